@@ -1,0 +1,28 @@
+"""The one error family. The command line renders it; nothing else catches it to print."""
+
+
+class FdeError(Exception):
+    """What happened (`message`) and what to do about it (`hint`), under a stable `code`."""
+
+    exit_code = 1
+
+    def __init__(self, code: str, message: str, hint: str, **details: object) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.hint = hint
+        self.details = details
+
+
+class UsageError(FdeError):
+    exit_code = 2
+
+    def __init__(self, message: str, hint: str) -> None:
+        super().__init__("usage", message, hint)
+
+
+class Unreachable(FdeError):
+    """The store did not answer, which says nothing about what it holds."""
+
+    def __init__(self, message: str, hint: str) -> None:
+        super().__init__("unreachable", message, hint)
