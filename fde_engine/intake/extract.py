@@ -1,0 +1,146 @@
+"""A source file's bytes to Markdown, with warnings about what could not be read."""
+
+import io
+import re
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from fde_engine.errors import FdeError
+from fde_engine.text import decode
+
+MAX_PDF_PAGES = 2_000
+MAX_UNPACKED_BYTES = 500_000_000
+
+_HIDDEN_CELLS = re.compile(rb'<(?:sheet|row|col) [^<>]*(?:state="(?:hidden|veryHidden)"|hidden="(?:1|true)")')
+_DAMAGED = "it is damaged, cut short or not the format that its name says"
+
+
+@dataclass(frozen=True)
+class Extraction:
+    text: str | None
+    """Markdown, or None when the file holds no text. Never empty."""
+    warnings: tuple[str, ...] = ()
+
+
+def extract(name: str, data: bytes) -> Extraction:
+    import anydoc
+
+    extension = PurePath(name).suffix.lower()
+    known = anydoc.format_from_extension(extension)
+    warnings: tuple[str, ...] = ()
+    if known is None or known == "csv":
+        text = _plain(name, data, extension)
+    elif known == "pdf":
+        text, warnings = _pdf(name, data)
+    else:
+        text, warnings = _office(name, data)
+    if not text.strip():
+        cause = "it is empty, pictures only, or has binary data such as NUL bytes"
+        no_text = f"{name} holds no text that can be read ({cause}), so add a text version in UTF-8."
+        return Extraction(None, (no_text, *warnings))
+    return Extraction(text, warnings)
+
+
+def _plain(name: str, data: bytes, extension: str) -> str:
+    text = decode(data) or ""
+    # Uncompressed archives and databases can be valid UTF-8, but Markdown holds no NUL.
+    if "\0" in text or not text.strip():
+        return ""
+    if extension in {".html", ".htm", ".xhtml"}:
+        return _html(name, text)
+    if extension in {".csv", ".tsv"}:
+        # Kept as written: a guessed separator would split "1,5;2,5" into the wrong numbers.
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        rows = text.rstrip("\n")
+        return f"{fence}{extension[1:]}\n{rows}\n{fence}\n"
+    return text
+
+
+def _html(name: str, html: str) -> str:
+    from markdownify import ATX, markdownify
+
+    try:
+        text = markdownify(html, heading_style=ATX, bullets="-", table_infer_header=True)
+    except RecursionError as error:
+        raise _unreadable(name, "its tags are nested too deeply", "Print it to PDF and add that.") from error
+    # An embedded picture is raw bytes under another spelling; its description is the text.
+    return re.sub(r"!\[([^\[\]]*)\]\(data:[^)]*\)", r"\1", text).strip() + "\n"
+
+
+def _pdf(name: str, data: bytes) -> tuple[str, tuple[str, ...]]:
+    import pypdfium2
+
+    pages = []
+    try:
+        with pypdfium2.PdfDocument(data) as document:
+            if len(document) > MAX_PDF_PAGES:
+                raise _too_large(name, f"it has {len(document):,} pages and the limit is {MAX_PDF_PAGES:,}")
+            for page in document:
+                text = page.get_textpage().get_text_range()
+                # PDFium writes U+FFFE for a hyphen that ends a line.
+                pages.append(text.replace("\r\n", "\n").replace("\ufffe", "-\n").replace("\0", "").strip())
+                page.close()
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in {pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY}:
+            raise _encrypted(name) from error
+        raise _unreadable(name, _DAMAGED) from error
+    if not any(pages):
+        return "", ()
+    marked = "\n".join(f"## Page {n}\n\n{text}".rstrip() + "\n" for n, text in enumerate(pages, 1))
+    blank = [str(n) for n, text in enumerate(pages, 1) if not text]
+    if not blank:
+        return marked, ()
+    where = f"page{'s' if len(blank) > 1 else ''} {', '.join(blank)}"
+    return marked, (f"{name} has no text on {where}, so add a text version of any picture that matters.",)
+
+
+def _office(name: str, data: bytes) -> tuple[str, tuple[str, ...]]:
+    import anydoc
+
+    warnings = _check_package(name, data) if data.startswith(b"PK") else ()
+    # The content decides, as .doc files are often RTF or DOCX.
+    kind = anydoc.format_from_bytes(data) or anydoc.format_from_path(name)
+    if kind == "pdf":
+        return _pdf(name, data)
+    try:
+        return anydoc.to_markdown_bytes(data, kind, ocr="reject"), warnings
+    except anydoc.EncryptedError as error:
+        raise _encrypted(name) from error
+    except anydoc.ResourceLimitError as error:
+        raise _too_large(name, f"it is over the converter's limit {error.limit}") from error
+    except anydoc.ConvertError as error:
+        raise _unreadable(name, _DAMAGED) from error
+
+
+def _check_package(name: str, data: bytes) -> tuple[str, ...]:
+    """The converter skips damaged parts and hidden cells without a word, so look for them first."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as package:
+            parts = package.infolist()
+            if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+                raise _too_large(name, f"it unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB")
+            if any(part.flag_bits & 1 for part in parts):
+                raise _encrypted(name)
+            if package.testzip():
+                raise _unreadable(name, _DAMAGED)
+            sheets = (part for part in parts if part.filename.startswith("xl/work"))
+            hidden = any(_HIDDEN_CELLS.search(package.read(part)) for part in sheets)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError) as error:
+        raise _unreadable(name, _DAMAGED) from error
+    if hidden:
+        return (f"{name} has hidden sheets, rows or columns that were left out; unhide any that matter.",)
+    return ()
+
+
+def _unreadable(name: str, cause: str, hint: str = "Export it again and add the new copy.") -> FdeError:
+    return FdeError("unreadable-source", f"Cannot read {name}: {cause}.", hint)
+
+
+def _encrypted(name: str) -> FdeError:
+    return _unreadable(name, "it is encrypted", "Save a copy without a password and add that.")
+
+
+def _too_large(name: str, cause: str) -> FdeError:
+    return FdeError("too-large", f"Cannot read {name}: {cause}.", "Split it and add the parts that matter.")
