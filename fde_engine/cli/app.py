@@ -1,0 +1,111 @@
+"""The typer application, and the one place where errors become output."""
+
+import inspect
+import io
+import re
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from fde_engine import __version__
+from fde_engine.cli.output import Output, Stderr, at_terminal
+from fde_engine.errors import FdeError, UsageError
+from fde_engine.operations.context import Context
+from fde_engine.settings import load_settings
+
+# Each module's heading in the help, and its commands.
+COMMANDS = {
+    "driving": ("Run an engagement", ("run", "init", "add", "sync")),
+    "reading": ("See where things stand", ("status", "next", "resume", "list", "log")),
+    "recording": ("Record what people said", ("answer", "decide")),
+    "gating": ("Pass the gates", ("approve", "reject", "trust", "verify", "attest", "phase", "stop")),
+}
+
+Store = Annotated[str, typer.Option("--store", metavar="STORE", help="The store: a folder. Also FDE_STORE.")]
+Agent = Annotated[str, typer.Option("--agent", metavar="NAME", help="Who acts, for the log. Also FDE_AGENT.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, for failures too.")]
+
+
+def execute(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        if re.search("[\ud800-\udfff]", "".join(arguments)):
+            raise UsageError("An argument is not valid UTF-8.", "Use a UTF-8 locale, and rename any such file.")
+        command = typer.main.get_command(build(arguments[0] if arguments else ""))
+        code = command.main(arguments or ["--help"], "fde-engine", standalone_mode=False)
+        if code != 130:
+            return int(code or 0)
+        raise typer.Abort
+    except FdeError as refused:
+        error = refused
+    except typer.TyperException as misuse:
+        named = f" {arguments[0]}" if any(arguments[0] in names for _, names in COMMANDS.values()) else ""
+        error = UsageError(f"error: {misuse.format_message()}", f"See `fde-engine{named} --help`.")
+    except (typer.Abort, KeyboardInterrupt):
+        error = FdeError("interrupted", "Interrupted.", "What was recorded is kept. Run it again to continue.")
+        error.exit_code = 130
+    except OSError as failure:
+        message = f"{failure.strerror or failure}: {failure.filename or 'a file on this machine'}."
+        error = FdeError("io", message, "Check the path, its permissions and the free space.")
+    if "--json" in arguments:
+        Output(
+            {"error": {"code": error.code, "message": error.message, "hint": error.hint, **error.details}}, ""
+        ).print(True)
+    Stderr().say(f"{error.message}\n{error.hint}")
+    return error.exit_code
+
+
+def build(wanted: str = "") -> typer.Typer:
+    """With a command's name, only that command is imported and built, which keeps start-up short."""
+    app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+    app.callback()(_root)
+    everything = all(wanted not in names for _, names in COMMANDS.values())
+    for module, (heading, names) in COMMANDS.items():
+        for name in names if everything else {wanted}.intersection(names):
+            function = getattr(import_module(f"fde_engine.cli.{module}"), f"{name}_command")
+            app.command(name, rich_help_panel=heading)(_with_shared_options(function))
+    return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"fde-engine {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    store: Store = "",
+    agent: Agent = "",
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Take a business plan, deck or idea to working software, with evidence for every step.
+
+    Start with: fde-engine run acme --from deck.pdf
+    """
+
+
+def _with_shared_options(function: Callable[..., Output]) -> Callable[..., int]:
+    """Replace a command's `context` parameter with the options that it is made from."""
+
+    def command(
+        *, click: typer.Context, store: Store = "", agent: Agent = "", as_json: Json = False, **own: Any
+    ) -> int:
+        leading = click.find_root().params
+        settings = load_settings(store=store or leading["store"], agent=agent or leading["agent"])
+        person = at_terminal() and not as_json
+        output = function(Context(settings, Stderr(), Path.cwd(), "terminal" if person else "relayed"), **own)
+        output.print(as_json)
+        return output.exit_code
+
+    own = list(inspect.signature(function).parameters.values())[1:]
+    shared = list(inspect.signature(command).parameters.values())[:-1]
+    command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+    command.__doc__ = function.__doc__
+    return command

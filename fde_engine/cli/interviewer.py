@@ -1,0 +1,70 @@
+"""The interview at a terminal: one question at a time, each answer stored at once."""
+
+import re
+
+from fde_engine.cli.terminal import ask, choose, heading, show
+from fde_engine.engagement.events import Verdict
+from fde_engine.engagement.items import Item
+from fde_engine.engagement.snapshot import Engagement
+from fde_engine.operations import interview
+from fde_engine.operations.context import Context
+from fde_engine.views.questionnaire import Reply
+
+_VERDICTS: dict[str, Verdict] = {"validated": "validated", "killed": "killed", "parked": "parked"}
+
+
+def conduct(context: Context, engagement: Engagement) -> bool:
+    """Ask what is still open, and say whether there was anything."""
+    unsettled = {a.id: a for a in engagement.items("A") if not engagement.is_settled(a)}
+
+    def is_due(topic: Item) -> bool:
+        moot = topic.tests and topic.priority != "P1" and not unsettled.keys() & set(topic.tests)
+        return bool(engagement.open_questions(topic)) and not moot
+
+    def is_needed(topic: Item) -> bool:
+        return topic.priority == "P1" or bool(topic.tests) or engagement.is_answered(topic)
+
+    topics = sorted(filter(is_due, engagement.items("T")), key=lambda topic: topic.priority)
+    needed, optional = [t for t in topics if is_needed(t)], [t for t in topics if not is_needed(t)]
+    if not (needed or unsettled):
+        return False
+    heading("The interview")
+    show("Each answer is stored at once, so Ctrl-C loses nothing. Enter skips a question; /park sets a topic aside.")
+    for position, topic in enumerate(needed, 1):
+        _ask_about(context, engagement, topic, f" ({position} of {len(needed)})")
+        for id in topic.tests:
+            if id in unsettled:
+                _settle(context, engagement.slug, topic.id, unsettled.pop(id))
+    for assumption in unsettled.values():
+        _settle(context, engagement.slug, assumption.id, assumption)
+    if optional:
+        heading(f"{len(optional)} optional topic(s): {'; '.join(topic.title for topic in optional)}")
+        for topic in optional if choose("Go through them?", "yes", "no", default="no") == "yes" else ():
+            _ask_about(context, engagement, topic, "")
+    return True
+
+
+def _ask_about(context: Context, engagement: Engagement, topic: Item, position: str) -> None:
+    heading(f"{topic.id}: {topic.title}{position}")
+    for line in re.findall(r"^(?:Why it matters|Hypothesis):.*", topic.prose, re.M):
+        show(line, "dim")
+    answered = engagement.is_answered(topic)
+    while True:
+        for question in engagement.open_questions(topic):
+            text = ask(question)
+            if parking := re.match(r"/park\b(.*)", text, re.I):
+                interview.answer(context, engagement.slug, Reply(topic.id, {"": parking[1]}, {}, parked=True))
+                return
+            if text:
+                interview.answer(context, engagement.slug, Reply(topic.id, {question: text}, {}))
+                answered = True
+        if answered or topic.priority != "P1":
+            return
+        show("This topic needs an answer. If nobody can give one yet, type /park and the reason.", "yellow")
+
+
+def _settle(context: Context, slug: str, topic: str, assumption: Item) -> None:
+    show(f"{assumption.id} says: {assumption.title}")
+    show("It is validated if it is known to hold, killed if it does not, and parked for a check to test.", "dim")
+    verdict = _VERDICTS[choose("Which is it?", *_VERDICTS)]
+    interview.answer(context, slug, Reply(topic, {}, {assumption.id: verdict}))

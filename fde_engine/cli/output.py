@@ -1,0 +1,70 @@
+"""What commands print. Results go to stdout, and everything else to stderr behind `fde-engine: `."""
+
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+HEARTBEAT_SECONDS = 30
+
+
+class Output(NamedTuple):
+    data: object
+    text: str
+    exit_code: int = 0
+
+    def print(self, as_json: bool) -> None:
+        if as_json:
+            print(json.dumps(self.data, indent=2))
+        elif self.text:
+            print(printable(self.text).rstrip("\n"))
+
+
+def printable(text: str) -> str:
+    """Text from a shared store must not move the cursor or reorder a line, which could hide a command."""
+    uncoloured = re.sub(r"\x1b\[[\d;]*m", "", text).replace("\r\n", "\n")
+    controls = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+    return re.sub(controls, lambda match: match[0].encode("unicode_escape").decode(), uncoloured)
+
+
+def at_terminal() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)) and "FDE_TASK" not in os.environ
+
+
+def indented(text: str, prefix: str = "  ") -> str:
+    return text.replace("\n", f"\n{prefix}")
+
+
+class Stderr:
+    def say(self, message: str) -> None:
+        print(f"fde-engine: {printable(message)}", file=sys.stderr, flush=True)
+
+    @contextmanager
+    def working(self, label: str) -> Iterator[Callable[[bytes], None]]:
+        started, newest, beats = time.monotonic(), "", 0
+
+        def progress(chunk: bytes) -> str:
+            nonlocal newest
+            newest = next(reversed(chunk[-400:].decode(errors="replace").strip().splitlines()), newest)
+            return printable(f"{time.monotonic() - started:.0f} s  {newest}").rstrip()
+
+        def heartbeat(chunk: bytes) -> None:
+            nonlocal beats
+            line = progress(chunk)
+            if time.monotonic() - started > HEARTBEAT_SECONDS * (beats + 1):
+                beats += 1
+                self.say(f"Still at it after {line}")
+
+        self.say(label)
+        if not sys.stderr.isatty():
+            yield heartbeat
+            return
+        from rich.console import Console
+        from rich.text import Text
+
+        with Console(stderr=True).status("") as status:
+            yield lambda chunk: status.update(Text(progress(chunk), "dim", no_wrap=True, overflow="ellipsis"))

@@ -1,0 +1,56 @@
+"""`status`, `next`, `resume`, `list` and `log`."""
+
+from fde_engine.cli.output import Output, indented
+from fde_engine.cli.parameters import Slug
+from fde_engine.engagement import gates
+from fde_engine.engagement.steps import Step, next_step
+from fde_engine.operations import listing, opening, reading
+from fde_engine.operations.context import Context
+
+
+def status_command(context: Context, slug: Slug) -> Output:
+    """Show the phase, the documents and what blocks the next move."""
+    session = opening.read(context, slug)
+    status = reading.status(session)
+    lines = [f"{slug} — {status['title']}", f"phase: {status['phase']} (updated {status['updated_at']})"]
+    lines += [f"  [{'x' if written else ' '}] {path}" for path, written in status["artifacts"].items()]
+    lines.append(f"next: {status['next']}")
+    if status["outcome"] == "stopped":
+        lines.append(f"outcome: stopped: {session.state.visit.reason}")
+    lines += [f"blocker: {blocker}" for blocker in gates.blockers(session.engagement)]
+    lines += [f"{label}: {line}" for label in ("failure", "warning") for line in status[f"{label}s"]]
+    return Output(status, "\n".join(indented(line) for line in lines))
+
+
+def next_command(context: Context, slug: Slug) -> Output:
+    """Give the one next step, with the instructions and context to do it."""
+    session = opening.read(context, slug)
+    step = reading.step(session, next_step(session.engagement))
+    return Output(step, "".join(f"warning: {line}\n\n" for line in step["warnings"]) + step["instructions"])
+
+
+def resume_command(context: Context, slug: Slug) -> Output:
+    """Print the brief from which any agent can continue."""
+    session = opening.read(context, slug)
+    brief = reading.brief(session)
+    return Output(reading.status(session) | {"brief": brief}, brief)
+
+
+def list_command(context: Context) -> Output:
+    """List the engagements in the store."""
+    cards = listing.list_engagements(context)
+    text = "\n".join(f"{card.slug}\t{card.phase}\t{' '.join(card.title.split())}" for card in cards)
+    return Output([card.model_dump(exclude={"format"}) for card in cards], text)
+
+
+def log_command(context: Context, slug: Slug) -> Output:
+    """Show who did what and when."""
+    session = opening.read(context, slug)
+    for fault in session.engagement.local.faults:
+        context.progress.say(f"The log is incomplete. {fault}")
+    entries = reading.entries(session)
+    return Output(entries, "\n".join(indented(f"{e['at']}  {e['actor']}  {e['text']}", "    ") for e in entries))
+
+
+def step_text(step: Step) -> str:
+    return "\n".join([f"next: {step}", *(indented(f"  - {blocker}", "    ") for blocker in step.blockers)])

@@ -1,0 +1,53 @@
+"""`answer` and `decide`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fde_engine.cli.output import Output
+from fde_engine.cli.parameters import Slug
+from fde_engine.engagement.events import Answered, VerdictGiven
+from fde_engine.errors import UsageError
+from fde_engine.operations import interview
+from fde_engine.operations.context import Context
+from fde_engine.views.questionnaire import Reply
+
+
+def answer_command(
+    context: Context,
+    slug: Slug,
+    topic: Annotated[str, Argument(metavar="TOPIC", help="Such as T3, tenancy or A1.", show_default=False)] = "",
+    text: Annotated[str, Argument(metavar="TEXT", help="The client's own words.", show_default=False)] = "",
+    validates: Annotated[list[str] | None, Option(metavar="A", help="An assumption that this confirms.")] = None,
+    kills: Annotated[list[str] | None, Option(metavar="A", help="An assumption that this disproves.")] = None,
+    parks: Annotated[list[str] | None, Option(metavar="A", help="An assumption that a check must test.")] = None,
+    park: Annotated[bool, Option("--park", help="Park the topic: nobody can answer it yet.")] = False,
+    file: Annotated[Path | None, Option(metavar="FILE", help="Take the answers from a questionnaire.")] = None,
+    blank: Annotated[bool, Option("--blank", help="Print a questionnaire of the open questions.")] = False,
+) -> Output:
+    """Record the client's answers, and verdicts on assumptions."""
+    verdicts = interview.verdicts({"validated": validates or (), "killed": kills or (), "parked": parks or ()})
+    if bool(topic) + bool(file) + blank != 1 or (not topic and (verdicts or park)):
+        raise UsageError("Give one of TOPIC TEXT, --file and --blank.", "Verdicts and --park go with TOPIC TEXT.")
+    if blank:
+        form = interview.blank_questionnaire(context, slug)
+        return Output({"slug": slug, "questionnaire": form}, form)
+    if file:
+        facts = interview.answer_from_file(context, slug, file)
+    else:
+        facts = interview.answer(context, slug, Reply(topic, {"": text}, verdicts, park))
+    topics = {fact.topic: "parked" if fact.parked else "answered" for fact in facts if isinstance(fact, Answered)}
+    given = {fact.assumption: fact.verdict for fact in facts if isinstance(fact, VerdictGiven)}
+    summary = ", ".join(f"{id} {word}" for id, word in [*topics.items(), *given.items()])
+    return Output(
+        {"slug": slug, "topics": topics, "verdicts": given}, f"{slug}: {summary or 'that is recorded already'}"
+    )
+
+
+def decide_command(
+    context: Context, slug: Slug, text: Annotated[str, Argument(metavar="TEXT", help="What was decided, and why.")]
+) -> Output:
+    """Record a decision."""
+    interview.decide(context, slug, text)
+    return Output({"slug": slug, "decision": text}, f"{slug}: decision recorded")

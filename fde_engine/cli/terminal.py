@@ -1,0 +1,41 @@
+"""Showing things to a person, and asking them."""
+
+import re
+from contextlib import suppress
+
+from rich.console import Console
+from rich.syntax import Syntax
+
+from fde_engine.cli.output import printable
+
+with suppress(ImportError):
+    import readline  # noqa: F401 - gives input() line editing, and lines of any length
+
+console = Console(stderr=True, highlight=False, markup=False, emoji=False)
+
+
+def show(text: str = "", style: str = "") -> None:
+    console.print(printable(text), style=style)
+
+
+def heading(text: str) -> None:
+    show(f"\n{text}", "bold cyan")
+
+
+def show_source(text: str, language: str) -> None:
+    """As it is written, not rendered: what is approved is the text, hidden comments included."""
+    console.print(Syntax(printable(text).rstrip(), language, theme="ansi_dark", word_wrap=True))
+
+
+def ask(question: str, default: str = "") -> str:
+    show(f"{question} [{default}]" if default else question, "bold")
+    return re.sub("[\ud800-\udfff]", "\ufffd", input("> ")).strip() or default
+
+
+def choose(question: str, *options: str, default: str = "") -> str:
+    """Each option can be given by its first letter. Without a default, Enter alone chooses nothing."""
+    menu = ", ".join(f"[{option[0]}]{option[1:]}" for option in options)
+    while True:
+        typed = ask(f"{question} {menu}{f' (Enter: {default})' if default else ''}").lower() or default
+        if chosen := next((option for option in options if typed and option.startswith(typed)), None):
+            return chosen

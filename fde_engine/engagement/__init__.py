@@ -1,0 +1,1 @@
+"""The rules of an engagement. Pure: no clock, randomness or I/O."""

@@ -1,0 +1,70 @@
+"""What each approval covers, and whether it still holds."""
+
+from typing import Literal, NamedTuple
+
+from fde_engine.engagement import evidence
+from fde_engine.engagement.events import Approved, Gate, Rejected
+from fde_engine.engagement.hashing import digest
+from fde_engine.engagement.lifecycle import Phase
+from fde_engine.engagement.snapshot import Engagement
+from fde_engine.engagement.state import Entry
+
+GATE_PHASES: dict[Gate, Phase] = {"architecture": "architecture", "plan": "plan", "verification": "prototype"}
+
+
+class Approval(NamedTuple):
+    gate: Gate
+    status: Literal["current", "stale", "rejected", "missing"]
+    ruling: Entry[Approved | Rejected] | None = None
+    changed: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        match self.ruling:
+            case Entry(Approved() as fact, at, actor):
+                how = "at a terminal" if fact.how == "terminal" else f"relayed by {actor}"
+                text = f"approved by {fact.by} ({how}, {at})"
+                return f"{text}, but the {' and the '.join(self.changed)} changed since" if self.changed else text
+            case Entry(Rejected() as fact, _, _):
+                revised = "" if self.status == "rejected" else " (revised since, and not yet approved)"
+                return f"rejected by {fact.by}: {fact.reason}{revised}"
+        return "not approved"
+
+
+def covers(engagement: Engagement, gate: Gate) -> dict[str, str]:
+    """The hashes that an approval given now would hold, by the name of what they hash."""
+    text = engagement.text_hash
+    match gate:
+        case "architecture":
+            verdicts = {id: entry.fact.verdict for id, entry in engagement.state.verdicts.items()}
+            return {
+                "architecture": text("architecture"),
+                "brief": text("brief"),
+                "verdicts on assumptions": digest(verdicts),
+            }
+        case "plan":
+            return {"plan": text("plan"), "architecture": text("architecture")}
+        case "verification":
+            if left := engagement.state.prototype_exit:
+                return left.verified
+            checks = evidence.checks(engagement)
+            return {
+                "checks": digest({check.item.id: engagement.item_hash(check.item) for check in checks}),
+                "outcomes": digest({check.item.id: check.status for check in checks}),
+                "data mode": evidence.data_mode(engagement),
+            }
+
+
+def approval(engagement: Engagement, gate: Gate) -> Approval:
+    ruling = engagement.state.rulings.get(gate)
+    if ruling is None:
+        return Approval(gate, "missing")
+    now = covers(engagement, gate)
+    changed = tuple(name for name in now if ruling.fact.covers.get(name) != now[name])
+    if isinstance(ruling.fact, Rejected):
+        return Approval(gate, "missing" if changed else "rejected", ruling)
+    return Approval(gate, "stale" if changed else "current", ruling, changed)
+
+
+def approvals(engagement: Engagement) -> list[Approval]:
+    """The approvals of the phases reached so far."""
+    return [approval(engagement, gate) for gate, phase in GATE_PHASES.items() if engagement.reached(phase)]

@@ -1,0 +1,74 @@
+"""The meaning of each fact. The state depends on the set of events, never on how they arrived."""
+
+from collections.abc import Mapping
+from typing import assert_never
+
+from fde_engine.engagement import events as ev
+from fde_engine.engagement.hashing import digest
+from fde_engine.engagement.state import FIRST_VISIT, Attempt, Entry, State
+
+_WORK = (ev.Revised, ev.Answered, ev.VerdictGiven, ev.Approved, ev.ResultRecorded)
+
+
+def fold(events: Mapping[str, ev.Event]) -> State:
+    """Apply events by sequence, then by name, so that each comes after all that its writer had seen."""
+    state = State()
+    applied = set()
+    for _, event in sorted(events.items(), key=lambda named: (named[1].seq, named[0])):
+        if event.op not in applied:
+            applied.add(event.op)
+            state.updated_at = max(state.updated_at, event.at)
+            for fact in event.facts:
+                _apply(state, event, fact)
+    return state
+
+
+def visit_id(move: ev.PhaseEntered) -> str:
+    """Named by where it comes from and leads, so that identical concurrent moves are one visit."""
+    return digest(sorted(move.leaves), move.phase, move.stopped)[:12]
+
+
+def _apply(state: State, event: ev.Event, fact: ev.Fact) -> None:
+    at, actor = event.at, event.actor
+    state.entries.append(Entry(fact, at, actor))
+    state.worked_since_move |= isinstance(fact, _WORK)
+    match fact:
+        case ev.Started():
+            state.title = state.title or fact.title
+            first = ev.PhaseEntered(leaves=(), source="intake", phase="intake")
+            state.visits.add(FIRST_VISIT, Entry(first, fact.at or at, actor), ())
+        case ev.SourceAdded():
+            state.sources[fact.original] = fact
+        case ev.Revised():
+            state.files[fact.path].add(event.op, fact, fact.replaces)
+        case ev.Answered():
+            state.answers.append(Entry(fact, at, actor))
+        case ev.VerdictGiven():
+            state.verdicts[fact.assumption] = Entry(fact, at, actor)
+        case ev.Decided():
+            state.decisions.append(Entry(fact, at, actor))
+        case ev.Approved() | ev.Rejected():
+            state.rulings[fact.gate] = Entry(fact, at, actor)
+        case ev.PhaseEntered():
+            state.visits.add(visit_id(fact), Entry(fact, fact.at or at, actor), fact.leaves)
+            state.worked_since_move = False
+            if fact.waived:
+                state.waivers.append(Entry(fact, at, actor))
+        case ev.ResultRecorded():
+            state.results[fact.item].append(Entry(fact, at, actor))
+        case ev.AttemptStarted():
+            state.attempts[fact.attempt] = Attempt(Entry(fact, at, actor))
+        case ev.AttemptSubmitted():
+            if attempt := state.attempts.get(fact.attempt):
+                attempt.submitted = fact
+        case ev.AttemptEnded():
+            state.worked_since_move |= fact.outcome == "accepted"
+            if attempt := state.attempts.get(fact.attempt):
+                attempt.ended = attempt.ended or fact
+        case ev.RetriesGranted():
+            for attempt in state.attempts.values():
+                attempt.forgiven |= attempt.started.task == fact.task
+        case ev.CodeSaved():
+            state.code.add(event.op, fact, fact.replaces)
+        case _:
+            assert_never(fact)

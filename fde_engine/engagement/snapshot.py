@@ -1,0 +1,97 @@
+"""An engagement at one moment: its state, its documents as items, and what this machine knows."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from fde_engine.engagement.documents import AUTHORED
+from fde_engine.engagement.events import Verdict
+from fde_engine.engagement.hashing import digest
+from fde_engine.engagement.items import Item
+from fde_engine.engagement.lifecycle import Phase, before
+from fde_engine.engagement.parsing import Parsed, parse
+from fde_engine.engagement.state import State
+
+
+class Local(NamedTuple):
+    """What the journal does not hold."""
+
+    primitives: tuple[str, ...]
+    attempt_cap: int = 3
+    tree: str | None = None  # The code in this machine's repo, if it has one.
+    trusted: str = ""  # The hash of the plan's commands that were trusted here.
+    faults: tuple[str, ...] = ()  # Why the journal could not be read whole.
+
+
+class Engagement:
+    def __init__(self, slug: str, state: State, texts: Mapping[str, str], local: Local) -> None:
+        self.slug = slug
+        self.state = state
+        self.texts = texts
+        self.local = local
+        self.phase: Phase = state.phase
+        self.parsed: dict[str, Parsed] = {
+            name: parse(AUTHORED[name], text, local.primitives) for name, text in texts.items()
+        }
+        self.by_id = {item.id: item for parsed in self.parsed.values() for item in parsed.items}
+
+    def with_text(self, name: str, text: str) -> "Engagement":
+        return Engagement(self.slug, self.state, {**self.texts, name: text}, self.local)
+
+    def items(self, letters: str) -> list[Item]:
+        return [item for item in self.by_id.values() if item.id[0] in letters]
+
+    def reached(self, phase: Phase) -> bool:
+        """Whether the work got this far. A stop jumps to retro without reaching the phases between."""
+        visit = self.state.visit
+        return phase == self.phase or not before(visit.source if visit.stopped else self.phase, phase)
+
+    def verdict(self, assumption: str) -> Verdict | None:
+        entry = self.state.verdicts.get(assumption)
+        return entry.fact.verdict if entry else None
+
+    def is_settled(self, assumption: Item) -> bool:
+        """Whether it has a verdict that was given for its present wording."""
+        entry = self.state.verdicts.get(assumption.id)
+        return entry is not None and entry.fact.title == assumption.title
+
+    def topic(self, name: str) -> Item | None:
+        """By its id, by what it covers, or by an assumption, which stands in if no topic tests it."""
+        id = name.strip().upper()
+        about = (t for t in self.items("T") if id == t.id or id in t.tests or name.lower() in t.covers)
+        return next(about, self.by_id.get(id) if id.startswith("A") else None)
+
+    def open_questions(self, topic: Item) -> list[str]:
+        asked = {answer.fact.question for answer in self.state.answers if answer.fact.topic == topic.id}
+        return [] if "" in asked else [question for question in topic.questions if question not in asked]
+
+    def is_answered(self, topic: Item) -> bool:
+        """Whether it was answered, at least in part, or parked."""
+        return any(answer.fact.topic == topic.id for answer in self.state.answers)
+
+    def item_hash(self, item: Item) -> str:
+        """What a result is tied to: the item and the needs that it cites."""
+        return digest(item.meaning(), [self.by_id[id].meaning() for id in item.needs if id in self.by_id])
+
+    def text_hash(self, name: str) -> str:
+        return digest([line.rstrip() for line in self.texts.get(name, "").strip().split("\n")])
+
+    @cached_property
+    def tree(self) -> str:
+        """The current code: this machine's if it has a repo, else the integration head's."""
+        if self.local.tree is not None:
+            return self.local.tree
+        return self.state.heads[0].tree if self.state.heads else ""
+
+    @property
+    def commands(self) -> list[Item]:
+        """Every item of the plan that holds a command, set-up first."""
+        return [item for item in self.items("S") + self.items("VM") if item.command]
+
+    @property
+    def commands_hash(self) -> str:
+        return digest(sorted({item.command for item in self.commands}))
+
+    @property
+    def trusted(self) -> bool:
+        return not self.commands or self.local.trusted == self.commands_hash

@@ -1,0 +1,76 @@
+"""Field values as people type them. Each reader returns the value or raises ValueError with the cause."""
+
+import re
+from collections.abc import Sequence
+
+from fde_engine.engagement.grammar import without_comments
+from fde_engine.engagement.items import KINDS, Rule, id_order
+
+_LIST = re.compile(r"\s*(?:[,;/&+，、]|\band\b)\s*", re.I)
+_IDS = re.compile(r"\b([A-Z])-?0*(\d{1,6})(?:\s*(?:[-–—]|\.\.|TO)\s*\1?0*(\d{1,3}))?\b")
+_NOTHING = {"", "none", "n/a", "no", "-", "–", "—"}
+
+
+def read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str, ...]:
+    if rule.form == "command":
+        return command(value)
+    value = " ".join(without_comments(value).split())
+    if rule.form == "primitive":
+        return choice(value, primitives) if value else ""
+    if _bare(value).lower() in _NOTHING:
+        return () if rule.form in ("ids", "choices", "words") else ""
+    match rule.form:
+        case "text":
+            return re.sub(r"^`([^`]*)`$", r"\1", value)
+        case "ids":
+            return ids(value, rule.allowed)
+        case "choice":
+            return choice(value, rule.allowed)
+        case "choices":
+            return tuple(choice(word, rule.allowed) for word in _LIST.split(value) if word)
+        case "words":
+            return tuple(_bare(word).lower() for word in _LIST.split(value) if word)
+
+
+def ids(value: str, letters: Sequence[str]) -> tuple[str, ...]:
+    """Read `G1, G2`, `g1 and g2`, `G1-G3` or `G1 (the main goal)`."""
+    text = re.sub(r"\([^)]*\)", lambda note: note[0] if _IDS.search(note[0].upper()) else " ", value).upper()
+    found = {
+        f"{letter}{number}"
+        for letter, first, last in _IDS.findall(text)
+        for number in range(min(int(first), int(last or first)), max(int(first), int(last or first)) + 1)
+    }
+    if not found or re.search(r"[^\W_]", _LIST.sub(" ", _IDS.sub(" ", text))):
+        raise ValueError(f"'{value}' is not a list of ids")
+    for id in sorted(found):
+        if id[0] not in letters:
+            nouns = " or ".join(f"{KINDS[letter].noun}s ({letter})" for letter in letters)
+            raise ValueError(f"{id} cannot go here, only {nouns}")
+    return tuple(sorted(found, key=id_order))
+
+
+def choice(value: str, allowed: Sequence[str]) -> str:
+    spelled = re.sub(r"[\s_–—‑-]+", "-", _bare(re.sub(r"\s*\(.*\)", "", value))).lower()
+    for word in allowed:
+        if word.lower() == spelled:
+            return word
+    raise ValueError(f"'{value}' is not one of {', '.join(allowed)}")
+
+
+def command(value: str) -> str:
+    """A command is bare, in one pair of backticks, or in a fenced block."""
+    if fenced := re.fullmatch(r"(```+|~~~+)[^\n`]*\n(.*)\n\s*\1\s*", value, re.S):
+        return fenced[2].strip()
+    value = " ".join(line.strip() for line in value.split("\n"))
+    if not value.startswith("`"):
+        if "`" in value:
+            raise ValueError("it mixes words with a command in backticks")
+        return without_comments(value)
+    span = re.match(r"(`+)(?!`)(.*?)(?<!`)\1(?!`)", value)
+    if not span or without_comments(value[span.end() :]) not in ("", "."):
+        raise ValueError("it must be one command in one pair of backticks, with nothing after it")
+    return span[2].strip()
+
+
+def _bare(value: str) -> str:
+    return value.strip("`*_\"'“”‘’. ")

@@ -1,0 +1,1 @@
+"""The journal: immutable events and blobs in a store."""

@@ -1,0 +1,1 @@
+"""The verbs. Each takes a Context, and returns data or raises FdeError."""

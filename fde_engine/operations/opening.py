@@ -1,0 +1,72 @@
+"""The two ways to open an engagement: to read it, and to change it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Literal
+
+from fde_engine.engagement.documents import STATE_FILE
+from fde_engine.errors import FdeError, Unreachable
+from fde_engine.operations import mirroring, publishing, reconciling
+from fde_engine.operations.context import Context
+from fde_engine.operations.session import Session
+from fde_engine.stores import layout
+
+
+def exists(session: Session) -> bool:
+    return bool(session.journal.events or session.journal.faults) or session.views[STATE_FILE] is not None
+
+
+def read(context: Context, slug: str) -> Session:
+    """It takes no lock and writes no view, unless something has happened beside the journal."""
+    session = _existing(context, slug)
+    if not session.journal.faults and (not session.journal.events or reconciling.is_due(session)):
+        with context.store.lock(slug):
+            session = _existing(context, slug)
+            reconciling.reconcile(session)
+    if not session.engagement.local.faults and (card := publishing.card(session).encode()) != session.card:
+        with suppress(Unreachable):  # A store that is read-only can still be read.
+            context.store.write(layout.card(slug), card)
+    return session
+
+
+@contextmanager
+def edit(
+    context: Context, slug: str, push: bool = False, mirror: Literal["make", "update", "leave"] = "update"
+) -> Iterator[Session]:
+    """Read, decide and append under the store's lock, then bring the views and the mirror up to date."""
+    layout.check_slug(slug)
+    with context.store.lock(slug):
+        session = _existing(context, slug)
+        if faults := session.journal.faults.values() or session.engagement.local.faults:
+            hint = "Nothing can be decided until the journal reads whole."
+            raise FdeError("incomplete", f"The state of '{slug}' is incomplete. {' '.join(faults)}", hint)
+        reconciling.reconcile(session)
+        try:
+            if push:
+                for path in mirroring.push(session, session.mirror).conflicts:
+                    context.progress.say(f"Your edit of {path} overlaps another. Both are kept in the mirror.")
+            yield session
+        except Unreachable:
+            raise
+        except FdeError:
+            finish(session, "leave" if mirror == "leave" else "update")  # The push before a refusal stands.
+            raise
+        finish(session, mirror)
+
+
+def finish(session: Session, mirror: Literal["make", "update", "leave"]) -> None:
+    try:
+        publishing.publish(session)
+        if mirror == "make" or (mirror == "update" and session.mirror.exists()):
+            mirroring.pull(session, session.mirror, merging=False)
+    except (FdeError, OSError) as error:
+        # The journal has the event, so the operation happened. Failing now would invite a repeat.
+        session.context.progress.say(f"The journal is up to date, but not every file made from it is. {error}")
+
+
+def _existing(context: Context, slug: str) -> Session:
+    session = Session(context, slug)
+    if not exists(session):
+        hint = f"See what is there with `fde-engine list`, or start it with `fde-engine init {slug}`."
+        raise FdeError("not-found", f"no engagement '{slug}' in {context.store.name}.", hint)
+    return session

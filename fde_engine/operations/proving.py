@@ -1,0 +1,77 @@
+"""Running the plan's commands on a commit. This is the only place where they run."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from fde_engine.engagement import evidence
+from fde_engine.engagement.events import ResultRecorded
+from fde_engine.engagement.items import Item
+from fde_engine.engagement.snapshot import Engagement
+from fde_engine.errors import FdeError
+from fde_engine.operations.session import Session
+from fde_engine.operations.task_folder import TaskFolder
+from fde_engine.workspace.process import run_shell
+from fde_engine.workspace.repo import Repo
+
+TAIL_CHARACTERS = 600
+
+
+class Proof(NamedTuple):
+    result: ResultRecorded
+    output: str
+
+    def recorded(self, session: Session, **changes: object) -> ResultRecorded:
+        """The result as a fact, with its output staged beside it."""
+        output = session.journal.stage(self.output.encode()) if self.output else None
+        return self.result.model_copy(update={"output": output, **changes})
+
+    def __str__(self) -> str:
+        result = self.result
+        outcome = f"{result.item} {'passed' if result.passed else 'failed'} ({evidence.describe(result)})"
+        return f"{outcome}: {result.command}\n{self.output[-3000:]}".rstrip()
+
+
+def require_trust(engagement: Engagement) -> None:
+    if not engagement.trusted:
+        hint = f"Read them with `fde-engine trust {engagement.slug}`, and add --yes to allow them."
+        raise FdeError("untrusted", "The plan's commands are not trusted on this machine.", hint)
+
+
+def set_up(session: Session, repo: Repo, folder: TaskFolder, commit: str) -> Proof | None:
+    """Run the set-up commands in a new worktree, and return the first that fails."""
+    steps = prove(session, repo, folder, commit, session.engagement.items("S"))
+    return next((proof for proof in steps if not proof.result.passed), None)
+
+
+def prove_all(session: Session, repo: Repo, folder: TaskFolder, commit: str, items: Sequence[Item]) -> Iterator[Proof]:
+    """Set up a new worktree and run each item's command. Where set-up fails, so does every item."""
+    broken = set_up(session, repo, folder, commit)
+    if broken is None:
+        yield from prove(session, repo, folder, commit, items)
+        return
+    for item in items:
+        output = f"{broken.output.rstrip()}\nThe set-up step {broken.result.item} failed, so {item.id} did not run.\n"
+        changes = {"item": item.id, "item_hash": session.engagement.item_hash(item), "tail": output[-TAIL_CHARACTERS:]}
+        yield Proof(broken.result.model_copy(update=changes), output)
+
+
+def prove(session: Session, repo: Repo, folder: TaskFolder, commit: str, items: Iterable[Item]) -> Iterator[Proof]:
+    context, engagement = session.context, session.engagement
+    require_trust(engagement)
+    tree = repo.code_tree(commit)
+    for item in items:
+        with context.progress.working(f"Running {item.id}: {item.command}") as tick:
+            done = run_shell(item.command, folder.code, folder.environment, context.settings.command_timeout, tick)
+        result = ResultRecorded(
+            item=item.id,
+            item_hash=engagement.item_hash(item),
+            passed=done.exit_code == 0 and not done.timed_out,
+            commit=commit,
+            tree=tree,
+            command=item.command,
+            exit_code=done.exit_code,
+            timed_out=done.timed_out,
+            seconds=done.seconds,
+            tail=done.output[-TAIL_CHARACTERS:],
+        )
+        yield Proof(result, done.output)

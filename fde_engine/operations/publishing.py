@@ -1,0 +1,75 @@
+"""Writing the views: the files in the store that are made from the journal."""
+
+from fde_engine.engagement import gates
+from fde_engine.engagement.documents import STATE_FILE
+from fde_engine.engagement.events import Model
+from fde_engine.engagement.lifecycle import Phase
+from fde_engine.operations.session import Session
+from fde_engine.stores import layout
+from fde_engine.text import decode
+from fde_engine.views import playbook, records, state_file
+
+
+class Card(Model):
+    """What `list` shows. A hint only: nothing is decided from it."""
+
+    format: int = 1
+    slug: str
+    title: str
+    phase: Phase
+    complete: bool = False
+
+    def encode(self) -> bytes:
+        return self.model_dump_json().encode() + b"\n"
+
+
+def card(session: Session) -> Card:
+    engagement = session.engagement
+    return Card(
+        slug=session.slug, title=session.state.title, phase=engagement.phase, complete=gates.is_complete(engagement)
+    )
+
+
+def view(session: Session, path: str) -> bytes | None:
+    """What a file should hold, in the store and in a mirror."""
+    if path == STATE_FILE or (path in records.RECORDS and records.exists(session.engagement, records.RECORDS[path])):
+        return around(session, path, session.text(path))
+    return session.content(path)
+
+
+def around(session: Session, path: str, own: str) -> bytes:
+    """A file that the engine writes, with `own` as the user's part."""
+    if path == STATE_FILE:
+        return state_file.render(session.engagement, session.journal.heads, own).encode()
+    return records.render(session.context.templates, session.engagement, records.RECORDS[path], own).encode()
+
+
+def publish(session: Session) -> list[str]:
+    """Rewrite each view that was looked at and found out of date, and return their paths."""
+    store = session.store
+    wanted = {path: view(session, path) for path in session.views}
+    changed = {path: data for path, data in wanted.items() if data != session.views[path]}
+    writes = {f"{session.root}/{path}": data for path, data in changed.items()}
+    current = card(session)
+    if current.encode() != session.card:
+        writes[layout.card(session.slug)] = current.encode()
+
+    def put(path: str) -> None:
+        data = writes[path]
+        return store.delete(path) if data is None else store.write(path, data)
+
+    store.each(put, sorted(writes, key=lambda path: writes[path] is not None))
+    session.views |= changed
+    session.card = current.encode()
+    if current.complete:
+        _add_lessons(session)
+    return sorted(writes)
+
+
+def _add_lessons(session: Session) -> None:
+    with session.store.lock("fde.playbook"):
+        old = decode(session.store.read(layout.PLAYBOOK) or b"")
+        if old is None:
+            session.context.progress.say(f"{layout.PLAYBOOK} is not text, so the lessons were not added to it.")
+        elif (new := playbook.with_lessons(session.context.templates, old, session.engagement)) != old:
+            session.store.write(layout.PLAYBOOK, new.encode())

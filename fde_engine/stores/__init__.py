@@ -1,0 +1,1 @@
+"""File stores: the protocol and its forms."""

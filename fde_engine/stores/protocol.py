@@ -1,0 +1,47 @@
+"""What the engine needs from a file store. Paths are relative and use `/`."""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Listing(NamedTuple):
+    files: dict[str, str]  # Name to an opaque version.
+    folders: list[str]
+
+
+class Store(Protocol):
+    """Every method raises Unreachable when it cannot tell. None and empty mean that nothing is there."""
+
+    name: str
+
+    def listing(self, folder: str) -> Listing:
+        """One level of a folder. It may lag behind writes."""
+
+    def read(self, path: str, version: str = "") -> bytes | None:
+        """A file's content. A version from a listing may save the store a look-up."""
+
+    def write(self, path: str, data: bytes) -> None: ...
+
+    def delete(self, path: str) -> None: ...
+
+    def lock(self, name: str, wait: bool = True) -> AbstractContextManager[object]:
+        """Keep out the other holders of `name`, as far as this kind of store can."""
+
+    def each(self, call: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """Make independent calls to the store, at once where that is faster."""
+
+
+def walk(store: Store, root: str) -> dict[str, str]:
+    """Every file below a folder, by its path from there, with its version."""
+    found: dict[str, str] = {}
+    level = [""]
+    while level:
+        listings = store.each(lambda folder: store.listing(f"{root}/{folder}".rstrip("/")), level)
+        pairs = list(zip(level, listings, strict=True))
+        found |= {folder + name: version for folder, (files, _) in pairs for name, version in files.items()}
+        level = [f"{folder}{name}/" for folder, (_, names) in pairs for name in names if name[0] != "."]
+    return found

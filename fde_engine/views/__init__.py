@@ -1,0 +1,1 @@
+"""Text made from the state, for people and agents."""

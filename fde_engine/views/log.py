@@ -1,0 +1,74 @@
+"""Each fact as a sentence."""
+
+from typing import assert_never
+
+from fde_engine.engagement import events as ev
+from fde_engine.engagement import evidence
+from fde_engine.engagement.lifecycle import before
+from fde_engine.engagement.state import State
+
+_ORIGINS: dict[ev.Origin, str] = {
+    "author": "revised",
+    "engine": "wrote",
+    "outside": "imported an outside edit of",
+    "merge": "merged concurrent edits of",
+}
+
+
+def sentence(state: State, fact: ev.Fact) -> str:
+    match fact:
+        case ev.Started():
+            return f"started the engagement: {fact.title}"
+        case ev.SourceAdded():
+            return " ".join([f"added the source {fact.original}.", *fact.warnings]).rstrip(".")
+        case ev.Revised():
+            verb = _ORIGINS[fact.origin] if fact.blob else "deleted"
+            return f"{verb} {fact.path}{', with a conflict' if fact.conflict else ''}"
+        case ev.Answered():
+            verb = "parked" if fact.parked else "recorded an answer to"
+            return _joined(f"{verb} {fact.topic} ({fact.question or fact.title})", fact.text)
+        case ev.VerdictGiven():
+            return f"marked {fact.assumption} ({fact.title}) as {fact.verdict}"
+        case ev.Decided():
+            return f"decided: {fact.text}"
+        case ev.Approved():
+            how = "typed at a terminal" if fact.how == "terminal" else "relayed"
+            return f"recorded that {fact.by} approved the {fact.gate} ({how})"
+        case ev.Rejected():
+            return f"recorded that {fact.by} rejected the {fact.gate}: {fact.reason}"
+        case ev.PhaseEntered():
+            return _move(fact)
+        case ev.ResultRecorded():
+            code = f" on {fact.commit[:10]}" if fact.commit else ""
+            text = f"{fact.item} {'passed' if fact.passed else 'failed'}{code} ({evidence.describe(fact)})"
+            return _joined(text, fact.tail if fact.attested_by else fact.command)
+        case ev.AttemptStarted():
+            return f"gave {fact.task} to {fact.worker}"
+        case ev.AttemptSubmitted():
+            return f"took {fact.commit[:10]} as submitted for {_task(state, fact.attempt)}"
+        case ev.AttemptEnded():
+            return _joined(f"ended the attempt at {_task(state, fact.attempt)}, {fact.outcome}", fact.detail)
+        case ev.RetriesGranted():
+            return f"allowed more attempts at {fact.task}"
+        case ev.CodeSaved():
+            return f"set the integration head to {fact.commit[:10]}"
+        case _:
+            assert_never(fact)
+
+
+def _move(move: ev.PhaseEntered) -> str:
+    verb = "stopped the engagement, moving" if move.stopped else "moved"
+    back = " back" if before(move.phase, move.source) else ""
+    how = " (made outside, ungated)" if move.ungated else " (settling a contest)" if len(move.leaves) > 1 else ""
+    lines = [_joined(f"{verb}{back} from {move.source} to {move.phase}{how}", move.reason)]
+    lines += [f"failing then: {failure}" for failure in move.failures]
+    lines += [f"waived, because {move.waiver}: {message}" for message in move.waived.values()]
+    return "\n".join(lines)
+
+
+def _task(state: State, attempt: str) -> str:
+    return state.attempts[attempt].started.task if attempt in state.attempts else attempt
+
+
+def _joined(text: str, detail: str) -> str:
+    return f"{text}: {detail}" if detail else text

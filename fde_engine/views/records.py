@@ -1,0 +1,30 @@
+"""The documents that the engine writes: findings, the verification record and the build log."""
+
+from fde_engine.engagement import approvals, concerns, evidence
+from fde_engine.engagement.documents import DOCUMENTS, Document
+from fde_engine.engagement.snapshot import Engagement
+from fde_engine.views import markers
+from fde_engine.views.templates import Templates
+
+RECORDS = {document.path: document for document in DOCUMENTS.values() if not document.letters}
+
+
+def exists(engagement: Engagement, document: Document) -> bool:
+    state = engagement.state
+    if document.letters or state.blob(document.path):
+        return state.blob(document.path) is not None
+    if document.name == "findings":
+        return bool(state.answers or state.verdicts or state.decisions)
+    return any(visit.fact.phase == document.phase for visit in state.history)
+
+
+def render(templates: Templates, engagement: Engagement, document: Document, own: str) -> str:
+    text = templates.render(
+        f"records/{document.name}.md.j2",
+        engagement=engagement,
+        evidence=evidence,
+        approvals=approvals,
+        concerns=concerns,
+    )
+    lead = f"Data mode: {evidence.data_mode(engagement)}" if document.name == "verification" else ""
+    return markers.with_block(own, text, lead)

@@ -1,0 +1,179 @@
+"""The brief that another agent resumes from. It depends on the state alone, and fits in 8,000 characters."""
+
+from typing import NamedTuple
+
+from fde_engine.engagement import approvals, concerns, evidence, gates
+from fde_engine.engagement.documents import DOCUMENTS, authored_in
+from fde_engine.engagement.snapshot import Engagement
+from fde_engine.engagement.steps import next_step
+from fde_engine.views import records
+from fde_engine.views.templates import one_line
+
+LIMIT = 8000
+
+
+class Section(NamedTuple):
+    """`rank` says how much it matters: the highest number is left out first, and 0 never is."""
+
+    title: str
+    rank: int
+    lines: list[str]
+    see: str = ""
+    newest_last: bool = False
+    ids: tuple[str, ...] = ()  # Name the lines of a rank-0 section when there is no room for more.
+
+
+def brief(engagement: Engagement, tail: str) -> str:
+    """`tail` is the text of the current phase's first document, which the reference tool also shows."""
+    sections = _sections(engagement)
+    kept = [len(section.lines) for section in sections]
+    width = 600
+    ending = _tail(engagement, tail)
+
+    def text(terse: bool = False) -> str:
+        parts = (_render(section, count, width, terse) for section, count in zip(sections, kept, strict=True))
+        return "\n".join([*_header(engagement), *filter(None, parts), *filter(None, [ending])])
+
+    def fits() -> bool:
+        return len(text()) < LIMIT
+
+    if not fits() and ending:
+        ending = f"\n(The tail of {first_path(engagement)} is left out for length.)"
+    if not fits():
+        width = 300
+    # Every section gives up its surplus before any gives up its last few lines.
+    for floor in (8, 3, 0):
+        for index in sorted(range(len(sections)), key=lambda index: -sections[index].rank):
+            while sections[index].rank and kept[index] > floor and not fits():
+                kept[index] = max(floor, kept[index] - 1 - kept[index] // 8)
+        while floor == 3 and width > 200 and not fits():
+            width -= 50
+    while width > 60 and not fits():
+        width -= 20
+    return text(terse=not fits())
+
+
+def _header(engagement: Engagement) -> list[str]:
+    state = engagement.state
+    phases = [visit.fact.phase for visit in state.history]
+    history = phases if len(phases) < 40 else [f"({len(phases) - 30} earlier)", *phases[-30:]]
+    lines = [
+        f"# FDE engagement: {_clip(state.title, 200)} ({engagement.slug})",
+        "",
+        f"- phase: {engagement.phase}",
+        f"- updated: {state.updated_at}",
+        f"- history: {' -> '.join(history)}",
+    ]
+    if state.visit.stopped:
+        lines.append(f"- outcome: stopped in {state.visit.source}: {_clip(state.visit.reason, 300)}")
+    if engagement.reached("prototype"):
+        lines.append(f"- data mode: {evidence.data_mode(engagement)}")
+    if state.heads:
+        lines.append(f"- code: {', '.join(head.commit[:10] for head in state.heads)}")
+    return lines
+
+
+def _sections(engagement: Engagement) -> list[Section]:
+    state, slug = engagement.state, engagement.slug
+    log, status = f"`fde-engine log {slug}`", f"`fde-engine status {slug}`"
+    blockers, failures = gates.blockers(engagement), concerns.failures(engagement)
+
+    def titled(letter: str) -> list[str]:
+        return [f"- {item.id}: {item.title}" for item in engagement.items(letter)]
+
+    def bullets(lines: list[str]) -> list[str]:
+        return [f"- {line}" for line in lines]
+
+    back = []
+    if move := state.last_move_back:
+        reason = move.fact.reason or "no reason was given"
+        back = [f"- {move.fact.source} -> {move.fact.phase}, by {move.actor} at {move.at}: {reason}"]
+        back += [f"- Failing then: {failure}" for failure in move.fact.failures]
+    work = evidence.checks(engagement) + evidence.milestones(engagement)
+    return [
+        Section("Artifacts", 0, [f"- [{' x'[records.exists(engagement, d)]}] {d.path}" for d in DOCUMENTS.values()]),
+        Section("Next", 0, [str(next_step(engagement))]),
+        Section(
+            "Blockers", 0, bullets([str(b) for b in blockers]), status, ids=tuple(b.item or b.code for b in blockers)
+        ),
+        Section("Failures", 0, bullets(failures), status, ids=tuple(line.split()[0].rstrip(":") for line in failures)),
+        Section("Warnings", 2, bullets(concerns.warnings(engagement)), status),
+        Section("Why it last went back", 1, back, log),
+        Section(
+            "Waivers",
+            1,
+            [
+                f"- Leaving {w.fact.source}, by {w.actor} at {w.at}, because {w.fact.waiver}: {message}"
+                for w in state.waivers
+                for message in w.fact.waived.values()
+            ],
+            log,
+            newest_last=True,
+        ),
+        Section("Approvals", 0, [f"- {a.gate} ({a.status}): {a.describe()}" for a in approvals.approvals(engagement)]),
+        Section("Goals", 2, titled("G"), "intake/brief.md"),
+        Section("Constraints", 2, titled("C"), "intake/brief.md"),
+        Section(
+            "Assumptions",
+            3,
+            [f"- {a.id} ({engagement.verdict(a.id) or 'no verdict'}): {a.title}" for a in engagement.items("A")],
+            "interview/findings.md",
+        ),
+        Section("Decisions", 4, [f"- {d.fact.text} ({d.actor}, {d.at})" for d in state.decisions], log, True),
+        Section("Open questions", 4, _open_questions(engagement), "interview/plan.md"),
+        Section("Checks and milestones", 5, [_progress(standing) for standing in work], "plan.md"),
+        Section(
+            "Answers",
+            7,
+            [f"- {a.fact.topic} ({a.fact.title}): {a.fact.text}" for a in state.answers if not a.fact.parked],
+            "interview/findings.md",
+        ),
+        Section("Sources", 6, [f"- {s.text or s.original + ' (no text)'}" for s in state.sources.values()], log),
+    ]
+
+
+def _open_questions(engagement: Engagement) -> list[str]:
+    latest = {answer.fact.topic: answer.fact for answer in engagement.state.answers}
+    lines = []
+    for topic in sorted(engagement.items("T"), key=lambda topic: topic.priority):
+        if (answer := latest.get(topic.id)) and answer.parked:
+            lines.append(f"- {topic.id} ({topic.title}) is parked{': ' + answer.text if answer.text else '.'}")
+        elif not answer and not (topic.tests and all(engagement.verdict(id) for id in topic.tests)):
+            lines.append(f"- {topic.id} ({topic.priority}) is not answered: {topic.title}")
+    return lines
+
+
+def _progress(standing: evidence.Standing) -> str:
+    item, result = standing.item, standing.result
+    manual = f" ({evidence.describe(result.fact)})" if result and result.fact.attested_by else ""
+    return f"- {item.id} ({item.title}) {evidence.STATUS_WORDS[standing.status]}{manual}"
+
+
+def _render(section: Section, kept: int, width: int, terse: bool) -> str:
+    if not section.lines:
+        return ""
+    if terse and section.ids:
+        lines = [f"- {', '.join(dict.fromkeys(section.ids))}", f"- (Details left out for length: see {section.see}.)"]
+    else:
+        shown = section.lines[len(section.lines) - kept :] if section.newest_last else section.lines[:kept]
+        lines = [_clip(line, 600 if section.title == "Next" else width) for line in shown]
+        if kept < len(section.lines):
+            lines.append(f"- ({len(section.lines) - kept} left out for length: see {section.see}.)")
+    return "\n".join(["", f"## {section.title}", *lines])
+
+
+def first_path(engagement: Engagement) -> str:
+    document = authored_in(engagement.phase)
+    return (document or next(d for d in DOCUMENTS.values() if d.phase == engagement.phase)).path
+
+
+def _tail(engagement: Engagement, text: str) -> str:
+    if not text.strip():
+        return ""
+    lines = [line.replace("````", "```") for line in text.rstrip().split("\n")[-20:]]
+    return "\n".join(["", f"## Tail of {first_path(engagement)}", "````", *lines, "````"])
+
+
+def _clip(text: str, width: int) -> str:
+    text = one_line(text)
+    return text if len(text) <= width else f"{text[: width - 6]} [cut]"

@@ -1,0 +1,29 @@
+"""The first text of each authored document, filled with what is already known."""
+
+from fde_engine.engagement.snapshot import Engagement
+from fde_engine.views.sheets import Capabilities, TopicBank
+from fde_engine.views.templates import Templates
+
+
+def scaffold(templates: Templates, engagement: Engagement, name: str) -> str:
+    if name == "topics":
+        return topics(templates, engagement)
+    capabilities = templates.data("capabilities.toml", Capabilities)
+    return templates.render(f"scaffolds/{name}.md.j2", engagement=engagement, capabilities=capabilities)
+
+
+def topics(templates: Templates, engagement: Engagement) -> str:
+    """The bank and a topic for each assumption. Topics that exist are kept, and only added to."""
+    existing = engagement.texts.get("topics", "")
+    tested = {id for topic in engagement.items("T") for id in topic.tests}
+    untested = [a for a in engagement.items("A") if a.id not in tested and not engagement.is_settled(a)]
+    if existing.strip() and not untested:
+        return existing
+    added = templates.render(
+        "scaffolds/topics.md.j2",
+        engagement=engagement,
+        bank=[] if existing.strip() else templates.data("topics.toml", TopicBank).topics,
+        assumptions=untested,
+        first=1 + max((int(topic.id[1:]) for topic in engagement.items("T")), default=0),
+    )
+    return f"{existing.rstrip()}\n\n{added}".lstrip()

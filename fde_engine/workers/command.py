@@ -1,0 +1,28 @@
+"""`cmd:COMMAND`: any program that reads a prompt on stdin."""
+
+from fde_engine.errors import FdeError
+from fde_engine.workers.protocol import Assignment, Report
+from fde_engine.workspace.process import run_shell
+
+OUT_OF_QUOTA = 75
+CANNOT_START = (126, 127)
+
+
+class CommandWorker:
+    def __init__(self, command: str) -> None:
+        self.command = command
+        self.name = f"cmd:{command}"
+
+    def work(self, assignment: Assignment) -> Report:
+        prompt, folder, environment, timeout, tick = assignment
+        done = run_shell(self.command, folder, environment, timeout, tick, prompt)
+        if done.timed_out:
+            return Report("failed", done.output, f"The worker timed out after {timeout:g} s.")
+        if done.exit_code in CANNOT_START:
+            hint = "A worker starts in a folder of its own, so name its files by their full paths."
+            raise FdeError("worker-missing", f"Cannot start {self.name}: {done.output.strip()[-300:]}", hint)
+        if done.exit_code == OUT_OF_QUOTA:
+            return Report("quota", done.output)
+        if done.exit_code:
+            return Report("failed", done.output, f"The worker exited with {done.exit_code}.")
+        return Report("submitted", done.output)

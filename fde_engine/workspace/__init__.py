@@ -1,0 +1,1 @@
+"""What lives on this machine: the mirror, the repo and the commands run in it."""

@@ -1,0 +1,26 @@
+"""What this machine remembers about one engagement. None of it comes from the store or goes there."""
+
+import os
+from typing import Literal
+
+from fde_engine.files import write_atomically
+from fde_engine.settings import FOLDERS
+
+# Where the code is; the hash of the trusted commands; the integration heads that have reached the repo.
+Name = Literal["repo", "trusted", "landed"]
+
+
+class Memory:
+    def __init__(self, key: str) -> None:
+        self.key = key
+        self.folder = FOLDERS.user_data_path / "machine" / "v1" / key
+
+    def get(self, name: Name) -> str:
+        try:
+            return os.fsdecode((self.folder / name).read_bytes())
+        except FileNotFoundError:
+            return ""
+
+    def set(self, name: Name, value: str) -> None:
+        if self.get(name) != value:
+            write_atomically(self.folder / name, os.fsencode(value))

@@ -1,0 +1,83 @@
+"""Running a shell command with a time limit, so that nothing it started outlives it."""
+
+import os
+import selectors
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+KEPT_BYTES = 32_000  # Of each end of the output.
+
+# Its stdin closes when the engine dies, even by SIGKILL, and it then ends the command's process group.
+_WATCHDOG = 'read _; kill -s KILL -- "-$0" 2>/dev/null'
+
+
+class Finished(NamedTuple):
+    exit_code: int
+    output: str
+    seconds: float
+    timed_out: bool
+
+
+def run_shell(
+    command: str,
+    folder: Path,
+    environment: Mapping[str, str],
+    timeout: float,
+    tick: Callable[[bytes], None],
+    stdin: str = "",
+) -> Finished:
+    """`tick` gets the newest output, or nothing, several times a second."""
+    started = time.monotonic()
+    with tempfile.TemporaryFile() as prompt:
+        prompt.write(stdin.encode())
+        prompt.seek(0)
+        process = subprocess.Popen(
+            ["/bin/sh", "-c", command],
+            cwd=folder,
+            env=environment,
+            stdin=prompt,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    watchdog = ["/bin/sh", "-c", _WATCHDOG, str(process.pid)]
+    with process, subprocess.Popen(watchdog, stdin=subprocess.PIPE, start_new_session=True) as watching:
+        try:
+            output = _collect(process, started + timeout, tick)
+            timed_out = process.poll() is None
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            watching.kill()
+    return Finished(process.returncode, output, round(time.monotonic() - started, 2), timed_out)
+
+
+def _collect(process: subprocess.Popen[bytes], deadline: float, tick: Callable[[bytes], None]) -> str:
+    """Read until the command exits. A child left in the background may hold the pipe open for ever."""
+    assert process.stdout
+    kept = bytearray()
+    dropped = 0
+    with selectors.DefaultSelector() as selector:
+        selector.register(process.stdout, selectors.EVENT_READ)
+        while time.monotonic() < deadline:
+            exited = process.poll() is not None
+            chunk = os.read(process.stdout.fileno(), 1 << 20) if selector.select(0 if exited else 0.1) else b""
+            kept += chunk
+            if (excess := len(kept) - 2 * KEPT_BYTES) > 0:
+                del kept[KEPT_BYTES : KEPT_BYTES + excess]
+                dropped += excess
+            tick(chunk)
+            if exited:
+                break
+            if not chunk:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(0.02)
+    if dropped:
+        kept[KEPT_BYTES:KEPT_BYTES] = f"\n[{dropped} bytes left out]\n".encode()
+    return kept.decode(errors="replace")

@@ -1,0 +1,76 @@
+"""A throw-away checkout, in which work is done or judged away from the user's files."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fde_engine.errors import FdeError
+from fde_engine.guard import secret_name
+from fde_engine.workspace.git import ask, attempt, git, names
+from fde_engine.workspace.repo import EXCLUDE_GENERATED, Repo, nul_joined
+
+
+class MergeConflict(FdeError):
+    def __init__(self, commit: str, diff: str) -> None:
+        message = f"Commit {commit[:10]} conflicts with the current code:\n{diff}"
+        super().__init__("merge-conflict", message, f"Run `git merge {commit[:10]}`, resolve it and commit.")
+
+
+class Worktree:
+    def __init__(self, repo: Repo, folder: Path, base: str) -> None:
+        self.repo = repo
+        self.folder = folder
+        self.base = base
+
+    def snapshot(self) -> str:
+        """The files as they are now, as a tree, whatever has been done to the index or to HEAD."""
+        with self.repo.scratch_index(self.base) as index:
+            flags = ("--others", "--modified", "--exclude-standard", *EXCLUDE_GENERATED)
+            paths = names(git(self.folder, "ls-files", "-z", *flags, variables=index))
+            update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+            git(self.folder, *update, stdin=nul_joined([p for p in paths if p[-1] != "/"]), variables=index)
+            return git(self.folder, "write-tree", variables=index)
+
+    def commit_since(self, snapshot: str, subject: str) -> tuple[str, list[str]]:
+        """One commit of what changed since a snapshot, and the secret-shaped files left out of it.
+
+        What set-up commands left behind is in the snapshot, so it is not taken for work. With no
+        change, the commit is the base.
+        """
+        fields = names(git(self.folder, "diff-tree", "-r", "-z", "--no-renames", snapshot, self.snapshot()))
+        changes = {path: meta.split() for meta, path in zip(fields[::2], fields[1::2], strict=True)}
+        secret = [path for path, meta in changes.items() if secret_name(path) and meta[4] != "D"]
+        kept = changes.keys() - secret - self.repo.mirrored(list(changes))
+        entries = [f"{changes[path][1]} {changes[path][3]}\t{path}" for path in sorted(kept)]
+        with self.repo.scratch_index(self.base) as index:
+            git(self.folder, "update-index", "-z", "--index-info", stdin=nul_joined(entries), variables=index)
+            tree = git(self.folder, "write-tree", variables=index)
+        if tree == git(self.folder, "rev-parse", f"{self.base}^{{tree}}"):
+            return self.base, secret
+        own_messages = ask(self.folder, "log", "--reverse", "--format=%B", f"{self.base}..HEAD") or ""
+        return self.repo.commit(tree, [self.base], f"{subject}\n\n{own_messages}".strip() + "\n"), secret
+
+    def merge(self, commit: str) -> str:
+        """Merge a commit into this checkout, and return the result."""
+        flags = ("--ff", "--no-edit", "--no-gpg-sign", "--no-verify-signatures", "--allow-unrelated-histories")
+        done = attempt(self.folder, "merge", *flags, "-m", f"Merge {commit[:10]}", commit, variables=self.repo.identity)
+        if done.returncode:
+            conflict = attempt(self.folder, "diff", "--no-color", "--no-ext-diff").stdout
+            raise MergeConflict(commit, (done.stdout + done.stderr + conflict).decode(errors="replace")[:4000])
+        return git(self.folder, "rev-parse", "HEAD")
+
+
+@contextmanager
+def checkout(repo: Repo, folder: Path, commit: str, branch: str = "") -> Iterator[Worktree]:
+    git(repo.root, "worktree", "add", "--quiet", *(("-b", branch) if branch else ("--detach",)), str(folder), commit)
+    try:
+        yield Worktree(repo, folder, commit)
+    finally:
+        remove(repo, folder)
+
+
+def remove(repo: Repo, folder: Path) -> None:
+    """By name, because `git worktree prune` would also forget the user's worktrees on absent disks."""
+    shutil.rmtree(folder, ignore_errors=True)
+    attempt(repo.root, "worktree", "remove", "--force", "--force", str(folder))

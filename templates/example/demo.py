@@ -1,0 +1,85 @@
+"""Take the invented Toolshed example from its sources to a complete retro: python demo.py FOLDER.
+
+The commands are real. A script stands in for the coding agent, and this one speaks for the client.
+"""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).parent.resolve()
+MARK = ".made-by-the-demo"
+
+
+def prepare(folder: Path) -> None:
+    """Everything, the store and this machine's trust included, stays inside the folder."""
+    if (folder / MARK).exists():
+        shutil.rmtree(folder)
+    elif folder.exists() and any(folder.iterdir()):
+        sys.exit(f"{folder} is not empty. Name a new folder for the demo.")
+    shutil.copytree(HERE / "sources", folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    (folder / MARK).touch()
+    shutil.copyfile(HERE / "answers.md", folder / "answers.md")
+    os.chdir(folder)
+    for name in [name for name in os.environ if name.startswith("FDE_")]:
+        del os.environ[name]
+    os.environ.update({f"XDG_{kind}_HOME": str(folder / ".home" / kind) for kind in ("DATA", "CACHE", "CONFIG")})
+    os.environ.update(FDE_STORE=str(folder / "store"), FDE_AGENT="demo", FDE_ATTEMPTS="1")
+    os.environ["SCRIPTED_AGENT"] = str(HERE / "scripted_agent.py")
+
+
+def say(text: str) -> None:
+    print(f"\n# {text}", flush=True)
+
+
+def sh(command: str, expect: int = 0) -> None:
+    print(f"\n$ {command}", flush=True)
+    code = subprocess.run(shlex.split(command), stdin=subprocess.DEVNULL).returncode
+    if code != expect:
+        sys.exit(f"The demo expected exit code {expect}, and got {code}.")
+
+
+def main(folder: Path) -> None:
+    prepare(folder)
+    run = "fde-engine run toolshed --worker 'cmd:python3 \"$SCRIPTED_AGENT\"'"
+    client = "--by 'The example client'"
+
+    say("An invented example. A SCRIPT stands in for the coding agent, and another speaks for the client.")
+    sh(f"{run} --title Toolshed --from proposal.md --from sheet.csv --repo code")
+    say("The client has filled in the questionnaire. One assumption is killed and one is parked.")
+    sh("fde-engine answer toolshed --file answers.md")
+    sh(run)
+    sh(f"fde-engine approve toolshed architecture {client}")
+    sh(run)
+    sh(f"fde-engine approve toolshed plan {client}")
+    say("The prototype tests the parked assumption on the shed's own sheet. It is false.")
+    sh(run)
+    say("A blanket waiver cannot hide that.")
+    sh("fde-engine phase toolshed build --waive 'we are in a hurry'", expect=1)
+    say("So the engagement goes back to the plan, which needs approving again.")
+    sh("fde-engine phase toolshed plan --reason 'Two tools are called Drill. Tell them apart by tag number.'")
+    sh(run)
+    sh(f"fde-engine approve toolshed plan {client}")
+    sh(run)
+    sh(f"fde-engine approve toolshed verification {client}")
+    say("No Fulcra account is in use, so the engine saw no live data. Going on takes a waiver, on the record.")
+    sh("fde-engine phase toolshed build --waive 'the demo has no Fulcra account, so loans stay in a local file'")
+    sh(run)
+    say("Any agent could take over from this brief.")
+    sh("fde-engine resume toolshed")
+    say("The program that was built:")
+    os.chdir("code")
+    sh("python3 -B overdue.py 2026-04-04")
+
+    status = json.loads(subprocess.check_output(["fde-engine", "status", "toolshed", "--json"]))
+    if not status["complete"]:
+        sys.exit("The engagement did not complete.")
+    say(f"Complete. The documents, the code and the store are in {folder}.")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1] if sys.argv[1:] else "toolshed-demo").resolve())

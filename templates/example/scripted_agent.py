@@ -1,0 +1,24 @@
+"""A SCRIPT in a coding agent's place. No model is involved: it copies prepared files from work/.
+
+It follows the same contract as any `cmd:` worker, and the engine judges what it leaves in the same way.
+"""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).parent
+task = json.loads(Path(os.environ["FDE_TASK"]).read_text())
+prompt = sys.stdin.read()
+
+if task["kind"] == "document":
+    text = (HERE / "work" / f"{task['id']}.md").read_text()
+    if task["id"] == "plan" and "came back from prototype" in prompt:
+        text = text.replace("share a name", "share a tag number").replace("identity.py tool", "identity.py tag")
+    Path(task["output"]).write_text(text)
+else:
+    shutil.copytree(HERE / "work" / task["id"], ".", dirs_exist_ok=True, copy_function=shutil.copyfile)
+    if task["kind"] == "prototype":
+        shutil.copyfile(HERE / "sources" / "sheet.csv", "sheet.csv")
