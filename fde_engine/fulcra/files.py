@@ -1,0 +1,88 @@
+"""Fulcra's file API. Every upload is a new version, with an id of its own."""
+
+import mimetypes
+import posixpath
+from datetime import datetime
+from urllib.parse import quote
+
+from pydantic import BaseModel, Field
+
+from fde_engine.fulcra.client import Client, Refused, parse
+from fde_engine.fulcra.retrying import Transient, retrying
+
+ROUTE = "/input/v1/file_upload"
+
+
+class Version(BaseModel):
+    id: str = Field(min_length=1)
+    name: str
+    state: str = "uploaded"
+    size: int | None = None
+    uploaded_at: datetime | None = None
+
+
+class Folder(BaseModel):
+    files: list[Version]
+    folders: list[str] | None = None
+
+    def landed(self) -> list[Version]:
+        """Oldest first. A version is registered before its bytes move, and has no upload time until they have."""
+        times = {v.id: v.uploaded_at.timestamp() for v in self.files if v.uploaded_at and v.state == "uploaded"}
+        return sorted((v for v in self.files if v.id in times), key=lambda v: (times[v.id], v.id))
+
+
+class Upload(BaseModel):
+    url: str = Field(repr=False)
+    file: Version
+
+
+class Files:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._sizes: dict[str, int | None] = {}  # By version id, to check downloads against.
+
+    def folder(self, path: str, **filters: str) -> Folder:
+        params = {"path": f"/{path.strip('/')}", "state": "uploaded", **filters}
+        found = parse(self._client.request("GET", ROUTE, params=params, retry=True), Folder)
+        self._sizes.update({version.id: version.size for version in found.files})
+        return found
+
+    def current(self, path: str) -> list[str]:
+        """A file's current version ids, oldest first. Racing uploads may leave more than one."""
+        folder, name = posixpath.split(path)
+        return [version.id for version in self.folder(folder, name=name).landed() if version.name == name]
+
+    def download(self, version: str) -> bytes:
+        def attempt() -> bytes:
+            data = self._client.request("GET", f"{_route(version)}/download", retry=False).content
+            if self._sizes.get(version) not in (None, len(data)):
+                raise Transient(f"Fulcra sent {len(data)} bytes for a file of {self._sizes[version]}.")
+            return data
+
+        return retrying(attempt)
+
+    def upload(self, path: str, data: bytes) -> str:
+        """Return the new version's id."""
+        folder, name = posixpath.split(path)
+        suffix = posixpath.splitext(name)[1].lower()
+        kind = "text/markdown" if suffix == ".md" else mimetypes.types_map.get(suffix, "application/octet-stream")
+        body = {"path": f"/{folder}", "name": name, "content_type": kind, "content_length": len(data)}
+
+        # A signed URL that may have been used cannot be trusted again, so both steps are repeated together.
+        def attempt() -> str:
+            upload = parse(self._client.request("POST", ROUTE, json=body, retry=False), Upload)
+            self._client.upload(upload.url, data, kind)
+            return upload.file.id
+
+        return retrying(attempt)
+
+    def delete(self, version: str) -> None:
+        try:
+            self._client.request("DELETE", _route(version), retry=True)
+        except Refused as error:
+            if not error.is_gone:
+                raise
+
+
+def _route(version: str) -> str:
+    return f"{ROUTE}/{quote(version, safe='')}"
