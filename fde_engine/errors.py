@@ -26,3 +26,7 @@ class Unreachable(FdeError):
 
     def __init__(self, message: str, hint: str) -> None:
         super().__init__("unreachable", message, hint)
+
+
+class Damaged(FdeError):
+    """The store answered, and something that the journal names is `missing` or `corrupt`."""

@@ -3,44 +3,41 @@
 import getpass
 import os
 from pathlib import Path
+from typing import Annotated
 
 from platformdirs import PlatformDirs
-from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, ValidationError
+from pydantic_core import ValidationError
 
 from fde_engine.errors import FdeError
+from fde_engine.model import Model
 from fde_engine.text import decode
 
 FOLDERS = PlatformDirs("fde-engine", appauthor=False)
 
 
-class Settings(BaseModel):
+class Settings(Model):
     """Each is `name` in config.toml and `FDE_NAME` in the environment."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     store: str = ""
     agent: str = ""
     templates: str = ""
-    attempts: PositiveInt = 3
-    command_timeout: PositiveFloat = 600
-    worker_timeout: PositiveFloat = 3600
+    attempts: Annotated[int, "gt", 0] = 3
+    command_timeout: Annotated[float, "gt", 0] = 600
+    worker_timeout: Annotated[float, "gt", 0] = 3600
 
 
 def load_settings(**flags: object) -> Settings:
     path = FOLDERS.user_config_path / "config.toml"
-    environment = {name: os.environ.get(f"FDE_{name.upper()}") for name in Settings.model_fields}
+    environment = {name: os.environ.get(f"FDE_{name.upper()}") for name in Settings.__annotations__}
     environment["agent"] = environment["agent"] or os.environ.get("FULCRA_COORD_AGENT")
     values = _read_config(path)
     for source in (environment, flags):
         values |= {name: value for name, value in source.items() if value not in (None, "")}
     try:
-        return Settings.model_validate({"agent": values.pop("agent", "") or _login_name(), **values})
+        return Settings.from_values({"agent": values.pop("agent", "") or _login_name(), **values})
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0])
-        if name not in Settings.model_fields:
-            hint = f"The settings are {', '.join(Settings.model_fields)}."
-            raise FdeError("bad-setting", f"{path} has an unknown setting, '{name}'.", hint) from None
         message = f"The setting {name} cannot be {first['input']!r}: {first['msg'].lower()}."
         raise FdeError("bad-setting", message, f"Correct its flag, FDE_{name.upper()} or {path}.") from None
 
@@ -48,7 +45,11 @@ def load_settings(**flags: object) -> Settings:
 def _read_config(path: Path) -> dict[str, object]:
     if not path.exists():
         return {}
-    return {key.lower().replace("-", "_"): value for key, value in read_toml(path).items()}
+    values = {key.lower().replace("-", "_"): value for key, value in read_toml(path).items()}
+    if unknown := sorted(values.keys() - Settings.__annotations__.keys()):
+        hint = f"The settings are {', '.join(Settings.__annotations__)}."
+        raise FdeError("bad-setting", f"{path} has an unknown setting, '{unknown[0]}'.", hint)
+    return values
 
 
 def read_toml(path: Path) -> dict[str, object]:

@@ -13,6 +13,7 @@ import typer
 
 from fde_engine import __version__
 from fde_engine.cli.output import Output, Stderr, at_terminal
+from fde_engine.engagement.events import How
 from fde_engine.errors import FdeError, UsageError
 from fde_engine.operations.context import Context
 from fde_engine.settings import load_settings
@@ -23,11 +24,13 @@ COMMANDS = {
     "reading": ("See where things stand", ("status", "next", "resume", "list", "log")),
     "recording": ("Record what people said", ("answer", "decide")),
     "gating": ("Pass the gates", ("approve", "reject", "trust", "verify", "attest", "phase", "stop")),
+    "keeping": ("Hand over and look after", ("park", "copy", "doctor")),
 }
 
-Store = Annotated[str, typer.Option("--store", metavar="STORE", help="The store: a folder. Also FDE_STORE.")]
+Store = Annotated[str, typer.Option("--store", metavar="STORE", help="A folder, or fulcra. Also FDE_STORE.")]
 Agent = Annotated[str, typer.Option("--agent", metavar="NAME", help="Who acts, for the log. Also FDE_AGENT.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, for failures too.")]
+Unsafe = Annotated[bool, typer.Option("--unsafe-allow-secrets", help="Store what the secrets guard wrongly refuses.")]
 
 
 def execute(arguments: list[str]) -> int:
@@ -69,7 +72,7 @@ def build(wanted: str = "") -> typer.Typer:
     for module, (heading, names) in COMMANDS.items():
         for name in names if everything else {wanted}.intersection(names):
             function = getattr(import_module(f"fde_engine.cli.{module}"), f"{name}_command")
-            app.command(name, rich_help_panel=heading)(_with_shared_options(function))
+            app.command(name, rich_help_panel=heading)(_with_shared_options(function, writes=module != "reading"))
     return app
 
 
@@ -90,21 +93,27 @@ def _root(
     """
 
 
-def _with_shared_options(function: Callable[..., Output]) -> Callable[..., int]:
+def _with_shared_options(function: Callable[..., Output], writes: bool) -> Callable[..., int]:
     """Replace a command's `context` parameter with the options that it is made from."""
 
     def command(
-        *, click: typer.Context, store: Store = "", agent: Agent = "", as_json: Json = False, **own: Any
+        *,
+        click: typer.Context,
+        store: Store = "",
+        agent: Agent = "",
+        as_json: Json = False,
+        unsafe: Unsafe = False,
+        **own: Any,
     ) -> int:
         leading = click.find_root().params
         settings = load_settings(store=store or leading["store"], agent=agent or leading["agent"])
-        person = at_terminal() and not as_json
-        output = function(Context(settings, Stderr(), Path.cwd(), "terminal" if person else "relayed"), **own)
+        how: How = "terminal" if at_terminal() and not as_json else "relayed"
+        output = function(Context(settings, Stderr(), Path.cwd(), how, unsafe), **own)
         output.print(as_json)
         return output.exit_code
 
     own = list(inspect.signature(function).parameters.values())[1:]
-    shared = list(inspect.signature(command).parameters.values())[:-1]
+    shared = list(inspect.signature(command).parameters.values())[: -1 if writes else -2]
     command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
     command.__doc__ = function.__doc__

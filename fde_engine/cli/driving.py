@@ -52,7 +52,7 @@ def run_command(
 def init_command(context: Context, slug: Slug, title: Title = "", sources: Sources = None, idea: Idea = None) -> Output:
     """Start an engagement."""
     added = intake.init(context, slug, title, sources or (), idea)
-    data = {"slug": slug, "phase": "intake", "sources": [source.model_dump(exclude={"kind"}) for source in added]}
+    data = {"slug": slug, "phase": "intake", "sources": [source.values("kind") for source in added]}
     return Output(data, "\n".join([f"initialized {slug} (phase: intake) at {ENGAGEMENTS}/{slug}/", *_lines(added)]))
 
 
@@ -66,7 +66,7 @@ def add_command(
     if not files and idea is None:
         raise UsageError("There is nothing to add.", "Name a file, or give --idea TEXT.")
     added = intake.add(context, slug, files or (), idea)
-    data = {"slug": slug, "sources": [source.model_dump(exclude={"kind"}) for source in added]}
+    data = {"slug": slug, "sources": [source.values("kind") for source in added]}
     return Output(data, "\n".join(_lines(added)) or "Nothing was added: the engagement holds that already.")
 
 

@@ -28,7 +28,7 @@ def approve_command(context: Context, slug: Slug, gate: GateName, by: By) -> Out
     if commands:
         lines += ["These commands may now run on this machine:", commands_text(commands)]
     lines += [indented(f"blocker: {blocker}") for blocker in blockers]
-    data = {"slug": slug, **approval.model_dump(exclude={"kind"}), "commands": _commands(commands)}
+    data = {"slug": slug, **approval.values("kind"), "commands": _commands(commands)}
     return Output(data | {"blockers": [blocker.as_json() for blocker in blockers]}, "\n".join(lines))
 
 
@@ -69,7 +69,7 @@ def verify_command(
         f"{proof.result.item} passed ({proof.result.seconds:g} s)" if proof.result.passed else indented(str(proof))
         for proof in proofs
     ]
-    results = [proof.result.model_dump(exclude={"kind"}) | {"output": proof.output} for proof in proofs]
+    results = [proof.result.values("kind") | {"output": proof.output} for proof in proofs]
     return Output({"slug": slug, "passed": passed, "results": results}, "\n".join(lines), int(not passed))
 
 
@@ -85,7 +85,7 @@ def attest_command(
     """Sign off a manual check."""
     result = verifying.attest(context, slug, id, by, not failed, note, repo)
     text = f"{result.item} {'failed' if failed else 'passed'} ({evidence.describe(result)})"
-    return Output({"slug": slug, **result.model_dump(exclude={"kind"})}, text)
+    return Output({"slug": slug, **result.values("kind")}, text)
 
 
 def phase_command(

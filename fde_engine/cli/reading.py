@@ -1,5 +1,10 @@
 """`status`, `next`, `resume`, `list` and `log`."""
 
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
 from fde_engine.cli.output import Output, indented
 from fde_engine.cli.parameters import Slug
 from fde_engine.engagement import gates
@@ -29,8 +34,16 @@ def next_command(context: Context, slug: Slug) -> Output:
     return Output(step, "".join(f"warning: {line}\n\n" for line in step["warnings"]) + step["instructions"])
 
 
-def resume_command(context: Context, slug: Slug) -> Output:
+def resume_command(
+    context: Context,
+    slug: Slug,
+    checkout: Annotated[Path | None, Option(metavar="DIR", help="Also restore the code and the mirror there.")] = None,
+) -> Output:
     """Print the brief from which any agent can continue."""
+    if checkout:
+        from fde_engine.operations.handing_over import take_over
+
+        take_over(context, slug, checkout)
     session = opening.read(context, slug)
     brief = reading.brief(session)
     return Output(reading.status(session) | {"brief": brief}, brief)
@@ -40,7 +53,7 @@ def list_command(context: Context) -> Output:
     """List the engagements in the store."""
     cards = listing.list_engagements(context)
     text = "\n".join(f"{card.slug}\t{card.phase}\t{' '.join(card.title.split())}" for card in cards)
-    return Output([card.model_dump(exclude={"format"}) for card in cards], text)
+    return Output([card.values("format") for card in cards], text)
 
 
 def log_command(context: Context, slug: Slug) -> Output:

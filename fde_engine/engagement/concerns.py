@@ -5,6 +5,7 @@ from fde_engine.engagement.attempts import PROTOTYPE, failed_attempts, last_fail
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.snapshot import Engagement
 
+OFFLINE = "The store is unreachable. This comes from this machine's cache, and may be out of date."
 VACUOUS = "passed before any work was done, so it may prove nothing"
 
 
@@ -33,6 +34,10 @@ def warnings(engagement: Engagement) -> list[str]:
         for milestone in evidence.milestones(engagement)
         if milestone.flagged
     ]
+    if engagement.local.offline:
+        found.insert(0, OFFLINE)
+    if lost := engagement.state.lost:
+        found.append(f"{len(lost)} event(s) of the journal were lost, and the work went on without them.")
     if engagement.reached("architecture"):
         found += [
             f"{assumption.id} ({assumption.title}) has no verdict for its present wording."

@@ -1,10 +1,10 @@
 """What the journal stores. One operation is one event, and an event holds one or more facts."""
 
+from dataclasses import field
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
-
 from fde_engine.engagement.lifecycle import Phase
+from fde_engine.model import Model
 
 FORMAT = 1
 
@@ -14,10 +14,9 @@ How = Literal["terminal", "relayed"]
 Origin = Literal["author", "engine", "outside", "merge"]
 Outcome = Literal["accepted", "failed", "interrupted", "quota", "superseded"]
 DataMode = Literal["sample", "Fulcra live read", "Fulcra live read/write"]
-
-
-class Model(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+# These become paths and arguments of git, so nothing else may pass for one.
+Blob = Annotated[str, "pattern", "^[0-9a-f]{64}$"]
+Commit = Annotated[str, "pattern", "^[0-9a-f]{40,64}$"]
 
 
 class Started(Model):
@@ -29,7 +28,7 @@ class Started(Model):
 class SourceAdded(Model):
     kind: Literal["source-added"] = "source-added"
     original: str
-    blob: str
+    blob: Blob
     text: str | None  # The path of the extracted text; None when the original holds none.
     warnings: tuple[str, ...] = ()
 
@@ -39,7 +38,7 @@ class Revised(Model):
 
     kind: Literal["revised"] = "revised"
     path: str
-    blob: str | None  # None deletes the file.
+    blob: Blob | None  # None deletes the file.
     replaces: tuple[str, ...] = ()
     origin: Origin = "author"
     conflict: bool = False
@@ -95,9 +94,11 @@ class PhaseEntered(Model):
     ungated: bool = False
     at: str = ""  # Set when the move was made outside, earlier than its import.
     waiver: str = ""
-    waived: dict[str, str] = {}  # Blocker key to message.
+    waived: dict[str, str] = field(default_factory=dict)  # Blocker key to message.
     failures: tuple[str, ...] = ()
-    verified: dict[str, str] = {}  # What the verification approval had to cover on leaving prototype.
+    verified: dict[str, str] = field(
+        default_factory=dict
+    )  # What the verification approval had to cover on leaving prototype.
     tree: str = ""
 
 
@@ -115,7 +116,7 @@ class ResultRecorded(Model):
     exit_code: int | None = None
     timed_out: bool = False
     seconds: float = 0
-    output: str | None = None
+    output: Blob | None = None
     tail: str = ""
     before_work: bool = False
     data_mode: DataMode = "sample"
@@ -135,9 +136,9 @@ class AttemptStarted(Model):
 class AttemptSubmitted(Model):
     kind: Literal["attempt-submitted"] = "attempt-submitted"
     attempt: str
-    commit: str
+    commit: Commit
     before_work: bool = False
-    output: str | None = None  # What the worker printed.
+    output: Blob | None = None  # What the worker printed.
 
 
 class AttemptEnded(Model):
@@ -145,8 +146,8 @@ class AttemptEnded(Model):
     attempt: str
     outcome: Outcome
     detail: str = ""
-    output: str | None = None  # What the worker printed, if it submitted no commit.
-    draft: str | None = None  # A document that was refused.
+    output: Blob | None = None  # What the worker printed, if it submitted no commit.
+    draft: Blob | None = None  # A document that was refused.
 
 
 class RetriesGranted(Model):
@@ -158,9 +159,33 @@ class CodeSaved(Model):
     """A new integration head. `replaces` holds the operations whose heads it built on."""
 
     kind: Literal["code-saved"] = "code-saved"
-    commit: str
+    commit: Commit
     tree: str
+    root: Commit  # Its first ancestor, by which a repo is known to be this engagement's.
     replaces: tuple[str, ...] = ()
+    bundle: Blob | None = None  # The commits that no earlier head or named remote holds, if there are any.
+
+
+class RemoteNamed(Model):
+    """A git remote that holds these commits, so that bundles need not."""
+
+    kind: Literal["remote-named"] = "remote-named"
+    url: str
+    commits: tuple[Commit, ...]
+
+
+class Parked(Model):
+    kind: Literal["parked"] = "parked"
+    next_actions: tuple[str, ...] = ()
+    open_questions: tuple[str, ...] = ()
+    uncommitted: tuple[str, ...] = ()
+
+
+class LossAccepted(Model):
+    """A person chose to go on without events that are missing or corrupt."""
+
+    kind: Literal["loss-accepted"] = "loss-accepted"
+    events: tuple[str, ...]
 
 
 Fact = (
@@ -179,7 +204,14 @@ Fact = (
     | AttemptEnded
     | RetriesGranted
     | CodeSaved
+    | RemoteNamed
+    | Parked
+    | LossAccepted
 )
+
+
+def blobs_of(fact: Fact) -> list[str]:
+    return [blob for name in ("blob", "output", "draft", "bundle") if (blob := getattr(fact, name, None))]
 
 
 class Event(Model):
@@ -189,4 +221,4 @@ class Event(Model):
     parents: tuple[str, ...]
     at: str  # Shown to people; never used to order anything.
     actor: str
-    facts: tuple[Annotated[Fact, Field(discriminator="kind")], ...]
+    facts: tuple[Fact, ...]

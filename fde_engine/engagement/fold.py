@@ -5,6 +5,7 @@ from typing import assert_never
 
 from fde_engine.engagement import events as ev
 from fde_engine.engagement.hashing import digest
+from fde_engine.engagement.lineage import Lineage
 from fde_engine.engagement.state import FIRST_VISIT, Attempt, Entry, State
 
 _WORK = (ev.Revised, ev.Answered, ev.VerdictGiven, ev.Approved, ev.ResultRecorded)
@@ -20,7 +21,17 @@ def fold(events: Mapping[str, ev.Event]) -> State:
             state.updated_at = max(state.updated_at, event.at)
             for fact in event.facts:
                 _apply(state, event, fact)
+    for lineage in state.files.values():
+        _drop_echoes(lineage)
     return state
+
+
+def _drop_echoes(lineage: Lineage[ev.Revised]) -> None:
+    """A reader who meets a view before its event imports it as an outside edit. That is the same version."""
+    for key in [key for key, revision in lineage.versions.items() if revision.origin == "outside"]:
+        twins = (k for k, other in lineage.versions.items() if k != key and other.blob == lineage.versions[key].blob)
+        if original := next((twin for twin in twins if key not in lineage.ancestry(twin)), None):
+            lineage.alias(key, original)
 
 
 def visit_id(move: ev.PhaseEntered) -> str:
@@ -70,5 +81,11 @@ def _apply(state: State, event: ev.Event, fact: ev.Fact) -> None:
                 attempt.forgiven |= attempt.started.task == fact.task
         case ev.CodeSaved():
             state.code.add(event.op, fact, fact.replaces)
+        case ev.RemoteNamed():
+            state.remotes.append(fact)
+        case ev.Parked():
+            state.parked = Entry(fact, at, actor)
+        case ev.LossAccepted():
+            state.lost.update(fact.events)
         case _:
             assert_never(fact)

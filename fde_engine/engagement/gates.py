@@ -51,7 +51,7 @@ def _waived_on_leaving(engagement: Engagement, phase: Phase) -> set[str]:
 def _integrity(engagement: Engagement) -> Iterator[Blocker]:
     slug, state = engagement.slug, engagement.state
     for fault in engagement.local.faults:
-        fix = "Nothing can be decided until the journal reads whole."
+        fix = f"Run `fde-engine doctor {slug}`. Nothing can be decided until the journal reads whole."
         yield Blocker("incomplete", fault, fix, "repair", "", "never")
     if state.contested:
         moves = " and ".join(f"to {tip.fact.phase} ({tip.actor})" for tip in state.visits.tips.values())

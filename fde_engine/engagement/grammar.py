@@ -102,7 +102,8 @@ def stray_id(line: Line, letters: Collection[str], inside_item: bool) -> str | N
     if not match or match["letter"].upper() not in letters:
         return None
     lead = match["lead"] or ""
-    if match["separator"] or "#" in lead or (lead and not inside_item):
+    names_a_product = inside_item and match["letter"] == "S"  # As in "- S3 holds the files".
+    if match["separator"] or "#" in lead or (lead and not names_a_product):
         return match["letter"].upper() + match["number"]
     return None
 

@@ -75,6 +75,10 @@ class Kind(NamedTuple):
     noun: str
     fields: dict[str, Rule]
 
+    @property
+    def one(self) -> str:
+        return f"{'an' if self.noun[0] in 'aeiou' else 'a'} {self.noun}"
+
 
 _NEEDS = Rule("ids", "N1", allowed=("N",))
 _COMMAND = Rule("command", "`make test`")

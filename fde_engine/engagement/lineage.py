@@ -23,6 +23,13 @@ class Lineage(Generic[T]):
             self.tips.pop(replaced, None)
         self.tips[key] = version
 
+    def alias(self, key: str, original: str) -> None:
+        """Take a version out. Whatever replaced it replaces the original, and it replaces nothing."""
+        del self.versions[key], self.replaces[key]
+        self.replaces = {k: tuple(original if r == key else r for r in old) for k, old in self.replaces.items()}
+        replaced = {r for old in self.replaces.values() for r in old}
+        self.tips = {k: version for k, version in self.versions.items() if k not in replaced}
+
     def ancestry(self, *keys: str) -> set[str]:
         """These keys and all that they replace, directly or not."""
         found: set[str] = set()

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from fde_engine.engagement import grammar, values
@@ -17,7 +18,8 @@ class Parsed(NamedTuple):
     prose: dict[str, str]  # The text under each heading that is not an item.
 
 
-def parse(document: Document, text: str, primitives: Sequence[str]) -> Parsed:
+@lru_cache(maxsize=16)
+def parse(document: Document, text: str, primitives: tuple[str, ...]) -> Parsed:
     path = document.path
     sections, problems = grammar.sections(path, text)
     items: dict[str, Item] = {}
@@ -37,9 +39,9 @@ def parse(document: Document, text: str, primitives: Sequence[str]) -> Parsed:
         for line in section.body:
             id = grammar.stray_id(line, document.letters, inside_item=section.id in items)
             if id and id not in items:
-                message = f"{id} reads like a {KINDS[id[0]].noun}, but it is not a heading."
+                message = f"{id} reads like {KINDS[id[0]].one}, but it is not a heading."
                 fix = f"Write it as '### {id}: its title', or reword the line if it is prose."
-                problems.append(Problem(path, line.number, message.replace(" a a", " an a"), fix))
+                problems.append(Problem(path, line.number, message, fix))
     return Parsed(list(items.values()), sorted(problems), prose)
 
 

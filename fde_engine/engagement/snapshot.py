@@ -21,6 +21,7 @@ class Local(NamedTuple):
     tree: str | None = None  # The code in this machine's repo, if it has one.
     trusted: str = ""  # The hash of the plan's commands that were trusted here.
     faults: tuple[str, ...] = ()  # Why the journal could not be read whole.
+    offline: bool = False  # The store did not answer, so the journal is this machine's copy.
 
 
 class Engagement:

@@ -46,6 +46,9 @@ class State:
         self.results: defaultdict[str, list[Entry[ev.ResultRecorded]]] = defaultdict(list)
         self.attempts: dict[str, Attempt] = {}
         self.code: Lineage[ev.CodeSaved] = Lineage()
+        self.remotes: list[ev.RemoteNamed] = []
+        self.parked: Entry[ev.Parked] | None = None
+        self.lost: set[str] = set()
         self.worked_since_move = False
 
     @property

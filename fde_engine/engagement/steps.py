@@ -91,7 +91,7 @@ def _wording(engagement: Engagement, kind: StepKind, id: str) -> tuple[str, str]
     named = f"{id} ({engagement.by_id[id].title})" if id in engagement.by_id else id
     match kind:
         case "repair":
-            return "The journal cannot be read whole. Mend it before anything else.", f"status {slug}"
+            return "The journal cannot be read whole. Mend it before anything else.", f"doctor {slug}"
         case "settle":
             return "Choose the phase that holds.", f'phase {slug} PHASE --reason "why"'
         case "resolve":

@@ -40,9 +40,9 @@ def _references(engagement: Engagement, name: str) -> Findings:
             for id in getattr(item, attribute(key)) if rule.form == "ids" else ():
                 if id not in engagement.by_id:
                     known = ", ".join(other.id for other in engagement.items(id[0])) or "none yet"
-                    fix = f"Name a {KINDS[id[0]].noun} that exists ({known}), or add {id}."
+                    fix = f"Name {KINDS[id[0]].one} that exists ({known}), or add {id}."
                     message = f"{key} of {item.id} names {id}, which does not exist."
-                    yield f"unknown-{id}", item, message, fix.replace(" a a", " an a")
+                    yield f"unknown-{id}", item, message, fix
 
 
 def _at_least_one(letter: str, example: str) -> Callable[[Engagement], Findings]:

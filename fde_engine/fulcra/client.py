@@ -8,15 +8,16 @@ from contextlib import suppress
 from typing import TypeVar
 
 import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic_core import ValidationError
 
 from fde_engine import __version__
 from fde_engine.errors import FdeError, Unreachable
 from fde_engine.fulcra.connections import Connections, is_secure, origin
 from fde_engine.fulcra.login import Login, signed_out
 from fde_engine.fulcra.retrying import Transient, retrying
+from fde_engine.model import Model
 
-M = TypeVar("M", bound=BaseModel)
+M = TypeVar("M", bound=Model)
 
 DEFAULT_BASE = "https://api.fulcradynamics.com/"
 HEADERS = {"User-Agent": f"fde-engine/{__version__}", "Accept-Encoding": "gzip"}
@@ -91,7 +92,7 @@ class Client:
 
 def parse(response: httpx.Response, model: type[M]) -> M:
     try:
-        return model.model_validate_json(response.content)
+        return model.from_json(response.content)
     except ValidationError:
         raise _malformed() from None
 

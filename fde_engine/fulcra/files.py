@@ -3,27 +3,27 @@
 import mimetypes
 import posixpath
 from datetime import datetime
+from typing import Annotated
 from urllib.parse import quote
-
-from pydantic import BaseModel, Field
 
 from fde_engine.fulcra.client import Client, Refused, parse
 from fde_engine.fulcra.retrying import Transient, retrying
+from fde_engine.model import Model
 
 ROUTE = "/input/v1/file_upload"
 
 
-class Version(BaseModel):
-    id: str = Field(min_length=1)
+class Version(Model):
+    id: Annotated[str, "min_length", 1]
     name: str
     state: str = "uploaded"
     size: int | None = None
     uploaded_at: datetime | None = None
 
 
-class Folder(BaseModel):
-    files: list[Version]
-    folders: list[str] | None = None
+class Folder(Model):
+    files: tuple[Version, ...]
+    folders: tuple[str, ...] | None = None
 
     def landed(self) -> list[Version]:
         """Oldest first. A version is registered before its bytes move, and has no upload time until they have."""
@@ -31,8 +31,8 @@ class Folder(BaseModel):
         return sorted((v for v in self.files if v.id in times), key=lambda v: (times[v.id], v.id))
 
 
-class Upload(BaseModel):
-    url: str = Field(repr=False)
+class Upload(Model):
+    url: str
     file: Version
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 
-from pydantic import ValidationError
+from pydantic_core import ValidationError
 
 from fde_engine.engagement.events import FORMAT, Event
 from fde_engine.engagement.hashing import blob_id
@@ -16,17 +16,17 @@ class Unreadable(Exception):
 
 
 def encode(event: Event) -> tuple[str, bytes]:
-    data = event.model_dump_json().encode() + b"\n"
+    data = event.encode()
     return f"{event.seq:06d}-{blob_id(data)[:16]}", data
 
 
 def is_whole(name: str, data: bytes) -> bool:
-    return blob_id(data)[:16] == name[-16:]
+    return NAME.fullmatch(name) is not None and blob_id(data)[:16] == name[-16:]
 
 
 def decode(name: str, data: bytes) -> Event:
     try:
-        event = Event.model_validate_json(data)
+        event = Event.from_json(data)
         if event.format <= FORMAT and all(NAME.fullmatch(parent) for parent in event.parents):
             return event
     except ValidationError:

@@ -11,6 +11,7 @@ from fde_engine.engagement.events import AttemptEnded, AttemptStarted, Fact, Out
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.steps import Step
 from fde_engine.errors import FdeError
+from fde_engine.guard import redact
 from fde_engine.operations import opening, reading
 from fde_engine.operations.context import Context
 from fde_engine.operations.session import Session
@@ -64,7 +65,7 @@ def end(
     ended = AttemptEnded(
         attempt=attempt.attempt,
         outcome=outcome,
-        detail=detail,
+        detail=redact(detail, os.environ),
         output=stage(output.encode()) if output else None,
         draft=stage(draft) if draft else None,
     )

@@ -1,5 +1,6 @@
 """A worker's attempt at a document."""
 
+from fde_engine import guard
 from fde_engine.engagement import attempts
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.events import AttemptStarted, Outcome
@@ -36,6 +37,8 @@ def write_document(session: Session, step: Step, worker: Worker, attempt: Attemp
         path = AUTHORED[name].path
         try:
             own = own_part(now.state, path, written) or b""
+            if not now.context.allow_secrets:
+                guard.check_file(path, own, lambda: given.encode())
         except FdeError as error:
             return attempting.end(now, attempt, "failed", detail=f"{error.message} {error.hint}", output=report.output)
         if attempting.is_superseded(now, attempt):

@@ -6,6 +6,7 @@ from fde_engine.engagement.events import AttemptStarted, AttemptSubmitted, Outco
 from fde_engine.engagement.items import Item
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.steps import Step
+from fde_engine.guard import Secret
 from fde_engine.operations import attempting, integration, opening, proving
 from fde_engine.operations.context import Context
 from fde_engine.operations.proving import Proof
@@ -51,6 +52,10 @@ def write_code(session: Session, step: Step, worker: Worker, attempt: AttemptSta
             if early:
                 detail += f" The Accept command {concerns.VACUOUS}. If {task} is built, `verify` will count it."
             return attempting.end(now, attempt, "failed", detail=detail, output=report.output)
+        try:
+            integration.check_for_secrets(now, repo, commit, [base])
+        except Secret as error:
+            return attempting.end(now, attempt, "failed", detail=error.message, output=report.output)
         output = now.journal.stage(report.output.encode()) if report.output else None
         now.record(AttemptSubmitted(attempt=attempt.attempt, commit=commit, before_work=early, output=output))
     return judge(context, session.slug, attempt, repo)
@@ -82,12 +87,13 @@ def judge(context: Context, slug: str, attempt: AttemptStarted, repo: Repo) -> O
                 return _refuse(now, attempt, failed, conflict)
             if repo.head() != base or now.state.code.tips.keys() != session.state.code.tips.keys():
                 continue
+            saved = integration.saving(now, repo, merged)
             results = [
                 p.recorded(now, before_work=submitted.before_work and p.result.item == attempt.task) for p in proofs
             ]
             repo.set_branch(_branch(slug, attempt), merged)
             # The journal comes first. If landing is cut short, the next command finishes it.
-            attempting.end(now, attempt, "accepted", *results, *integration.saving(now, repo, merged))
+            attempting.end(now, attempt, "accepted", *results, *saved)
             integration.catch_up(now, repo)
         for earlier in now.state.attempts.values():
             if earlier.started.task == attempt.task and earlier.ended:

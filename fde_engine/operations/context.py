@@ -1,6 +1,7 @@
 """What every operation needs to know about where it runs."""
 
 import os
+import shlex
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -10,7 +11,8 @@ from typing import Protocol
 from fde_engine.engagement.events import How
 from fde_engine.errors import FdeError, UsageError
 from fde_engine.settings import Settings
-from fde_engine.stores.choice import open_store
+from fde_engine.stores.choice import default_folder, open_store
+from fde_engine.stores.layout import JOURNALS
 from fde_engine.stores.protocol import Store
 from fde_engine.views.templates import Templates
 
@@ -23,16 +25,28 @@ class Progress(Protocol):
 
 
 class Context:
-    def __init__(self, settings: Settings, progress: Progress, folder: Path, how: How) -> None:
+    def __init__(
+        self, settings: Settings, progress: Progress, folder: Path, how: How, allow_secrets: bool = False
+    ) -> None:
         self.settings = settings
         self.progress = progress
         self.folder = folder
         self.how: How = how
+        self.allow_secrets = allow_secrets
         self.templates = Templates(settings.templates)
 
     @cached_property
     def store(self) -> Store:
         return open_store(self.settings.store)
+
+    def left_behind(self, wanted: Callable[[str], bool]) -> str:
+        """A note on engagements in the default folder, once a Fulcra login has made Fulcra the default."""
+        folder = default_folder()
+        if self.settings.store or self.store.name == folder.name:
+            return ""
+        slugs = ", ".join(sorted(filter(wanted, folder.listing(JOURNALS).folders)))
+        copy = f"`fde-engine copy SLUG --store {shlex.quote(folder.name)} --to fulcra`"
+        return slugs and f"Left behind in the local folder: {slugs}. Bring one over with {copy}."
 
     def require_person(self, verb: str) -> None:
         if "FDE_TASK" in os.environ:

@@ -13,8 +13,17 @@ from fde_engine.engagement.events import AttemptEnded
 from fde_engine.engagement.lifecycle import following
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.steps import Step, next_step
-from fde_engine.errors import FdeError
-from fde_engine.operations import attempting, authoring, building, intake, integration, moving, opening, verifying
+from fde_engine.operations import (
+    attempting,
+    authoring,
+    building,
+    intake,
+    integration,
+    moving,
+    opening,
+    reconciling,
+    verifying,
+)
 from fde_engine.operations.context import Context
 from fde_engine.operations.session import Session
 from fde_engine.stores.layout import check_slug
@@ -62,13 +71,14 @@ class Driver:
         given = bool(start.files) or start.idea is not None
         if not opening.exists(Session(context, slug)):
             if not given:
-                hint = "Start it with --from FILE or --idea TEXT. `fde-engine list` shows those that exist."
-                raise FdeError("not-found", f"no engagement '{slug}' in {context.store.name}.", hint)
+                raise opening.not_found(context, slug, "start it with --from FILE or --idea TEXT")
             intake.init(context, slug, start.title, start.files, start.idea)
             context.progress.say(f"Started {slug} in {context.store.name}.")
         elif given:
             intake.add(context, slug, start.files, start.idea)
         with opening.edit(context, slug) as session:
+            session.look_everywhere()  # Mends any view that a killed command did not get to write.
+            reconciling.reconcile(session)
             if start.repo:
                 integration.find_repo(session, start.repo)
             scratch.sweep(session.memory.key, session.repo)
@@ -78,8 +88,10 @@ class Driver:
 
     def _look(self) -> tuple[Session, Step]:
         with opening.edit(self.context, self.slug, push=True, mirror="make") as session:
-            if session.state.phase in ("prototype", "build") and (repo := integration.find_repo(session)):
-                integration.catch_up(session, repo)
+            if session.state.phase in ("prototype", "build"):
+                repo = integration.ensure_repo(session) if session.state.heads else integration.find_repo(session)
+                if repo:
+                    integration.catch_up(session, repo)
             return session, self._step(session.engagement)
 
     def _step(self, engagement: Engagement) -> Step:

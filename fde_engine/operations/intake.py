@@ -35,6 +35,8 @@ def init(context: Context, slug: str, title: str, files: Sequence[Path], idea: s
         if opening.exists(session):
             hint = f"Continue it with `fde-engine run {slug}`, or choose another slug."
             raise FdeError("exists", f"engagement '{slug}' already exists.", hint)
+        if note := context.left_behind(slug.__eq__):
+            context.progress.say(note)
         added = _record(session, sources, Started(title=one_line(title) or slug))
         reconciling.reconcile(session)
         opening.finish(session, "make")

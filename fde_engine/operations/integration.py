@@ -1,10 +1,13 @@
 """Keeping the user's repo and the journal's integration head in step."""
 
+from functools import partial
 from pathlib import Path
 
+from fde_engine import guard
 from fde_engine.engagement.events import CodeSaved
 from fde_engine.errors import FdeError
 from fde_engine.operations.session import Session
+from fde_engine.workspace import bundles
 from fde_engine.workspace.git import ask
 from fde_engine.workspace.repo import Repo
 from fde_engine.workspace.scratch import CODE, scratch
@@ -20,13 +23,25 @@ def find_repo(session: Session, named: Path | None = None) -> Repo | None:
     # A named folder that merely lies inside another repo is to be a repo of its own.
     if named and root != folder and not (root and ask(folder, "ls-files")):
         return _remember(session, folder, create=True)
+    if root and not _is_ours(session, Repo(root, session.slug)):
+        if named:
+            raise FdeError(
+                "unrelated-repo", f"{root} shares no history with the engagement's code.", checkout_hint(session)
+            )
+        return None
     return _remember(session, root, create=False) if root else None
+
+
+def checkout_hint(session: Session) -> str:
+    return f"Get the code with `fde-engine resume {session.slug} --checkout DIR`, into a new folder."
 
 
 def ensure_repo(session: Session) -> Repo:
     """A new repo gets a folder of its own, rather than making a repo of wherever the user stands."""
     folder = session.mirror.root.parent.parent / session.slug
-    return find_repo(session) or _remember(session, folder.resolve(), create=not (folder / ".git").exists())
+    repo = find_repo(session) or find_repo(session, folder)
+    assert repo
+    return repo
 
 
 def catch_up(session: Session, repo: Repo) -> None:
@@ -41,8 +56,7 @@ def catch_up(session: Session, repo: Repo) -> None:
         if commit in landed or (current and repo.contains(current, commit)):
             continue
         if not repo.has(commit):
-            hint = "Name the repo that holds it with --repo, or fetch it into this one."
-            raise FdeError("code-missing", f"{repo.root} lacks the accepted code, commit {commit[:10]}.", hint)
+            _restore(session, repo)
         if current and not repo.contains(commit, current):
             with scratch(session.memory.key) as folder, checkout(repo, folder / CODE, current) as worktree:
                 commit = worktree.merge(commit)
@@ -55,7 +69,26 @@ def saving(session: Session, repo: Repo, commit: str) -> list[CodeSaved]:
     """What makes `commit` the integration head, if it is not already."""
     if [head.commit for head in session.state.heads] == [commit]:
         return []
-    return [CodeSaved(commit=commit, tree=repo.code_tree(commit), replaces=tuple(session.state.code.tips))]
+    state = session.state
+    stored = [head.commit for head in state.code.versions.values()] + [c for r in state.remotes for c in r.commits]
+    stored = bundles.present(repo, stored)
+    data, blob = bundles.create(repo, commit, stored), None
+    if data:
+        check_for_secrets(session, repo, commit, stored)
+        blob = session.journal.put_and_read_back(data)
+        bundles.verify(repo, data)
+    tree, root = repo.code_tree(commit), repo.root_of(commit)
+    return [CodeSaved(commit=commit, tree=tree, root=root, replaces=tuple(state.code.tips), bundle=blob)]
+
+
+def check_for_secrets(session: Session, repo: Repo, commit: str, stored: list[str]) -> None:
+    """Every version of every file in the new commits goes into a bundle, even one that was deleted since."""
+    for path, data in () if session.context.allow_secrets else bundles.contents(repo, commit, stored):
+        try:
+            guard.check_file(path, data, partial(bundles.earlier, repo, stored, path))
+        except guard.Secret as error:
+            hint = "Take it out of the commits, not just the latest. If it is no secret, add --unsafe-allow-secrets."
+            raise guard.Secret(f"The code cannot be saved. In a new commit, {error.message}", hint) from None
 
 
 def save_head(session: Session, repo: Repo) -> str:
@@ -65,6 +98,25 @@ def save_head(session: Session, repo: Repo) -> str:
     session.record(*saving(session, repo, commit))
     session.memory.set("landed", commit)
     return commit
+
+
+def _restore(session: Session, repo: Repo) -> None:
+    """Bring every saved commit into the repo, oldest first, since each bundle builds on those before it."""
+    for url in dict.fromkeys(r.url for r in session.state.remotes if not all(map(repo.has, r.commits))):
+        session.context.progress.say(f"Fetching the code from {url}.")
+        bundles.fetch_remote(repo, url)
+    heads = list(session.state.code.versions.values())
+    present = bundles.present(repo, [head.commit for head in heads])
+    wanted = [head.bundle for head in heads if head.bundle and head.commit not in present]
+    session.journal.fetch(wanted)
+    for blob in wanted:
+        bundles.unpack(repo, session.journal.blob(blob))
+
+
+def _is_ours(session: Session, repo: Repo) -> bool:
+    """Accepted work is merged into the repo, so it must not be just any that the user happens to stand in."""
+    roots = {head.root for head in session.state.code.versions.values()}
+    return not session.state.heads or not repo.head() or any(map(repo.has, roots))
 
 
 def _remember(session: Session, root: Path, create: bool) -> Repo:

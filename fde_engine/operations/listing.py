@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from pydantic import ValidationError
+from pydantic_core import ValidationError
 
 from fde_engine.engagement.documents import STATE_FILE
 from fde_engine.errors import FdeError, Unreachable
@@ -11,22 +11,29 @@ from fde_engine.operations.context import Context
 from fde_engine.operations.publishing import Card
 from fde_engine.operations.session import Session
 from fde_engine.stores import layout
+from fde_engine.stores.protocol import Listing, Store
+
+
+def survey(store: Store) -> tuple[Listing, list[str]]:
+    """The index, and every folder that may hold an engagement."""
+    index, *places = store.each(store.listing, [layout.INDEX, layout.ENGAGEMENTS, layout.JOURNALS])
+    return index, sorted({name for place in places for name in place.folders if layout.is_slug(name)})
 
 
 def list_engagements(context: Context) -> list[Card]:
     store = context.store
-    index, *places = store.each(store.listing, [layout.INDEX, layout.ENGAGEMENTS, layout.JOURNALS])
-    slugs = sorted({name for place in places for name in place.folders if layout.is_slug(name)})
+    index, slugs = survey(store)
 
     def indexed(slug: str) -> Card | None:
         version = index.files.get(f"{slug}.json")
         try:
-            return None if version is None else Card.model_validate_json(store.read(layout.card(slug), version) or b"")
+            return None if version is None else Card.from_json(store.read(layout.card(slug), version) or b"")
         except ValidationError:
             return None
 
-    cards = zip(slugs, store.each(indexed, slugs), strict=True)
-    return [card for slug, known in cards if (card := known or _made(context, slug))]
+    if note := context.left_behind(lambda slug: slug not in slugs):
+        context.progress.say(note)
+    return [card for card in store.each(lambda slug: indexed(slug) or _made(context, slug), slugs) if card]
 
 
 def _made(context: Context, slug: str) -> Card | None:
@@ -35,9 +42,9 @@ def _made(context: Context, slug: str) -> Card | None:
     if not opening.exists(session):
         return None
     try:
-        if session.journal.faults:
-            raise FdeError("incomplete", " ".join(session.journal.faults.values()), "")
-        if session.journal.events:
+        if session.faults:
+            raise FdeError("incomplete", " ".join(session.faults.values()), f"Run `fde-engine doctor {slug}`.")
+        if session.state.history:
             card = publishing.card(session)
         else:
             title, phase = reconciling.outside_summary(slug, session.views[STATE_FILE] or b"")

@@ -84,7 +84,7 @@ def _pass_gate(engagement: Engagement, waiver: str | None, named: Sequence[str])
 
 def _leaving(engagement: Engagement, target: Phase, **details: object) -> PhaseEntered:
     verified = approvals.covers(engagement, "verification") if engagement.phase == "prototype" else {}
-    return PhaseEntered.model_validate(
+    return PhaseEntered.from_values(
         {"leaves": [engagement.state.visit_id], "source": engagement.phase, "phase": target}
         | {"verified": verified, "tree": engagement.tree, **details}
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Literal
 
+from fde_engine.engagement import concerns
 from fde_engine.engagement.documents import STATE_FILE
 from fde_engine.errors import FdeError, Unreachable
 from fde_engine.operations import mirroring, publishing, reconciling
@@ -18,8 +19,15 @@ def exists(session: Session) -> bool:
 
 def read(context: Context, slug: str) -> Session:
     """It takes no lock and writes no view, unless something has happened beside the journal."""
-    session = _existing(context, slug)
-    if not session.journal.faults and (not session.journal.events or reconciling.is_due(session)):
+    try:
+        session = _existing(context, slug)
+    except Unreachable as error:
+        session = Session(context, slug, offline=True)
+        if not session.journal.events:
+            raise
+        context.progress.say(f"{error.message} {concerns.OFFLINE}")
+        return session
+    if not session.faults and (not session.state.history or reconciling.is_due(session)):
         with context.store.lock(slug):
             session = _existing(context, slug)
             reconciling.reconcile(session)
@@ -37,8 +45,8 @@ def edit(
     layout.check_slug(slug)
     with context.store.lock(slug):
         session = _existing(context, slug)
-        if faults := session.journal.faults.values() or session.engagement.local.faults:
-            hint = "Nothing can be decided until the journal reads whole."
+        if faults := session.engagement.local.faults:
+            hint = f"Run `fde-engine doctor {slug}`. Nothing can be decided until the journal reads whole."
             raise FdeError("incomplete", f"The state of '{slug}' is incomplete. {' '.join(faults)}", hint)
         reconciling.reconcile(session)
         try:
@@ -67,6 +75,10 @@ def finish(session: Session, mirror: Literal["make", "update", "leave"]) -> None
 def _existing(context: Context, slug: str) -> Session:
     session = Session(context, slug)
     if not exists(session):
-        hint = f"See what is there with `fde-engine list`, or start it with `fde-engine init {slug}`."
-        raise FdeError("not-found", f"no engagement '{slug}' in {context.store.name}.", hint)
+        raise not_found(context, slug, f"start it with `fde-engine init {slug}`")
     return session
+
+
+def not_found(context: Context, slug: str, how_to_start: str) -> FdeError:
+    hint = context.left_behind(slug.__eq__) or f"See what is there with `fde-engine list`, or {how_to_start}."
+    return FdeError("not-found", f"no engagement '{slug}' in {context.store.name}.", hint)

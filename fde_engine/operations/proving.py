@@ -23,7 +23,7 @@ class Proof(NamedTuple):
     def recorded(self, session: Session, **changes: object) -> ResultRecorded:
         """The result as a fact, with its output staged beside it."""
         output = session.journal.stage(self.output.encode()) if self.output else None
-        return self.result.model_copy(update={"output": output, **changes})
+        return self.result.replace(output=output, **changes)
 
     def __str__(self) -> str:
         result = self.result
@@ -52,7 +52,7 @@ def prove_all(session: Session, repo: Repo, folder: TaskFolder, commit: str, ite
     for item in items:
         output = f"{broken.output.rstrip()}\nThe set-up step {broken.result.item} failed, so {item.id} did not run.\n"
         changes = {"item": item.id, "item_hash": session.engagement.item_hash(item), "tail": output[-TAIL_CHARACTERS:]}
-        yield Proof(broken.result.model_copy(update=changes), output)
+        yield Proof(broken.result.replace(**changes), output)
 
 
 def prove(session: Session, repo: Repo, folder: TaskFolder, commit: str, items: Iterable[Item]) -> Iterator[Proof]:

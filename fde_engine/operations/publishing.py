@@ -2,8 +2,8 @@
 
 from fde_engine.engagement import gates
 from fde_engine.engagement.documents import STATE_FILE
-from fde_engine.engagement.events import Model
 from fde_engine.engagement.lifecycle import Phase
+from fde_engine.model import Model
 from fde_engine.operations.session import Session
 from fde_engine.stores import layout
 from fde_engine.text import decode
@@ -19,9 +19,6 @@ class Card(Model):
     phase: Phase
     complete: bool = False
 
-    def encode(self) -> bytes:
-        return self.model_dump_json().encode() + b"\n"
-
 
 def card(session: Session) -> Card:
     engagement = session.engagement
@@ -33,7 +30,9 @@ def card(session: Session) -> Card:
 def view(session: Session, path: str) -> bytes | None:
     """What a file should hold, in the store and in a mirror."""
     if path == STATE_FILE or (path in records.RECORDS and records.exists(session.engagement, records.RECORDS[path])):
-        return around(session, path, session.text(path))
+        if path not in session.rendered:
+            session.rendered[path] = around(session, path, session.text(path))
+        return session.rendered[path]
     return session.content(path)
 
 
@@ -47,9 +46,11 @@ def around(session: Session, path: str, own: str) -> bytes:
 def publish(session: Session) -> list[str]:
     """Rewrite each view that was looked at and found out of date, and return their paths."""
     store = session.store
+    session.journal.fetch(blob for path in session.views if (blob := session.state.blob(path)))
     wanted = {path: view(session, path) for path in session.views}
     changed = {path: data for path, data in wanted.items() if data != session.views[path]}
     writes = {f"{session.root}/{path}": data for path, data in changed.items()}
+    writes |= session.journal.packs_due()
     current = card(session)
     if current.encode() != session.card:
         writes[layout.card(session.slug)] = current.encode()

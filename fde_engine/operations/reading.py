@@ -30,6 +30,7 @@ def status(session: Session) -> Json:
         "contested": state.contested,
         "complete": complete,
         "incomplete": bool(engagement.local.faults),
+        "cached": session.offline,
         "outcome": "stopped" if state.visit.stopped else "finished" if complete else None,
         "approvals": [
             {"gate": found.gate, "status": found.status, "changed": found.changed, "text": found.describe()}
@@ -68,7 +69,7 @@ def step(session: Session, found: Step) -> Json:
         "command": found.command or None,
         "instructions": instructions(session, found, setting),
         "blockers": [blocker.as_json() for blocker in found.blockers],
-        "warnings": _unpushed(session),
+        "warnings": [concerns.OFFLINE] * session.offline + _unpushed(session),
         "documents": str(mirror),
         "repo": str(session.repo.root) if session.repo else None,
     }
@@ -101,7 +102,7 @@ def instructions(session: Session, found: Step, setting: prompts.Setting) -> str
 
 def brief(session: Session) -> str:
     path = resume.first_path(session.engagement)
-    readable = not session.engagement.local.faults
+    readable = not (session.engagement.local.faults or session.offline)
     tail = (publishing.view(session, path) or b"") if readable else b""
     lines = tail.decode(errors="replace").split("\n")
     shown = [line for line in lines if path not in SHARED or not line.startswith("<!-- fde-engine:")]
@@ -115,7 +116,7 @@ def entries(session: Session) -> list[Json]:
             "actor": actor,
             "kind": fact.kind,
             "text": log.sentence(session.state, fact),
-            "fact": fact.model_dump(),
+            "fact": fact.values(),
         }
         for fact, at, actor in session.state.entries
     ]
@@ -124,7 +125,7 @@ def entries(session: Session) -> list[Json]:
 def _standing(standing: evidence.Standing) -> Json:
     item, result = standing.item, standing.result
     found = {"id": item.id, "title": item.title, "status": standing.status, "manual": bool(item.manual)}
-    return found | {"flagged": standing.flagged, "result": result and result.fact.model_dump(exclude={"kind"})}
+    return found | {"flagged": standing.flagged, "result": result and result.fact.values("kind")}
 
 
 def _unpushed(session: Session) -> list[str]:

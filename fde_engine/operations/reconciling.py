@@ -23,7 +23,7 @@ def is_due(session: Session) -> bool:
 def reconcile(session: Session) -> None:
     """Each event's operation id comes from its content, so that two who do this at once agree."""
     facts: list[Fact] = []
-    if not session.journal.events:
+    if not session.state.history:
         facts.append(_outside_start(session))
         session.look_everywhere()
     facts += _outside_moves(session)
@@ -47,7 +47,7 @@ def outside_summary(slug: str, data: bytes) -> tuple[str, Phase]:
 
 
 def _record(session: Session, facts: list[Fact]) -> None:
-    session.record(*facts, op=digest([fact.model_dump() for fact in facts]))
+    session.record(*facts, op=digest([fact.values() for fact in facts]))
 
 
 def _outside_start(session: Session) -> Started:

@@ -5,16 +5,20 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from fde_engine.engagement.documents import AUTHORED, DOCUMENT_PATHS
+from fde_engine import guard
+from fde_engine.engagement import events as ev
+from fde_engine.engagement.documents import AUTHORED, DOCUMENT_PATHS, STATE_FILE
 from fde_engine.engagement.events import Fact, Origin, Revised
 from fde_engine.engagement.fold import fold
-from fde_engine.engagement.hashing import digest
+from fde_engine.engagement.hashing import blob_id, digest
 from fde_engine.engagement.snapshot import Engagement, Local
-from fde_engine.errors import FdeError, Unreachable
+from fde_engine.errors import Damaged
 from fde_engine.journal.journal import Journal
 from fde_engine.operations.context import Context
 from fde_engine.stores import layout
 from fde_engine.stores.protocol import walk
+from fde_engine.views import state_file
+from fde_engine.workspace.ignored import is_generated
 from fde_engine.workspace.memory import Memory
 from fde_engine.workspace.merging import in_conflict
 from fde_engine.workspace.mirror import Mirror
@@ -22,7 +26,8 @@ from fde_engine.workspace.repo import Repo
 
 
 class Session:
-    def __init__(self, context: Context, slug: str) -> None:
+    def __init__(self, context: Context, slug: str, offline: bool = False) -> None:
+        """`offline` reads this machine's copy of the journal, and nothing from the store."""
         layout.check_slug(slug)
         self.context = context
         self.store = store = context.store
@@ -31,12 +36,24 @@ class Session:
         self.journal = Journal(store, slug)
         self.views: dict[str, bytes | None] = {}  # What the store held at each path that was looked at.
 
-        paths = [layout.card(slug), *(f"{self.root}/{path}" for path in DOCUMENT_PATHS)]
-        calls: list[Callable[[], Any]] = [self.journal.listing, *(partial(store.read, path) for path in paths)]
-        listing, self.card, *views = store.each(lambda call: call(), calls)
-        self._note_views(DOCUMENT_PATHS, views)
-        self.journal.read(listing)
+        self.rendered: dict[str, bytes | None] = {}  # Views made from the present snapshot.
+        self.card: bytes | None = None
+        self.offline = offline
+        if offline:
+            self.journal.read_cache()
+        else:
+            # One round trip. Views are asked for by name, because a listing may be stale.
+            paths = [layout.card(slug), *(f"{self.root}/{path}" for path in DOCUMENT_PATHS)]
+            calls: list[Callable[[], Any]] = [self.journal.listing, *(partial(store.read, path) for path in paths)]
+            listing, self.card, *views = store.each(lambda call: call(), calls)
+            self._note_views(DOCUMENT_PATHS, views)
+            self.journal.read(listing, state_file.heads(self.views[STATE_FILE] or b""))
         self.state = fold(self.journal.events)
+
+    @property
+    def faults(self) -> dict[str, str]:
+        """The events that cannot be read, less those whose loss was accepted."""
+        return {name: fault for name, fault in self.journal.faults.items() if name not in self.state.lost}
 
     def look_at(self, paths: Iterable[str]) -> None:
         """Read more views. None may be overwritten before it has been looked at."""
@@ -44,16 +61,22 @@ class Session:
         self._note_views(new, self.store.each(lambda path: self.store.read(f"{self.root}/{path}"), new))
 
     def look_everywhere(self) -> None:
-        listed = walk(self.store, self.root)
+        listed = {path: version for path, version in walk(self.store, self.root).items() if not is_generated(path)}
         # Originals are large and never change, so those that are there are left alone.
         settled = {path for path in listed if path in self.state.sources}
         new = sorted(path for path in listed.keys() - self.views.keys() - settled if layout.is_safe(path))
-        self._note_views(new, self.store.each(lambda p: self.store.read(f"{self.root}/{p}", listed[p]), new))
-        self.look_at(path for path in self.state.blobs().keys() - listed.keys() if layout.is_safe(path))
+        found = self.store.each(lambda path: self.store.read(f"{self.root}/{path}", listed[path]), new)
+        agreed = {p: data for p, data in zip(new, found, strict=True) if data and blob_id(data) == self.state.blob(p)}
+        self._note_views(agreed, agreed.values())
+        # Where the listing differs from the journal it may just be stale, so those are read by name.
+        self.look_at(filter(layout.is_safe, {*new, *self.state.blobs()} - settled))
 
     def record(self, *facts: Fact, op: str = "") -> None:
         """Append one event."""
         if facts:
+            if not self.context.allow_secrets:
+                for fact in filter(_is_typed, facts):
+                    guard.check("The text that you gave", fact.encode().replace(b"\\n", b" ").replace(b'\\"', b'"'))
             self.journal.append(self.context.settings.agent, facts, op)
             self.state = fold(self.journal.events)
             self.refresh()
@@ -61,9 +84,12 @@ class Session:
     def refresh(self) -> None:
         """Forget the snapshot, after a change to the journal or to this machine."""
         self.__dict__.pop("engagement", None)
+        self.rendered.clear()
 
     def revision(self, path: str, data: bytes | None, origin: Origin = "author") -> Revised:
         """A fact that makes `data` the file's content, in place of every version seen so far."""
+        if data is not None and origin == "author" and not self.context.allow_secrets:
+            guard.check_file(path, data, partial(self.content, path))
         return Revised(
             path=path,
             blob=None if data is None else self.journal.stage(data),
@@ -83,13 +109,11 @@ class Session:
 
     @cached_property
     def engagement(self) -> Engagement:
-        texts, faults = {}, list(self.journal.faults.values())
+        texts, faults = {}, list(self.faults.values())
         for name, document in AUTHORED.items():
             try:
                 texts[name] = self.text(document.path)
-            except Unreachable:
-                raise
-            except FdeError as error:
+            except Damaged as error:
                 faults.append(f"The content of {document.path} cannot be read: {error.message}")
         repo = self.repo if self.state.phase in ("plan", "prototype", "build") else None
         local = Local(
@@ -98,6 +122,7 @@ class Session:
             tree=repo.code_tree() if repo else None,
             trusted=self.memory.get("trusted"),
             faults=tuple(faults),
+            offline=self.offline,
         )
         return Engagement(self.slug, self.state, texts, local)
 
@@ -105,7 +130,7 @@ class Session:
     def memory(self) -> Memory:
         """Keyed by the start time too, so that a new engagement inherits nothing from a deleted namesake."""
         history = self.state.history
-        return Memory(f"{self.slug}-{digest(self.store.name, history[0].at if history else '')[:12]}")
+        return Memory(f"{self.slug}-{digest(self.store.identity, history[0].at if history else '')[:12]}")
 
     @property
     def repo(self) -> Repo | None:
@@ -121,3 +146,9 @@ class Session:
             self.views[path] = data
             if data is not None:
                 self.journal.remember(data)
+
+
+def _is_typed(fact: Fact) -> bool:
+    """Whether a person wrote its text. Files are checked on their own, and captured output is redacted."""
+    typed = (ev.Started, ev.Answered, ev.Decided, ev.Approved, ev.Rejected, ev.PhaseEntered, ev.Parked, ev.RemoteNamed)
+    return isinstance(fact, typed) or (isinstance(fact, ev.ResultRecorded) and bool(fact.attested_by))

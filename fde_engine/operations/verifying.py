@@ -32,7 +32,8 @@ def verify(
         repo = integration.find_repo(session, named_repo)
         if repo is None:
             hint = "Commit the code to a git repo, and run this there or name it with --repo."
-            raise FdeError("no-repo", f"{context.folder} is not in a git repo.", hint)
+            hint = integration.checkout_hint(session) if session.state.heads else hint
+            raise FdeError("no-repo", f"{context.folder} is not in a git repo that holds the code.", hint)
         if require_clean and (paths := uncommitted(session, repo)):
             listed = ", ".join(paths[:10]) + (f" and {len(paths) - 10} more" if len(paths) > 10 else "")
             hint = "Evidence is tied to a commit. Commit them, stash them or list them in .gitignore."

@@ -11,9 +11,11 @@ from fde_engine.stores.protocol import Listing, R, T
 
 
 class FolderStore:
+    cache = None
+
     def __init__(self, root: Path, durable: bool = True) -> None:
         self.root = root
-        self.name = str(root)
+        self.name = self.identity = str(root)
         self.durable = durable
 
     def listing(self, folder: str) -> Listing:

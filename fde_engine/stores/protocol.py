@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
 T = TypeVar("T")
@@ -16,7 +17,12 @@ class Listing(NamedTuple):
 class Store(Protocol):
     """Every method raises Unreachable when it cannot tell. None and empty mean that nothing is there."""
 
-    name: str
+    name: str  # As given to --store.
+    identity: str  # Differs between two accounts of one service.
+
+    @property
+    def cache(self) -> Path | None:
+        """Where this machine may keep copies of what it read, if the store is far away."""
 
     def listing(self, folder: str) -> Listing:
         """One level of a folder. It may lag behind writes."""

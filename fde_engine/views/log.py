@@ -52,8 +52,20 @@ def sentence(state: State, fact: ev.Fact) -> str:
             return f"allowed more attempts at {fact.task}"
         case ev.CodeSaved():
             return f"set the integration head to {fact.commit[:10]}"
+        case ev.RemoteNamed():
+            return f"named {fact.url} as holding the code"
+        case ev.Parked():
+            return "\n".join(["parked the engagement", *hand_over(fact)])
+        case ev.LossAccepted():
+            return f"accepted the loss of {', '.join(fact.events)}"
         case _:
             assert_never(fact)
+
+
+def hand_over(parked: ev.Parked) -> list[str]:
+    lines = [f"Next: {action}" for action in parked.next_actions]
+    lines += [f"Open question: {question}" for question in parked.open_questions]
+    return lines + [f"Uncommitted, so not saved: {', '.join(parked.uncommitted)}"] * bool(parked.uncommitted)
 
 
 def _move(move: ev.PhaseEntered) -> str:

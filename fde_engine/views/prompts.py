@@ -8,7 +8,6 @@ from fde_engine.engagement import approvals, attempts, evidence
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.steps import Step
-from fde_engine.views.sheets import Capabilities
 from fde_engine.views.templates import Templates
 
 INLINE_CHARACTERS = 40_000  # Of source material in one prompt. Longer sources are pointed to.
@@ -44,5 +43,5 @@ def prompt(
         evidence=evidence,
         sources=sources,
         inline=inline,
-        capabilities=templates.data("capabilities.toml", Capabilities),
+        templates=templates,
     )

@@ -7,6 +7,7 @@ from fde_engine.engagement.documents import DOCUMENTS, authored_in
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.steps import next_step
 from fde_engine.views import records
+from fde_engine.views.log import hand_over
 from fde_engine.views.templates import one_line
 
 LIMIT = 8000
@@ -26,31 +27,35 @@ class Section(NamedTuple):
 def brief(engagement: Engagement, tail: str) -> str:
     """`tail` is the text of the current phase's first document, which the reference tool also shows."""
     sections = _sections(engagement)
-    kept = [len(section.lines) for section in sections]
-    width = 600
-    ending = _tail(engagement, tail)
+    kept = {section.title: len(section.lines) for section in sections}
+    terse: set[str] = set()
+    width, ending = 600, _tail(engagement, tail)
 
-    def text(terse: bool = False) -> str:
-        parts = (_render(section, count, width, terse) for section, count in zip(sections, kept, strict=True))
-        return "\n".join([*_header(engagement), *filter(None, parts), *filter(None, [ending])])
+    def text() -> str:
+        parts = (_render(section, kept[section.title], width, section.title in terse) for section in sections)
+        return "\n".join([*_header(engagement), *filter(None, [*parts, ending])])
 
-    def fits() -> bool:
-        return len(text()) < LIMIT
+    def too_long() -> bool:
+        return len(text()) >= LIMIT - 1
 
-    if not fits() and ending:
+    def trim(floor: int) -> None:
+        for title, rank, *_ in sorted(sections, key=lambda section: -section.rank):
+            while rank and kept[title] > floor and too_long():
+                kept[title] = max(floor, kept[title] - 1 - kept[title] // 8)
+
+    if ending and too_long():
         ending = f"\n(The tail of {first_path(engagement)} is left out for length.)"
-    if not fits():
+    if too_long():
         width = 300
-    # Every section gives up its surplus before any gives up its last few lines.
-    for floor in (8, 3, 0):
-        for index in sorted(range(len(sections)), key=lambda index: -sections[index].rank):
-            while sections[index].rank and kept[index] > floor and not fits():
-                kept[index] = max(floor, kept[index] - 1 - kept[index] // 8)
-        while floor == 3 and width > 200 and not fits():
-            width -= 50
-    while width > 60 and not fits():
-        width -= 20
-    return text(terse=not fits())
+    trim(8)  # Every section gives up its surplus before any gives up its last few lines.
+    trim(3)
+    while width > 120 and too_long():
+        width -= 30
+    for title in ("Blockers", "Failures"):
+        if too_long():
+            terse.add(title)
+    trim(0)
+    return text()
 
 
 def _header(engagement: Engagement) -> list[str]:
@@ -69,7 +74,10 @@ def _header(engagement: Engagement) -> list[str]:
     if engagement.reached("prototype"):
         lines.append(f"- data mode: {evidence.data_mode(engagement)}")
     if state.heads:
-        lines.append(f"- code: {', '.join(head.commit[:10] for head in state.heads)}")
+        commits = ", ".join(head.commit[:10] for head in state.heads)
+        lines.append(f"- code: {commits} (`fde-engine resume {engagement.slug} --checkout DIR` restores it)")
+    if engagement.local.offline:
+        lines.append(f"- {concerns.OFFLINE}")
     return lines
 
 
@@ -89,6 +97,9 @@ def _sections(engagement: Engagement) -> list[Section]:
         reason = move.fact.reason or "no reason was given"
         back = [f"- {move.fact.source} -> {move.fact.phase}, by {move.actor} at {move.at}: {reason}"]
         back += [f"- Failing then: {failure}" for failure in move.fact.failures]
+    parked = []
+    if state.parked:
+        parked = [f"Parked by {state.parked.actor} at {state.parked.at}.", *hand_over(state.parked.fact)]
     work = evidence.checks(engagement) + evidence.milestones(engagement)
     return [
         Section("Artifacts", 0, [f"- [{' x'[records.exists(engagement, d)]}] {d.path}" for d in DOCUMENTS.values()]),
@@ -97,6 +108,7 @@ def _sections(engagement: Engagement) -> list[Section]:
             "Blockers", 0, bullets([str(b) for b in blockers]), status, ids=tuple(b.item or b.code for b in blockers)
         ),
         Section("Failures", 0, bullets(failures), status, ids=tuple(line.split()[0].rstrip(":") for line in failures)),
+        Section("Hand-over", 1, bullets(parked), log),
         Section("Warnings", 2, bullets(concerns.warnings(engagement)), status),
         Section("Why it last went back", 1, back, log),
         Section(

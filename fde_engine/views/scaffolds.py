@@ -1,15 +1,13 @@
 """The first text of each authored document, filled with what is already known."""
 
 from fde_engine.engagement.snapshot import Engagement
-from fde_engine.views.sheets import Capabilities, TopicBank
 from fde_engine.views.templates import Templates
 
 
 def scaffold(templates: Templates, engagement: Engagement, name: str) -> str:
     if name == "topics":
         return topics(templates, engagement)
-    capabilities = templates.data("capabilities.toml", Capabilities)
-    return templates.render(f"scaffolds/{name}.md.j2", engagement=engagement, capabilities=capabilities)
+    return templates.render(f"scaffolds/{name}.md.j2", engagement=engagement, templates=templates)
 
 
 def topics(templates: Templates, engagement: Engagement) -> str:
@@ -22,7 +20,7 @@ def topics(templates: Templates, engagement: Engagement) -> str:
     added = templates.render(
         "scaffolds/topics.md.j2",
         engagement=engagement,
-        bank=[] if existing.strip() else templates.data("topics.toml", TopicBank).topics,
+        bank=[] if existing.strip() else templates.topic_bank.topics,
         assumptions=untested,
         first=1 + max((int(topic.id[1:]) for topic in engagement.items("T")), default=0),
     )

@@ -1,9 +1,9 @@
 """The data that ships beside the templates: the topic bank and the capability sheet."""
 
-from fde_engine.engagement.events import Model
+from pydantic import BaseModel
 
 
-class BankTopic(Model):
+class BankTopic(BaseModel):
     title: str
     priority: str
     covers: str = ""
@@ -13,13 +13,13 @@ class BankTopic(Model):
     decision: str
 
 
-class TopicBank(Model):
+class TopicBank(BaseModel):
     topics: list[BankTopic]
 
 
-class Primitive(Model):
+class Primitive(BaseModel):
     suits: str
 
 
-class Capabilities(Model):
+class Capabilities(BaseModel):
     primitives: dict[str, Primitive]

@@ -38,6 +38,12 @@ def parse(text: str) -> StateFile:
     return StateFile(values, history, keys + body)
 
 
+def heads(data: bytes) -> list[str]:
+    """The events that the file's writer had seen last. They may be newer than any listing."""
+    stamp = re.search(rb"^heads:([ \w-]*)", data, re.M)
+    return stamp[1].decode().split() if stamp else []
+
+
 def render(engagement: Engagement, heads: list[str], own: str) -> str:
     state = engagement.state
     match = _FRONTMATTER.match(own)

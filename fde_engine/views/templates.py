@@ -1,11 +1,13 @@
 """Finding and rendering templates. The user's own folder comes before the bundled one."""
 
+import os
 import re
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic_core import ValidationError
 
 from fde_engine.errors import FdeError
 from fde_engine.settings import FOLDERS, read_toml
@@ -13,8 +15,11 @@ from fde_engine.text import decode
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+    from pydantic import BaseModel
 
-M = TypeVar("M", bound=BaseModel)
+    from fde_engine.views.sheets import Capabilities, TopicBank
+
+M = TypeVar("M", bound="BaseModel")
 
 _PACKAGE = Path(__file__).parent.parent
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent  # A wheel, or a checkout.
@@ -29,7 +34,19 @@ class Templates:
     def path(self, name: str) -> Path:
         return self.own / name if (self.own / name).is_file() else BUNDLED / "templates" / name
 
-    def data(self, name: str, model: type[M]) -> M:
+    @property
+    def capabilities(self) -> "Capabilities":
+        from fde_engine.views.sheets import Capabilities
+
+        return self._sheet("capabilities.toml", Capabilities)
+
+    @property
+    def topic_bank(self) -> "TopicBank":
+        from fde_engine.views.sheets import TopicBank
+
+        return self._sheet("topics.toml", TopicBank)
+
+    def _sheet(self, name: str, model: type[M]) -> M:
         try:
             return model.model_validate(read_toml(self.path(name)))
         except ValidationError as error:
@@ -54,10 +71,15 @@ class Templates:
 
     @cached_property
     def _environment(self) -> "Environment":
-        from jinja2 import Environment, FunctionLoader, StrictUndefined
+        from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
 
         loader = FunctionLoader(lambda name: decode(p.read_bytes()) if (p := self.path(name)).is_file() else None)
         environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+        compiled = FOLDERS.user_cache_path / "templates"
+        with suppress(OSError):
+            compiled.mkdir(parents=True, exist_ok=True)
+        if os.access(compiled, os.W_OK):
+            environment.bytecode_cache = FileSystemBytecodeCache(str(compiled))
         environment.filters.update(quoted=quoted, fenced=fenced, line=one_line)
         return environment
 

@@ -1,6 +1,9 @@
 """`cmd:COMMAND`: any program that reads a prompt on stdin."""
 
+import os
+
 from fde_engine.errors import FdeError
+from fde_engine.guard import redact
 from fde_engine.workers.protocol import Assignment, Report
 from fde_engine.workspace.process import run_shell
 
@@ -11,7 +14,7 @@ CANNOT_START = (126, 127)
 class CommandWorker:
     def __init__(self, command: str) -> None:
         self.command = command
-        self.name = f"cmd:{command}"
+        self.name = redact(f"cmd:{command}", os.environ)
 
     def work(self, assignment: Assignment) -> Report:
         prompt, folder, environment, timeout, tick = assignment

@@ -11,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from fde_engine.guard import redact
+
 KEPT_BYTES = 32_000  # Of each end of the output.
 
 # Its stdin closes when the engine dies, even by SIGKILL, and it then ends the command's process group.
@@ -55,7 +57,7 @@ def run_shell(
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
             watching.kill()
-    return Finished(process.returncode, output, round(time.monotonic() - started, 2), timed_out)
+    return Finished(process.returncode, redact(output, environment), round(time.monotonic() - started, 2), timed_out)
 
 
 def _collect(process: subprocess.Popen[bytes], deadline: float, tick: Callable[[bytes], None]) -> str:

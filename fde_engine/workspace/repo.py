@@ -45,6 +45,9 @@ class Repo:
     def has(self, commit: str) -> bool:
         return ask(self.root, "cat-file", "-e", f"{commit}^{{commit}}") is not None
 
+    def root_of(self, commit: str) -> str:
+        return git(self.root, "rev-list", "--first-parent", "--max-parents=0", commit)
+
     def contains(self, commit: str, ancestor: str) -> bool:
         return ask(self.root, "merge-base", "--is-ancestor", ancestor, commit) is not None
 

@@ -1,0 +1,54 @@
+"""`park`, `copy` and `doctor`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fde_engine.cli.output import Output
+from fde_engine.cli.parameters import Repo, Slug
+from fde_engine.errors import UsageError
+from fde_engine.operations import copying, doctor, handing_over
+from fde_engine.operations.context import Context
+from fde_engine.views.log import hand_over
+
+
+def park_command(
+    context: Context,
+    slug: Slug,
+    actions: Annotated[
+        list[str] | None, Option("--next", metavar="TEXT", help="A next action. Can be repeated.")
+    ] = None,
+    question: Annotated[list[str] | None, Option(metavar="TEXT", help="An open question. Can be repeated.")] = None,
+    repo: Repo = None,
+    remote: Annotated[
+        str, Option(metavar="URL", help="A git remote that holds the history, so that the store need not.")
+    ] = "",
+) -> Output:
+    """Hand over: push the mirror, save the committed code in the store, and say what comes next."""
+    parked, pushed, commit = handing_over.park(context, slug, actions or (), question or (), repo, remote)
+    lines = [f"{slug}: parked{f', with the code at {commit[:10]}' if commit else ''}", *hand_over(parked)]
+    return Output({"slug": slug, **parked.values("kind"), "pushed": pushed, "commit": commit}, "\n".join(lines))
+
+
+def copy_command(
+    context: Context, slug: Slug, to: Annotated[str, Option(metavar="STORE", help="A folder, or fulcra.")]
+) -> Output:
+    """Copy an engagement to another store. Repeating it brings over what is new."""
+    copied = copying.copy(context, slug, to)
+    return Output({"slug": slug, **copied._asdict()}, f"{slug}: copied {copied.events} event(s) to {copied.to}")
+
+
+def doctor_command(
+    context: Context,
+    slug: Annotated[str, Argument(metavar="SLUG", help="Default: every engagement.", show_default=False)] = "",
+    accept_loss: Annotated[
+        bool, Option("--accept-loss", help="Go on without the parts of SLUG's journal that are beyond repair.")
+    ] = False,
+) -> Output:
+    """Check git, the login, the store and the journals, and mend views and index. Exits 1 on a problem."""
+    if accept_loss and not slug:
+        raise UsageError("--accept-loss is for one engagement.", "Name it: fde-engine doctor SLUG --accept-loss.")
+    findings = list(doctor.examine(context, slug, accept_loss))
+    healthy = all(finding.status != "problem" for finding in findings)
+    text = "\n".join(f"{finding.status:8}{finding.subject}: {finding.message}" for finding in findings)
+    return Output({"ok": healthy, "findings": [finding._asdict() for finding in findings]}, text, int(not healthy))

@@ -1,0 +1,50 @@
+"""`copy`: the same journal in a second store. Events only ever add up, so it can be repeated, both ways."""
+
+from typing import NamedTuple
+
+from fde_engine.engagement.events import blobs_of
+from fde_engine.errors import FdeError, UsageError
+from fde_engine.operations import opening, publishing, reconciling
+from fde_engine.operations.context import Context, required
+from fde_engine.operations.session import Session
+
+
+class Copied(NamedTuple):
+    to: str
+    events: int
+    blobs: int
+
+
+def copy(context: Context, slug: str, to: str) -> Copied:
+    there = Context(context.settings.replace(store=required(to, "--to")), context.progress, context.folder, context.how)
+    if there.store.identity == context.store.identity:
+        raise UsageError(f"'{slug}' is in {to} already.", "Name the store to copy from with --store.")
+    with opening.edit(context, slug, mirror="leave") as source:
+        source.look_everywhere()
+        reconciling.reconcile(source)
+    journal = source.journal
+    with there.store.lock(slug):
+        target = Session(there, slug)
+        if opening.exists(target) and not _operations(source) & _operations(target):
+            message = f"{there.store.name} holds a different engagement called '{slug}'."
+            raise FdeError("exists", message, "Nothing was copied. Choose another store.")
+        names = sorted(journal.events.keys() - target.journal.raw.keys())
+        blobs = sorted({blob for name in names for fact in journal.events[name].facts for blob in blobs_of(fact)})
+        there.store.each(lambda blob: there.store.write(journal.blob_path(blob), journal.blob(blob)), blobs)
+        # The first goes alone: a copy that is cut short is then known by it, and can be repeated.
+        for batch in (names[:1], names[1:]):
+            there.store.each(lambda name: there.store.write(journal.event_path(name), journal.raw[name]), batch)
+        for name in names:
+            target.journal.keep(name, journal.raw[name])
+    with opening.edit(there, slug, mirror="leave") as target:
+        target.look_everywhere()
+        reconciling.reconcile(target)
+        publishing.publish(target)
+        for remembered in ("repo", "landed", "trusted"):
+            if not target.memory.get(remembered):
+                target.memory.set(remembered, source.memory.get(remembered))
+    return Copied(there.store.name, len(names), len(blobs))
+
+
+def _operations(session: Session) -> set[str]:
+    return {event.op for event in session.journal.events.values()}

@@ -1,0 +1,82 @@
+"""`park` and `resume --checkout`: leaving an engagement, and taking it up on another machine."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from fde_engine.engagement.events import Parked, RemoteNamed
+from fde_engine.errors import FdeError
+from fde_engine.operations import integration, mirroring, opening, reconciling, verifying
+from fde_engine.operations.context import Context, required
+from fde_engine.operations.session import Session
+from fde_engine.workspace import bundles
+from fde_engine.workspace.mirror import Mirror
+from fde_engine.workspace.repo import Repo
+
+NAMED_AT_MOST = 50
+
+
+class HandOver(NamedTuple):
+    parked: Parked
+    pushed: list[str]
+    commit: str | None
+
+
+def park(
+    context: Context, slug: str, actions: Sequence[str], questions: Sequence[str], named_repo: Path | None, remote: str
+) -> HandOver:
+    """The notes are recorded before the code is saved, so that trouble with the code does not lose them."""
+    notes = Parked(
+        next_actions=tuple(required(action, "--next") for action in actions),
+        open_questions=tuple(required(question, "--question") for question in questions),
+    )
+    if named_repo and not named_repo.is_dir():
+        raise FdeError("no-repo", f"{named_repo} does not exist, so nothing was saved.", "Correct --repo.")
+    with opening.edit(context, slug) as session:
+        pushed = mirroring.push(session, session.mirror).moved
+        # Before there is code to write, the repo that the user stands in may be any at all.
+        has_code = named_repo or remote or session.engagement.reached("prototype")
+        repo = integration.find_repo(session, named_repo) if has_code else session.repo
+        left = verifying.uncommitted(session, repo) if repo else []
+        more = [f"and {len(left) - NAMED_AT_MOST} more"] * (len(left) > NAMED_AT_MOST)
+        if actions or questions or left or not session.state.parked:
+            # A park with no words of its own, as from a script, does not wipe those left before.
+            kept = notes if actions or questions or not session.state.parked else session.state.parked.fact
+            notes = kept.replace(uncommitted=(*left[:NAMED_AT_MOST], *more))
+        if remote:
+            _name_remote(session, repo, remote)
+        if notes != Parked():
+            session.record(notes)
+        commit = integration.save_head(session, repo) if repo and repo.head() else None
+        if left and not session.engagement.tree:
+            message = f"No code was saved, because none is committed: {', '.join(notes.uncommitted)}."
+            raise FdeError("nothing-saved", message, "Commit it, then park again. Your notes are recorded.")
+        if not (actions or questions or pushed or commit):
+            hint = "Say what comes next with --next, or name the code's repo with --repo."
+            raise FdeError("nothing-saved", "Nothing was saved: no notes, no edits and no code on this machine.", hint)
+        if has_code and not commit:
+            context.progress.say("No code was saved: this machine has no repo with commits. Name one with --repo.")
+        return HandOver(notes, pushed, commit)
+
+
+def take_over(context: Context, slug: str, folder: Path) -> None:
+    """Make `folder` the repo, with the mirror inside it. Nothing that is there already is overwritten."""
+    with opening.edit(context, slug, mirror="leave") as session:
+        if session.state.heads and (repo := integration.find_repo(session, folder)):
+            session.memory.set("landed", "")
+            integration.catch_up(session, repo)
+        session.look_everywhere()
+        reconciling.reconcile(session)
+        mirror = Mirror(folder / "fde" / slug)
+        mirroring.pull(session, mirror, merging=True)
+        code = f"The code is in {folder}" if session.state.heads else "No code has been saved yet"
+        context.progress.say(f"{code}, and the documents are in {mirror.root}. Continue from {folder}.")
+
+
+def _name_remote(session: Session, repo: Repo | None, remote: str) -> None:
+    if repo is None:
+        raise FdeError("no-repo", "--remote needs the code's repo.", "Run this in it, or name it with --repo.")
+    url, commits = bundles.remote_commits(repo, remote)
+    if not commits:
+        raise FdeError("nothing-saved", f"{remote} holds none of this repo's commits.", "Push to it, then park again.")
+    session.record(RemoteNamed(url=url, commits=tuple(commits)))

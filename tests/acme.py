@@ -1,0 +1,123 @@
+"""A small invented engagement, and the way to any of its phases through the real commands."""
+
+import sys
+from pathlib import Path
+
+from fde_engine.engagement.lifecycle import PHASES
+
+BRIEF = """# Brief
+
+### G1: Orders are counted
+
+### C1: No budget
+
+### A1: Staff have phones
+
+### A2: Orders fit in one file
+"""
+
+ARCHITECTURE = """# Architecture
+
+### N1: Take an order
+- Serves: G1
+- Primitive: none
+
+### N2: Count the orders
+- Serves: G1
+- Primitive: none
+
+### X1: Nothing runs on a server
+- Affects: N1, N2
+- Workaround: a local file
+
+## Tenancy
+
+The shop holds its own orders.
+"""
+
+PLAN = """# Plan
+
+### V1: The real orders fit
+- Kind: real-data
+- Tests: A2
+- Run: `grep -q good spike`
+
+### V2: It runs in the shop
+- Kind: deployment
+- Tests: N1
+- Run: `test -f spike`
+
+### M1: Take orders
+- Delivers: N1
+- Accept: `grep -q good m1`
+
+### M2: Count orders
+- Delivers: N2
+- After: M1
+- Accept: `grep -q good m2`
+"""
+
+RETRO = "# Retro\n\n### L1: Ask for the data first\n- Tags: data\n\nIt was late.\n"
+
+PATHS = {"brief": "intake/brief.md", "architecture": "architecture.md", "plan": "plan.md", "retro": "retro.md"}
+TEXTS = {"brief": BRIEF, "architecture": ARCHITECTURE, "plan": PLAN, "retro": RETRO}
+ANSWERS = "".join(f"### T{n}\nAnswer {n}.\n\n" for n in range(1, 7)) + "- Kills: A1\n- Parks: A2\n"
+
+
+def put(machine, name, text):
+    return machine.write(f"fde/acme/{PATHS[name]}", text)
+
+
+def reach(machine, target, **texts):
+    """Take `acme` from wherever it is into a phase, doing all the work by hand."""
+    texts = TEXTS | texts
+    status = machine.json("status", "acme", code=None)
+    if "error" in status:
+        machine("init", "acme", "--title", "Acme Orders", "--idea", "Count the shop's orders.")
+    for phase in PHASES[PHASES.index(status.get("phase", "intake")) : PHASES.index(target)]:
+        if phase == "intake":
+            put(machine, "brief", texts["brief"])
+        elif phase == "interview":
+            (machine.root / "answers.md").write_text(ANSWERS)
+            machine("answer", "acme", "--file", machine.root / "answers.md")
+        elif phase in ("architecture", "plan"):
+            put(machine, phase, texts[phase])
+            machine("approve", "acme", phase, "--by", "Client")
+        elif phase == "prototype":
+            machine.commit(spike="good")
+            machine("verify", "acme")
+            machine("approve", "acme", "verification", "--by", "Client")
+        else:
+            machine.commit(m1="good", m2="good")
+            machine("verify", "acme")
+        machine("phase", "acme", PHASES[PHASES.index(phase) + 1])
+
+
+def worker(machine, name="worker", **scripts):
+    """A `cmd:` worker. It does each task well, unless a shell script is given for the task's id."""
+    folder = machine.root / name
+    folder.mkdir(exist_ok=True)
+    for document, text in TEXTS.items():
+        (folder / f"{document}.md").write_text(text)
+    for task, script in scripts.items():
+        (folder / f"{task}.sh").write_text(script)
+    return f"cmd:{sys.executable} -S {Path(__file__).with_name('scripted_worker.py')} {folder}"
+
+
+def calls(machine, name="worker"):
+    """The tasks that a worker was given, as `id:attempt`."""
+    log = machine.root / name / "calls"
+    return log.read_text().split() if log.exists() else []
+
+
+def prompt(machine, call, name="worker"):
+    return (machine.root / name / f"{call}.prompt").read_text()
+
+
+def codes(machine, **options):
+    return [blocker["code"] for blocker in machine.json("status", "acme", **options)["blockers"]]
+
+
+def statuses(machine):
+    status = machine.json("status", "acme")
+    return {item["id"]: item["status"] for item in status["checks"] + status["milestones"]}

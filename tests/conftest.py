@@ -1,0 +1,46 @@
+import compileall
+from pathlib import Path
+
+import pytest
+
+import fde_engine
+from tests.machine import Machine
+from tests.standin import StandIn
+
+
+def pytest_configure(config):
+    # Where Python may not write bytecode, every command would otherwise compile the package again.
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(Path(fde_engine.__file__).parent, quiet=1)
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for kind in ("DATA", "CACHE", "CONFIG"):
+        monkeypatch.delenv(f"XDG_{kind}_HOME", raising=False)
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "store"
+
+
+@pytest.fixture
+def fde(tmp_path, store):
+    return Machine(tmp_path, store)
+
+
+@pytest.fixture
+def other(tmp_path, store):
+    """A second machine, which shares nothing with the first but the store."""
+    return Machine(tmp_path, store, "bo")
+
+
+@pytest.fixture
+def account(fde, other):
+    """A Fulcra account on the stand-in, which both machines then use as their store."""
+    with StandIn() as standin:
+        fde.sign_in(standin)
+        other.sign_in(standin)
+        yield standin

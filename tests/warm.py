@@ -1,0 +1,59 @@
+"""The real entry point in a process of its own, forked from a server that has the imports done."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+
+from fde_engine.__main__ import main
+from fde_engine.cli.app import build
+from fde_engine.engagement.grammar import sections
+
+for module in (
+    "jinja2",
+    "transitions",
+    "filelock",
+    "charset_normalizer",
+    "tomllib",
+    "fde_engine.views.sheets",
+    "fde_engine.stores.fulcra",
+    "httpcore",
+    "fde_engine.operations.driver",
+):
+    import_module(module)
+build()
+sections("", "# warm")
+
+
+def run(arguments, environment, folder, stdout, stderr):
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, (path, flags) in enumerate([(os.devnull, os.O_RDONLY), (stdout, os.O_WRONLY), (stderr, os.O_WRONLY)]):
+        os.dup2(os.open(path, flags), number)
+    if "KILL_AT" in environment:
+        sys.addaudithook(Killer(int(os.environ.pop("KILL_AT"))))
+    sys.argv = ["fde-engine", *arguments]
+    main()
+
+
+class Killer:
+    """SIGKILL at the nth step: just before and after each event, and before each other lasting change.
+
+    The views and blobs written between two events are all alike, so the first stands for the rest.
+    """
+
+    def __init__(self, steps):
+        self.steps = steps
+        self.after_event = True
+
+    def __call__(self, event, arguments):
+        if event == "os.rename":
+            is_event = "/events/" in str(arguments[1])
+            is_step = is_event or self.after_event or any(n in str(arguments[1]) for n in ("playbook", "landed"))
+            self.after_event = is_event
+        else:
+            is_step = event == "subprocess.Popen" and {"merge", "update-ref", "branch"} & set(arguments[1])
+        self.steps -= bool(is_step)
+        if self.steps < 0:
+            os.kill(os.getpid(), signal.SIGKILL)
