@@ -1,0 +1,98 @@
+import os
+import shutil
+
+from tests.acme import BRIEF, put, reach
+
+
+def bundles(fde, store):
+    saved = [entry["fact"]["bundle"] for entry in fde.json("log", "acme") if entry["kind"] == "code-saved"]
+    return [store / "fde/journals/acme/blobs" / blob for blob in saved if blob]
+
+
+def test_park_saves_notes_edits_and_commits_and_names_what_it_could_not(fde, other, store):
+    reach(fde, "prototype")
+    fde.commit(big=os.urandom(200_000))
+    fde("park", "acme")
+    commit = fde.commit(spike="good")
+    fde.write("draft.py", "unfinished")
+    fde.write("fde/acme/notes.md", "From the mirror")
+    out = fde("park", "acme", "--next", "Run the checks", "--question", "Which till?").out
+    assert "Uncommitted, so not saved: draft.py" in out
+    first, second = (bundle.stat().st_size for bundle in bundles(fde, store))
+    assert first > 200_000 > 2_000 > second
+    fde("park", "acme")
+    shutil.rmtree(fde.root)
+
+    brief = other("resume", "acme", "--checkout", "shop").out
+    assert all(part in brief for part in ("Next: Run the checks", "Open question: Which till?", "draft.py"))
+    assert other.git("rev-parse", "HEAD", cwd=other.folder / "shop") == commit
+    assert (other.read("shop/spike"), other.read("shop/fde/acme/notes.md")) == ("good", "From the mirror")
+    other("trust", "acme", "--yes")
+    assert "Which till?" in other.json("next", "acme")["instructions"]
+
+
+def test_park_fails_loudly_when_it_saved_nothing(fde):
+    reach(fde, "prototype")
+    assert fde.error("park", "acme")["code"] == "nothing-saved"
+    fde.git("init", "--quiet")
+    fde.write("app.py", "never committed")
+    assert "app.py" in fde.error("park", "acme", "--next", "Commit it")["message"]
+    assert "Commit it" in fde("resume", "acme").out
+
+
+def test_park_before_there_is_code_does_not_upload_the_repo_that_the_user_stands_in(fde, store):
+    fde.commit(diary="private")
+    fde("init", "acme")
+    put(fde, "brief", BRIEF)
+    assert fde.json("park", "acme")["pushed"] == ["intake/brief.md"]
+    assert bundles(fde, store) == []
+
+
+def test_a_bundle_that_does_not_read_back_counts_as_not_saved(fde, account):
+    reach(fde, "prototype")
+    fde.commit(spike="good")
+
+    def spoil(path):
+        account.files.after_write = lambda path: None
+        account.put(path, b"spoilt")
+
+    account.files.after_write = spoil
+    assert "does not give the same bytes back" in fde.error("park", "acme")["message"]
+    assert "integration head" not in fde("log", "acme").out
+
+
+def test_a_large_repo_names_a_remote_and_only_later_commits_go_to_the_store(fde, other, store):
+    reach(fde, "prototype")
+    fde.commit(big=os.urandom(200_000))
+    remote = fde.root.parent / "remote.git"
+    fde.git("init", "--quiet", "--bare", str(remote))
+    fde.git("remote", "add", "origin", str(remote))
+    assert fde.error("park", "acme", "--remote", "origin")["code"] == "nothing-saved"
+    fde.git("push", "--quiet", "origin", "trunk")
+    commit = fde.commit(spike="good")
+    fde("park", "acme", "--remote", "origin")
+    assert [bundle.stat().st_size < 2_000 for bundle in bundles(fde, store)] == [True]
+    assert fde.git("rev-parse", "trunk", cwd=remote) != commit
+    shutil.rmtree(fde.root)
+    other("resume", "acme", "--checkout", "shop")
+    assert other.git("rev-parse", "HEAD", cwd=other.folder / "shop") == commit
+
+
+def test_the_code_is_never_merged_into_an_unrelated_repo_or_over_a_file(fde, other):
+    reach(fde, "build")
+    head = other.commit(diary="private")
+    assert other.error("resume", "acme", "--checkout", ".")["code"] == "unrelated-repo"
+    other("run", "acme")
+    assert (other.git("rev-parse", "HEAD"), other.read("acme/spike")) == (head, "good")
+    other.write("shop/spike", "mine")
+    assert other.error("resume", "acme", "--checkout", "shop")["code"] == "cannot-land"
+    assert other.read("shop/spike") == "mine"
+
+
+def test_history_that_the_user_rewrote_is_taken_as_it_is(fde, other):
+    reach(fde, "build")
+    fde.git("commit", "--quiet", "--amend", "-m", "Better words")
+    fde("park", "acme")
+    assert fde.git("rev-list", "--count", "HEAD") == "1"
+    other("resume", "acme", "--checkout", "shop")
+    assert other.git("log", "--format=%s", cwd=other.folder / "shop") == "Better words"

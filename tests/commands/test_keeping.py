@@ -1,0 +1,83 @@
+"""`copy` and `doctor`."""
+
+from tests.acme import BRIEF, reach
+
+
+def test_copy_is_whole_repeatable_and_works_both_ways(fde, other, account, store):
+    fde.env["FDE_STORE"] = str(store)
+    reach(fde, "build")
+    assert fde.json("copy", "acme", "--to", "fulcra")["events"] > 10
+    assert fde.json("copy", "acme", "--to", "fulcra")["events"] == 0
+    assert other("log", "acme").out == fde("log", "acme").out
+    assert account.get("fde/engagements/acme/intake/originals/idea.txt") == b"Count the shop's orders.\n"
+    other("resume", "acme", "--checkout", "shop")
+    assert other.read("shop/spike") == "good"
+    assert fde.json("next", "acme", "--store", "fulcra")["kind"] == "milestone"
+
+    other("decide", "acme", "Said on Fulcra")
+    fde("decide", "acme", "Said in the folder")
+    fde("copy", "acme", "--store", "fulcra", "--to", store)
+    findings = (store / "fde/engagements/acme/interview/findings.md").read_text()
+    assert all(text in findings for text in ("Said on Fulcra", "Said in the folder"))
+
+
+def test_a_copy_that_was_cut_short_is_finished_by_repeating_it(fde, other, account, store):
+    fde.env["FDE_STORE"] = str(store)
+    reach(fde, "architecture")
+    account.files.after_write = lambda path: "/events/" in path and account.faults.always(403, "POST")
+    fde("copy", "acme", "--to", "fulcra", code=1)
+    account.files.after_write = lambda path: None
+    account.faults.clear()
+    fde("copy", "acme", "--to", "fulcra")
+    assert other("list").out == "acme\tarchitecture\tAcme Orders\n"
+
+
+def test_copy_never_mixes_two_engagements_of_one_name(fde):
+    fde("init", "acme")
+    fde("init", "acme", "--store", "second", "--title", "Another")
+    assert fde.error("copy", "acme", "--to", "second")["code"] == "exists"
+    fde("copy", "acme", "--to", fde.store, code=2)
+
+
+def test_doctor_mends_views_the_index_and_a_blob_from_its_view(fde, store):
+    reach(fde, "architecture")
+    views = store / "fde/engagements/acme"
+    findings = (views / "interview/findings.md").read_text()
+    for file in (views / "interview/findings.md", views / "intake/originals/idea.txt", store / "fde/index/acme.json"):
+        file.unlink()
+    blob = next(file for file in (store / "fde/journals/acme/blobs").iterdir() if file.read_text() == BRIEF)
+    blob.write_text("rot")
+    assert [finding["status"] for finding in fde.json("doctor")["findings"]].count("mended") == 2
+    assert ((views / "interview/findings.md").read_text(), blob.read_text()) == (findings, BRIEF)
+    assert (views / "intake/originals/idea.txt").exists()
+    assert {finding["status"] for finding in fde.json("doctor")["findings"]} == {"ok"}
+
+
+def test_doctor_restores_a_corrupt_event_from_a_machine_that_has_read_it(fde, other, account):
+    reach(fde, "architecture")
+    account.put(sorted(account.paths("fde/journals/acme/events"))[1], b"rot")
+    assert "is corrupt" in other("doctor", code=1).out
+    assert "Put back 1" in fde("doctor").out
+    assert not other.json("status", "acme")["incomplete"]
+
+
+def test_a_person_can_go_on_without_an_event_that_is_beyond_repair(fde, store):
+    fde("init", "acme")
+    for text in ("Lost", "Kept"):
+        fde("decide", "acme", text)
+    sorted((store / "fde/journals/acme/events").iterdir())[1].write_text("rot")
+    fde("doctor", "acme", code=1)
+    fde("doctor", "acme", "--accept-loss")
+    fde("decide", "acme", "Onward")
+    assert all(part in fde("resume", "acme").out for part in ("Kept", "Onward", "were lost"))
+
+
+def test_doctor_names_a_missing_git_a_lapsed_login_and_a_store_that_is_down(fde, account):
+    def problems(**env):
+        return [f["subject"] for f in fde.json("doctor", code=1, **env)["findings"] if f["status"] == "problem"]
+
+    assert problems(PATH="/nonexistent") == ["git"]
+    account.auth.revoke()
+    assert problems() == ["login"]
+    account.down = True
+    assert problems() == ["store"]
