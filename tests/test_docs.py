@@ -1,0 +1,58 @@
+"""The manual, the skill and the demo are run, not just read."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from tests import acme
+from tests.command_reference import reference
+from tests.intake import files
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("skills/**/*.md")]
+
+
+def blocks(path):
+    return re.findall(r"^```sh\n(.*?)^```$", (ROOT / path).read_text(), re.M | re.S)
+
+
+def test_the_command_reference_is_current():
+    assert (ROOT / "docs/commands.md").read_text() == reference(), "Run `make docs`."
+
+
+def test_the_tutorial_runs_to_a_complete_retro(fde):
+    identity = {f"GIT_{role}_{key}": "t@example.com" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
+    script = "".join(blocks("docs/tutorial.md"))
+    done = subprocess.run(["sh", "-ec", script], cwd=fde.folder, env=fde.env | identity, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert fde.json("status", "tips")["complete"]
+
+
+def test_the_demo_fails_a_check_goes_back_and_builds_a_program_that_works(fde):
+    command = [sys.executable, ROOT / "templates/example/demo.py", fde.folder / "demo"]
+    out = subprocess.check_output(command, env=fde.env, text=True, stderr=subprocess.STDOUT)
+    assert "plan -> prototype -> plan -> prototype -> build -> retro" in out
+    assert "Ring M04: Drill (tag 11), out for 28 days" in out
+    assert fde.json("status", "toolshed", "--store", "demo/store")["complete"]
+
+
+def test_the_skill_is_valid_and_every_command_in_it_runs(fde):
+    subprocess.run([Path(sys.executable).with_name("agentskills"), "validate", ROOT / "skills/fulcra-fde"], check=True)
+    commands = [shlex.split(block)[1:] for block in blocks("skills/fulcra-fde/SKILL.md")]
+    fde.write("deck.pdf", files.pdf(["Count the orders"]))
+    fde(*next(command for command in commands if command[0] == "init"))
+    acme.reach(fde, "prototype")
+    for command in commands:
+        fde(*command, code=int(command[0] == "init"))
+    assert "Rewrite V2 for log-in" in fde("resume", "acme").out
+
+
+def test_every_link_and_every_test_that_the_docs_name_exists():
+    tests = "".join(file.read_text() for file in ROOT.glob("tests/**/test_*.py"))
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+        for name in re.findall(r"`(test_\w+)`", page.read_text()):
+            assert f"def {name}(" in tests, f"{page.name} names {name}"
