@@ -18,6 +18,8 @@ for module in (
     "fde_engine.views.sheets",
     "fde_engine.stores.fulcra",
     "httpcore",
+    "pydantic.types",
+    "pydantic.plugin._loader",
     "fde_engine.operations.driver",
 ):
     import_module(module)

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from fde_engine import __version__
+from fde_engine.cli.coercion import convert_lazily
 from fde_engine.cli.output import Output, Stderr, at_terminal
 from fde_engine.engagement.events import How
 from fde_engine.errors import FdeError, UsageError
@@ -41,6 +42,7 @@ def execute(arguments: list[str]) -> int:
         if re.search("[\ud800-\udfff]", "".join(arguments)):
             raise UsageError("An argument is not valid UTF-8.", "Use a UTF-8 locale, and rename any such file.")
         command = typer.main.get_command(build(arguments[0] if arguments else ""))
+        convert_lazily(command)
         code = command.main(arguments or ["--help"], "fde-engine", standalone_mode=False)
         if code != 130:
             return int(code or 0)

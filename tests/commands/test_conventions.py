@@ -65,3 +65,11 @@ def test_commands_find_the_mirror_from_a_folder_below(fde):
     fde("answer", "acme", "T1", "From below", cwd=fde.folder / "fde/acme/intake")
     assert "From below" in fde.read("fde/acme/interview/findings.md")
     assert not (fde.folder / "fde/acme/intake/fde").exists()
+
+
+def test_status_imports_none_of_the_slow_libraries(fde):
+    reach(fde, "prototype")
+    with fde.spawn("status", "acme", PYTHONPROFILEIMPORTTIME="1") as process:
+        imported = {line.split("|")[-1].strip() for line in process.stdout}
+    assert "typer" in imported
+    assert not imported & {"pydantic", "jinja2", "httpx", "rich", "transitions", "charset_normalizer", "filelock"}
