@@ -35,6 +35,7 @@ class Engagement:
             name: parse(AUTHORED[name], text, local.primitives) for name, text in texts.items()
         }
         self.by_id = {item.id: item for parsed in self.parsed.values() for item in parsed.items}
+        self._hashes: dict[Item, str] = {}
 
     def with_text(self, name: str, text: str) -> "Engagement":
         return Engagement(self.slug, self.state, {**self.texts, name: text}, self.local)
@@ -72,7 +73,10 @@ class Engagement:
 
     def item_hash(self, item: Item) -> str:
         """What a result is tied to: the item and the needs that it cites."""
-        return digest(item.meaning(), [self.by_id[id].meaning() for id in item.needs if id in self.by_id])
+        if item not in self._hashes:
+            needs = [self.by_id[id].meaning() for id in item.needs if id in self.by_id]
+            self._hashes[item] = digest(item.meaning(), needs)
+        return self._hashes[item]
 
     def text_hash(self, name: str) -> str:
         return digest([line.rstrip() for line in self.texts.get(name, "").strip().split("\n")])
