@@ -1,0 +1,80 @@
+"""The protocol's frontmatter. It looks like YAML, but has no escapes, numbers or trailing comments."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+_WORDS = {"": None, "null": None, "~": None, "true": True, "false": False}
+_DOCUMENT = re.compile(r"\ufeff?\s*---[ \t]*\n(.*?)^[ \t]*---[ \t]*$\n?(.*)", re.S | re.M)
+_ENTRY = re.compile(r"^([^\s#:][^:\n]*):(.*)((?:\n(?:[ \t#].*)?$)*)", re.M)
+
+
+class Document(NamedTuple):
+    fields: dict[str, Any]
+    body: str
+
+    def text(self, key: str) -> str:
+        value = self.fields.get(key)
+        return value if isinstance(value, str) else ""
+
+
+def parse(data: bytes | None, kind: str = "") -> Document | None:
+    """None unless there is frontmatter, with `kind` as its type if one is given."""
+    match = _DOCUMENT.match((data or b"").decode(errors="replace").replace("\r\n", "\n"))
+    if not match:
+        return None
+    entries = _ENTRY.findall(match[1])
+    fields = {key.strip(): _value(rest.strip(), below.split("\n")[1:]) for key, rest, below in entries}
+    return None if kind and fields.get("type") != kind else Document(fields, match[2])
+
+
+def render(fields: Mapping[str, object], body: str) -> bytes:
+    lines = [line for key, value in fields.items() if value is not None for line in _lines(key, value)]
+    return "\n".join(["---", *lines, "---", body.rstrip("\n") + "\n"]).encode(errors="replace")
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.splitlines())
+
+
+def _value(rest: str, below: list[str]) -> object:
+    if rest in ("|", "|-", "|+"):
+        return "\n".join(line.removeprefix("  ") for line in below if not line.startswith("#")).rstrip("\n")
+    lines = [line for line in map(str.strip, below) if line and line[0] != "#"]
+    if rest or not lines:
+        return _scalar(rest)
+    if lines[0].startswith("- "):
+        return [_unquoted(line[2:]) for line in lines if line.startswith("- ")]
+    return {key.strip(): _scalar(value.strip()) for key, _, value in (line.partition(":") for line in lines)}
+
+
+def _scalar(text: str) -> object:
+    if text.startswith("[") and text.endswith("]"):
+        return [_unquoted(item) for item in text[1:-1].split(",") if item.strip()]
+    return _WORDS.get(text.lower(), _unquoted(text))
+
+
+def _unquoted(text: str) -> str:
+    text = text.strip()
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+
+
+def _lines(key: str, value: object) -> list[str]:
+    if isinstance(value, dict):
+        return [f"{key}:", *(f"  {name}: {_written(item)}" for name, item in value.items())]
+    if isinstance(value, list) and value:
+        return [f"{key}:", *(f"  - {_written(item)}" for item in value)]
+    if isinstance(value, str) and len(lines := value.splitlines()) > 1:
+        # A line of three hyphens would end the frontmatter, however far it is indented.
+        return [f"{key}: |", *("  ----" if line.strip() == "---" else f"  {line}" for line in lines)]
+    return [f"{key}: {_written(value)}"]
+
+
+def _written(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_written, value))}]"
+    if not isinstance(value, str):
+        return "null" if value is None else str(value).lower()
+    text = one_line(value)
+    is_plain = text.lower() not in _WORDS and text == text.strip() and not re.search(r"""^[\[{!&*#?|>%@`"']|: """, text)
+    return text if is_plain else f'"{text}"'
