@@ -20,7 +20,7 @@ class Records:
 
     def provide(self, name: str) -> str:
         """Names are not unique. Taking the oldest lets creators who raced, or lost a reply, agree."""
-        definition = {
+        definition: dict[str, object] = {
             "name": name,
             "description": "Events between agents.",
             "annotation_type": "moment",

@@ -87,6 +87,10 @@ class Files:
             found = [posixpath.join(v.folder, v.name)[1:] for v in self._by_id.values() if v.state() == "uploaded"]
         return sorted(path for path in found if path.startswith(prefix.lstrip("/")))
 
+    def history(self) -> list[dict]:
+        with self._lock:
+            return [version.row(version.state()) for version in self._by_id.values() if version.states]
+
     def remove(self, path: str) -> None:
         with self._lock:
             self._current(*_split(path)).become("deleted")

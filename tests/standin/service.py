@@ -12,6 +12,7 @@ import trustme
 from tests.standin.auth import USER, Auth
 from tests.standin.faults import LOST, Faults
 from tests.standin.files import Files
+from tests.standin.records import Records
 from tests.standin.traffic import Traffic
 from tests.standin.wire import NOT_FOUND, Listener, Reply, Request
 
@@ -37,8 +38,9 @@ class StandIn:
         self.auth = Auth()
         self.faults = Faults()
         self.files = files = Files(self.storage.url)
+        self.records = Records(files)
         self.traffic = Traffic()
-        self.routes = [*files.routes(), *self.auth.routes()]
+        self.routes = [*self.records.routes(), *files.routes(), *self.auth.routes()]
         self.put, self.get, self.paths, self.remove = files.put, files.get, files.paths, files.remove
         self.log, self.round_trips = self.traffic.log, self.traffic.round_trips
 

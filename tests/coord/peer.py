@@ -1,0 +1,28 @@
+"""The real coord-engine, run against the stand-in."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+import pytest
+
+ENGINE = os.environ.get("COORD_ENGINE", "")
+
+needs_peer = pytest.mark.skipif(not ENGINE, reason="COORD_ENGINE does not name a coord-engine program")
+
+
+def coord(env: Mapping[str, str], agent: str, *arguments: object) -> subprocess.CompletedProcess[str]:
+    """`env` is what `StandIn.sign_in` returned. Nothing else is inherited, so no real login is in reach."""
+    assert all(env[name].startswith("http://127.0.0.1:") for name in ("FULCRA_API_BASE", "FULCRA_OIDC_AUDIENCE"))
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath])  # It calls the `fulcra-api` command.
+    return subprocess.run(
+        [Path(ENGINE).absolute(), *map(str, arguments)],
+        env={**env, "PATH": path, "FULCRA_COORD_AGENT": agent, "PYTHONUTF8": "1"},
+        cwd=env["HOME"],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
