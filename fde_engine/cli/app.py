@@ -42,7 +42,7 @@ def execute(arguments: list[str]) -> int:
         if re.search("[\ud800-\udfff]", "".join(arguments)):
             raise UsageError("An argument is not valid UTF-8.", "Use a UTF-8 locale, and rename any such file.")
         command = typer.main.get_command(build(arguments[0] if arguments else ""))
-        convert_lazily(command)
+        convert_lazily()
         code = command.main(arguments or ["--help"], "fde-engine", standalone_mode=False)
         if code != 130:
             return int(code or 0)

@@ -1,28 +1,30 @@
 """Sparing typer the import of pydantic's schema generator where there is nothing to convert.
 
 Typer passes every argument through a pydantic adapter, and building the first one takes a third of
-`status`. Text, flags and absent values need none. Should typer stop asking in this way, it is merely slower.
+`status`. Text, flags and absent values need none.
 """
 
 from typing import Any
 
+from typer.core import TyperArgument, TyperOption
+
+_adapter = TyperOption.get_runtime_param
+
 
 class _Lazy:
-    def __init__(self, parameter: Any) -> None:
-        self.build = parameter.get_runtime_param
-        self.wanted = parameter.type_descriptor.annotation
-        self.is_many = parameter.multiple or parameter.nargs == -1
+    def __init__(self, parameter: TyperArgument | TyperOption) -> None:
+        self.parameter = parameter
 
-    def coerce(self, value: object, *arguments: object, **options: object) -> object:
+    def coerce(self, value: object, **options: Any) -> object:
+        parameter = self.parameter
         if value is None:
-            return () if self.is_many else None
-        if self.wanted in (str, bool) and type(value) is self.wanted:
+            return () if parameter.multiple or parameter.nargs == -1 else None
+        if type(value) in (str, bool) and type(value) is parameter.type_descriptor.annotation:
             return value
-        return self.build().coerce(value, *arguments, **options)
+        return _adapter(parameter).coerce(value, **options)  # type: ignore[arg-type]
 
 
-def convert_lazily(group: Any) -> None:
-    for command in (group, *group.commands.values()):
-        for parameter in command.params:
-            if hasattr(parameter, "get_runtime_param"):
-                parameter.get_runtime_param = lambda lazy=_Lazy(parameter): lazy  # noqa: B008
+def convert_lazily() -> None:
+    """On the classes, because typer makes the --help option only while it parses."""
+    for kind in (TyperArgument, TyperOption):
+        setattr(kind, "get_runtime_param", lambda parameter: _Lazy(parameter))  # noqa: B010
