@@ -1,6 +1,8 @@
-"""Writing a local file whole or not at all."""
+"""Writing a local file whole or not at all, and removing one."""
 
 import os
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 
@@ -25,3 +27,11 @@ def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def remove(path: Path, root: Path) -> None:
+    """Remove a file, and its folder if that leaves it empty, so that a file can later take the folder's name."""
+    path.unlink(missing_ok=True)
+    with suppress(OSError):
+        for folder in takewhile(lambda folder: folder != root, path.parents):
+            folder.rmdir()

@@ -16,6 +16,8 @@ _NAMES = {
 
 # Formats that their issuers publish, and two shapes of assignment. Group 1, where there is one, is the secret.
 _RANDOM = r"(?=[\w/+.-]*\d)(?=[\w/+.-]*[A-Za-z])"
+_NAMED = r"(?i:api[ _-]?key|secret(?:[ _-]?(?:access[ _-]?)?key)?|token|password)"
+_NO_EXAMPLE = r"(?![\w-]*(?i:example|your|xxx|placeholder|change))"
 _CONTENTS = {
     "private key": r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?-----END [A-Z ]*-----|[\w+/=\s]*)",
     "AWS access key": r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
@@ -31,9 +33,11 @@ _CONTENTS = {
     "password in a URL": r"://[^\s/:@]{1,100}:(?![$<{*%\[]|(?i:pass(?:word)?|secret|postgres|x+)@)([^\s/@]{6,200})@",
     "bearer token": rf"\b[Bb]earer {_RANDOM}([\w/+.=-]{{24,}})",
     "assigned credential": (
-        r"(?i:(?:api[_-]?key|secret(?:[_-]?(?:access[_-]?)?key)?|token|password)"
-        rf"[\"']?[ \t]*[:=][ \t]*[\"']?)(?![\w-]*(?i:example|your|xxx|placeholder))"
-        rf"{_RANDOM}([\w/+=-]{{20,}})(?![\w.(\[])"
+        rf"{_NAMED}[\"'*`]*[ \t]*[:=][ \t*]*[\"'`]?{_NO_EXAMPLE}{_RANDOM}"
+        r"((?:v\d\.)?[\w/+=-]{20,})(?![\w(\[/+=-]|\.\w)"
+    ),
+    "assigned password": (
+        rf"(?m)^(?:export )?[A-Z_]*PASSWORD=[\"']?{_NO_EXAMPLE}(?=\S*\d)(?![$<{{])([^\s\"'()]{{12,}})[\"']?$"
     ),
 }
 _SECRET_VARIABLE = re.compile("TOKEN|SECRET|PASSWORD|API_?KEY|ACCESS_KEY|CREDENTIAL", re.I)

@@ -20,6 +20,11 @@ class Settings(Model):
 
     store: str = ""
     agent: str = ""
+    model: str = ""
+    team: str = "fde"
+    notify: str = ""
+    lease: Annotated[float, "gt", 0] = 1800
+    poll: Annotated[float, "gt", 0] = 0  # Seconds. Zero, which cannot be set, leaves it to the kind of store.
     templates: str = ""
     attempts: Annotated[int, "gt", 0] = 3
     command_timeout: Annotated[float, "gt", 0] = 600

@@ -57,5 +57,5 @@ class Killer:
         else:
             is_step = event == "subprocess.Popen" and {"merge", "update-ref", "branch"} & set(arguments[1])
         self.steps -= bool(is_step)
-        if self.steps < 0:
+        if is_step and self.steps < 0:
             os.kill(os.getpid(), signal.SIGKILL)

@@ -25,11 +25,13 @@ COMMANDS = {
     "reading": ("See where things stand", ("status", "next", "resume", "list", "log")),
     "recording": ("Record what people said", ("answer", "decide")),
     "gating": ("Pass the gates", ("approve", "reject", "trust", "verify", "attest", "phase", "stop")),
+    "bus": ("Work with other agents", ("delegate", "work", "collect", "tasks", "review", "stash")),
     "keeping": ("Hand over and look after", ("park", "copy", "doctor")),
 }
 
 Store = Annotated[str, typer.Option("--store", metavar="STORE", help="A folder, or fulcra. Also FDE_STORE.")]
 Agent = Annotated[str, typer.Option("--agent", metavar="NAME", help="Who acts, for the log. Also FDE_AGENT.")]
+Team = Annotated[str, typer.Option("--team", metavar="NAME", help="The team on the bus. Also FDE_TEAM.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, for failures too.")]
 Unsafe = Annotated[bool, typer.Option("--unsafe-allow-secrets", help="Store what the secrets guard wrongly refuses.")]
 
@@ -87,6 +89,7 @@ def _show_version(asked: bool) -> None:
 def _root(
     store: Store = "",
     agent: Agent = "",
+    team: Team = "",
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
     """Take a business plan, deck or idea to working software, with evidence for every step.
@@ -103,12 +106,15 @@ def _with_shared_options(function: Callable[..., Output], writes: bool) -> Calla
         click: typer.Context,
         store: Store = "",
         agent: Agent = "",
+        team: Team = "",
         as_json: Json = False,
         unsafe: Unsafe = False,
         **own: Any,
     ) -> int:
         leading = click.find_root().params
-        settings = load_settings(store=store or leading["store"], agent=agent or leading["agent"])
+        settings = load_settings(
+            store=store or leading["store"], agent=agent or leading["agent"], team=team or leading["team"]
+        )
         how: How = "terminal" if at_terminal() and not as_json else "relayed"
         output = function(Context(settings, Stderr(), Path.cwd(), how, unsafe), **own)
         output.print(as_json)

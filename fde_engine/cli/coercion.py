@@ -21,7 +21,7 @@ class _Lazy:
             return () if parameter.multiple or parameter.nargs == -1 else None
         if type(value) in (str, bool) and type(value) is parameter.type_descriptor.annotation:
             return value
-        return _adapter(parameter).coerce(value, **options)  # type: ignore[arg-type]
+        return _adapter(parameter).coerce(value, **options)
 
 
 def convert_lazily() -> None:

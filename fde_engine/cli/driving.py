@@ -22,14 +22,20 @@ def run_command(
     idea: Idea = None,
     title: Title = "",
     worker: Annotated[
-        list[str] | None, Option(metavar="WORKER", help="Who does the work: cmd:COMMAND. Repeat for a fall-back order.")
+        list[str] | None,
+        Option(metavar="WORKER", help="Who does the work: cmd:COMMAND or bus:AGENT. Repeat to fall back."),
     ] = None,
     repo: Repo = None,
     retry: Annotated[
         list[str] | None, Option(metavar="ID", help="Allow more attempts at a document, the prototype or a milestone.")
     ] = None,
+    jobs: Annotated[
+        int | None, Option(metavar="N", min=1, help="Milestones at once. Default: 1, or one for each bus worker.")
+    ] = None,
+    wait: Annotated[bool, Option("--wait", help="Stay until delegated work comes back, as at a terminal.")] = False,
 ) -> Output:
     """Start or continue, and drive until a person is needed or it is complete."""
+    from fde_engine.operations.crew import Crew
     from fde_engine.operations.driver import Driver, Start
     from fde_engine.workers.registry import worker_named
 
@@ -38,7 +44,8 @@ def run_command(
         from fde_engine.cli.guide import TerminalGuide
 
         guide = TerminalGuide(context)
-    driver = Driver(context, slug, [worker_named(name) for name in worker or ()], guide)
+    crew = Crew(context, slug, [worker_named(name) for name in worker or ()], jobs)
+    driver = Driver(context, slug, crew, guide, wait or guide is not None)
     session, step = driver.run(Start(title, sources or (), idea, repo, retry or ()))
     state = "complete" if step.kind == "complete" else "waiting"
     described, status = reading.step(session, step), reading.status(session)

@@ -1,6 +1,7 @@
 """`run` at a terminal: the steps that need a person, or that no worker was named for."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -15,7 +16,7 @@ from fde_engine.engagement.events import Gate
 from fde_engine.engagement.lifecycle import following
 from fde_engine.engagement.steps import Step
 from fde_engine.errors import FdeError
-from fde_engine.operations import approving, attempting, integration, moving, verifying
+from fde_engine.operations import approving, attempting, collecting, integration, moving, verifying
 from fde_engine.operations.context import Context
 from fde_engine.operations.session import Session
 
@@ -23,7 +24,7 @@ from fde_engine.operations.session import Session
 class TerminalGuide:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.name = context.settings.agent
+        self.name = ""
         self.interviewed = False
 
     def interview(self, session: Session) -> bool:
@@ -31,6 +32,10 @@ class TerminalGuide:
         return first and interviewer.conduct(self.context, session.engagement)
 
     def take(self, session: Session, step: Step) -> bool:
+        earlier = (
+            ruling.fact.by for ruling in session.state.rulings.values() if ruling.actor == self.context.settings.agent
+        )
+        self.name = self.name or next(earlier, self.context.settings.agent)
         try:
             match step.kind:
                 case "document":
@@ -49,6 +54,10 @@ class TerminalGuide:
                     return self._attest(session, step)
                 case "waive":
                     return self._waive(session, step)
+                case "question":
+                    if text := ask(f"{step.summary}\nYour answer (Enter stops here):"):
+                        collecting.answer_question(self.context, session.slug, step.id, text)
+                    return bool(text)
                 case "stuck":
                     return self._unstick(session, step)
             return False
@@ -82,7 +91,12 @@ class TerminalGuide:
         heading(f"The {gate} needs your approval")
         if found.ruling:
             show(f"It was {found.describe()}", "yellow")
-        show_source(review.changes or review.text, "diff" if review.changes else "markdown")
+        text = (
+            re.sub(r"(?m)^<!-- fde-engine:(begin .*|end) -->\n", "", review.text)
+            if gate == "verification"
+            else review.text
+        )
+        show_source(review.changes or text, "diff" if review.changes else "markdown")
         if gate == "plan":
             heading("Approving allows these commands on this machine")
             show(f"{commands_text(engagement.commands)}\n{TRUST_SCOPE}")
@@ -120,6 +134,8 @@ class TerminalGuide:
         show(f"The repo is {repo.root}. Work there in another window, or quit and name a --worker.", "dim")
         match choose("Once it is committed:", "verify", "back to the plan", "quit", default="verify"):
             case "verify":
+                if not repo.code_tree() and not verifying.uncommitted(session, repo):
+                    show(f"There is no code in {repo.root} yet.", "yellow")
                 for proof in verifying.verify(self.context, session.slug, [item.id for item in items]):
                     passed = proof.result.passed
                     show(f"{proof.result.item} passed." if passed else str(proof), "green" if passed else "red")
@@ -132,6 +148,8 @@ class TerminalGuide:
         check = session.engagement.by_id[step.id]
         heading(f"Manual check {check.id}: {check.title}")
         show(f"{check.manual}\n{check.prose}".strip())
+        for failure in concerns.failures(session.engagement):
+            show(f"  - {failure}", "red")
         match answer := choose("How did it go?", "passed", "failed", "back to the plan", "quit"):
             case "passed" | "failed":
                 name, note = self._ask_name(), ask("What did you see? (optional)")
@@ -146,7 +164,9 @@ class TerminalGuide:
         heading(f"Only a waiver can take this to {onward}")
         for blocker in step.blockers:
             show(f"  - {blocker.message}", "yellow")
-        if reason := ask("To go on regardless, say why. It stays on the record. Enter stops here."):
+        if choose("A waiver stays on the record for good.", "waive", "quit") == "quit":
+            return False
+        if reason := ask("Why is it right to go on regardless? Enter stops here."):
             moving.move(self.context, session.slug, onward, waiver=reason)
         return bool(reason)
 

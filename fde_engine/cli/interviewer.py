@@ -29,7 +29,7 @@ def conduct(context: Context, engagement: Engagement) -> bool:
     if not (needed or unsettled):
         return False
     heading("The interview")
-    show("Each answer is stored at once, so Ctrl-C loses nothing. Enter skips a question; /park sets a topic aside.")
+    show("Each answer is stored at once. Enter skips a question, /park sets a topic aside, and /quit stops.")
     for position, topic in enumerate(needed, 1):
         _ask_about(context, engagement, topic, f" ({position} of {len(needed)})")
         for id in topic.tests:
@@ -51,7 +51,10 @@ def _ask_about(context: Context, engagement: Engagement, topic: Item, position: 
     answered = engagement.is_answered(topic)
     while True:
         for question in engagement.open_questions(topic):
-            text = ask(question)
+            while re.fullmatch(r"/(?!park$)\w*", text := ask(question), re.I):
+                if "/quit".startswith(text.lower()):
+                    raise KeyboardInterrupt
+                show("The commands are /park and /quit.", "yellow")
             if parking := re.match(r"/park\b(.*)", text, re.I):
                 interview.answer(context, engagement.slug, Reply(topic.id, {"": parking[1]}, {}, parked=True))
                 return

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -41,7 +42,7 @@ def indented(text: str, prefix: str = "  ") -> str:
 
 class Stderr:
     def say(self, message: str) -> None:
-        print(f"fde-engine: {printable(message)}", file=sys.stderr, flush=True)
+        sys.stderr.write(f"fde-engine: {printable(message)}\n")  # In one piece, as several jobs may speak at once.
 
     @contextmanager
     def working(self, label: str) -> Iterator[Callable[[bytes], None]]:
@@ -60,7 +61,7 @@ class Stderr:
                 self.say(f"Still at it after {line}")
 
         self.say(label)
-        if not sys.stderr.isatty():
+        if not sys.stderr.isatty() or threading.current_thread() is not threading.main_thread():
             yield heartbeat
             return
         from rich.console import Console

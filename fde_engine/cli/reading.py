@@ -22,6 +22,7 @@ def status_command(context: Context, slug: Slug) -> Output:
     lines.append(f"next: {status['next']}")
     if status["outcome"] == "stopped":
         lines.append(f"outcome: stopped: {session.state.visit.reason}")
+    lines += [f"question: {q['id']}, from {q['from']} about {q['task']}: {q['text']}" for q in status["questions"]]
     lines += [f"blocker: {blocker}" for blocker in gates.blockers(session.engagement)]
     lines += [f"{label}: {line}" for label in ("failure", "warning") for line in status[f"{label}s"]]
     return Output(status, "\n".join(indented(line) for line in lines))
@@ -44,9 +45,11 @@ def resume_command(
         from fde_engine.operations.handing_over import take_over
 
         take_over(context, slug, checkout)
-    session = opening.read(context, slug)
-    brief = reading.brief(session)
-    return Output(reading.status(session) | {"brief": brief}, brief)
+    from fde_engine.operations import continuity
+
+    session, bus = continuity.resume(context, slug)
+    brief = reading.brief(session, bus.sections())
+    return Output(reading.status(session) | bus.as_json() | {"brief": brief}, brief)
 
 
 def list_command(context: Context) -> Output:

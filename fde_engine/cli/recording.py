@@ -1,5 +1,6 @@
 """`answer` and `decide`."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +18,9 @@ from fde_engine.views.questionnaire import Reply
 def answer_command(
     context: Context,
     slug: Slug,
-    topic: Annotated[str, Argument(metavar="TOPIC", help="Such as T3, tenancy or A1.", show_default=False)] = "",
+    topic: Annotated[
+        str, Argument(metavar="TOPIC", help="Such as T3, tenancy or A1, or a worker's Q1.", show_default=False)
+    ] = "",
     text: Annotated[str, Argument(metavar="TEXT", help="The client's own words.", show_default=False)] = "",
     validates: Annotated[list[str] | None, Option(metavar="A", help="An assumption that this confirms.")] = None,
     kills: Annotated[list[str] | None, Option(metavar="A", help="An assumption that this disproves.")] = None,
@@ -33,6 +36,11 @@ def answer_command(
     if blank:
         form = interview.blank_questionnaire(context, slug)
         return Output({"slug": slug, "questionnaire": form}, form)
+    if re.fullmatch(r"[Qq]\d+", topic):
+        from fde_engine.operations.collecting import answer_question
+
+        agent = answer_question(context, slug, topic.upper(), text)
+        return Output({"slug": slug, "question": topic.upper(), "to": agent}, f"{slug}: the answer went to {agent}")
     if file:
         facts = interview.answer_from_file(context, slug, file)
     else:

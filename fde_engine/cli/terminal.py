@@ -9,7 +9,9 @@ from rich.syntax import Syntax
 from fde_engine.cli.output import printable
 
 with suppress(ImportError):
-    import readline  # noqa: F401 - gives input() line editing, and lines of any length
+    import readline  # Gives input() line editing, and lines of any length.
+
+    readline.parse_and_bind("set enable-bracketed-paste on")  # Pasted lines are then one answer.
 
 console = Console(stderr=True, highlight=False, markup=False, emoji=False)
 
@@ -29,7 +31,12 @@ def show_source(text: str, language: str) -> None:
 
 def ask(question: str, default: str = "") -> str:
     show(f"{question} [{default}]" if default else question, "bold")
-    return re.sub("[\ud800-\udfff]", "\ufffd", input("> ")).strip() or default
+    try:
+        typed = input("> ")
+    except (KeyboardInterrupt, EOFError):
+        show()
+        raise KeyboardInterrupt from None
+    return re.sub("[\ud800-\udfff]", "\ufffd", typed).strip() or default
 
 
 def choose(question: str, *options: str, default: str = "") -> str:

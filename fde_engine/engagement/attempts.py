@@ -43,4 +43,8 @@ def last_failure(engagement: Engagement, task: str) -> Attempt | None:
 
 def is_exhausted(engagement: Engagement, task: str) -> bool:
     spent = sum(not attempt.forgiven for attempt in failed_attempts(engagement, task))
-    return spent >= engagement.local.attempt_cap
+    # A lease that ran out says nothing against the task, but handing it round must end too.
+    expired = sum(
+        bool(a.ended and a.ended.outcome == "expired" and not a.forgiven) for a in attempts_at(engagement, task)
+    )
+    return max(spent, expired // 2) >= engagement.local.attempt_cap

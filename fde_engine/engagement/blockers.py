@@ -16,6 +16,9 @@ StepKind = Literal[
     "attest",
     "waive",
     "stuck",
+    "question",
+    "review",
+    "collect",
     "advance",
     "complete",
 ]

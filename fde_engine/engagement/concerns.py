@@ -37,7 +37,7 @@ def warnings(engagement: Engagement) -> list[str]:
     if engagement.local.offline:
         found.insert(0, OFFLINE)
     if lost := engagement.state.lost:
-        found.append(f"{len(lost)} event(s) of the journal were lost, and the work went on without them.")
+        found.append(f"{len(lost)} part(s) of the journal were lost, and the work went on without them.")
     if engagement.reached("architecture"):
         found += [
             f"{assumption.id} ({assumption.title}) has no verdict for its present wording."

@@ -12,7 +12,7 @@ Gate = Literal["architecture", "plan", "verification"]
 Verdict = Literal["validated", "killed", "parked"]
 How = Literal["terminal", "relayed"]
 Origin = Literal["author", "engine", "outside", "merge"]
-Outcome = Literal["accepted", "failed", "interrupted", "quota", "superseded"]
+Outcome = Literal["accepted", "failed", "interrupted", "quota", "superseded", "expired"]
 DataMode = Literal["sample", "Fulcra live read", "Fulcra live read/write"]
 # These become paths and arguments of git, so nothing else may pass for one.
 Blob = Annotated[str, "pattern", "^[0-9a-f]{64}$"]
@@ -22,7 +22,8 @@ Commit = Annotated[str, "pattern", "^[0-9a-f]{40,64}$"]
 class Started(Model):
     kind: Literal["started"] = "started"
     title: str
-    at: str = ""  # Set when it was started outside, earlier than its import.
+    at: str = ""  # These two are set when it was started outside, earlier than its import.
+    updated_at: str = ""
 
 
 class SourceAdded(Model):
@@ -119,6 +120,7 @@ class ResultRecorded(Model):
     output: Blob | None = None
     tail: str = ""
     before_work: bool = False
+    rerun: bool = False  # It passed before, and was run again only because other code changed.
     data_mode: DataMode = "sample"
     attested_by: str = ""
     how: How | None = None
@@ -131,6 +133,53 @@ class AttemptStarted(Model):
     task_hash: str
     visit: str
     worker: str
+    base: Commit | None = None
+    team: str = ""
+    ticket: str = ""  # The slug of its task document, if it was delegated over the bus.
+    lease: float = 0  # Seconds without a sign of life, after which a delegated attempt expires.
+
+
+class DirectiveSent(Model):
+    kind: Literal["directive-sent"] = "directive-sent"
+    ticket: str
+
+
+class QuestionAsked(Model):
+    kind: Literal["question-asked"] = "question-asked"
+    attempt: str
+    text: str
+
+
+class QuestionAnswered(Model):
+    kind: Literal["question-answered"] = "question-answered"
+    attempt: str
+    question: str
+    text: str
+
+
+class ReviewPolicySet(Model):
+    kind: Literal["review-policy-set"] = "review-policy-set"
+    required: bool = False
+    different_model: bool = False
+    reviewers: tuple[str, ...] = ()
+
+
+class ReviewRequested(Model):
+    kind: Literal["review-requested"] = "review-requested"
+    subject: str  # A document's name or a milestone's id.
+    head: Commit  # The document's blob, or the milestone's commit.
+    reviewer: str
+    team: str
+
+
+class Reviewed(Model):
+    kind: Literal["reviewed"] = "reviewed"
+    subject: str
+    head: Commit
+    reviewer: str
+    approved: bool
+    note: str = ""
+    model: str = ""
 
 
 class AttemptSubmitted(Model):
@@ -138,6 +187,7 @@ class AttemptSubmitted(Model):
     attempt: str
     commit: Commit
     before_work: bool = False
+    model: str = ""
     output: Blob | None = None  # What the worker printed.
 
 
@@ -146,6 +196,7 @@ class AttemptEnded(Model):
     attempt: str
     outcome: Outcome
     detail: str = ""
+    model: str = ""
     output: Blob | None = None  # What the worker printed, if it submitted no commit.
     draft: Blob | None = None  # A document that was refused.
 
@@ -182,7 +233,7 @@ class Parked(Model):
 
 
 class LossAccepted(Model):
-    """A person chose to go on without events that are missing or corrupt."""
+    """A person chose to go on without events, files or bundles that are missing or corrupt."""
 
     kind: Literal["loss-accepted"] = "loss-accepted"
     events: tuple[str, ...]
@@ -207,6 +258,12 @@ Fact = (
     | RemoteNamed
     | Parked
     | LossAccepted
+    | DirectiveSent
+    | QuestionAsked
+    | QuestionAnswered
+    | ReviewPolicySet
+    | ReviewRequested
+    | Reviewed
 )
 
 
@@ -221,4 +278,5 @@ class Event(Model):
     parents: tuple[str, ...]
     at: str  # Shown to people; never used to order anything.
     actor: str
-    facts: tuple[Fact, ...]
+    model: str = ""  # The model that the actor says it is.
+    facts: Annotated[tuple[Fact, ...], "min_length", 1]

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from typing import assert_never
 
 from fde_engine.engagement import events as ev
+from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.hashing import digest
 from fde_engine.engagement.lineage import Lineage
-from fde_engine.engagement.state import FIRST_VISIT, Attempt, Entry, State
+from fde_engine.engagement.state import FIRST_VISIT, Attempt, Author, Entry, State
 
-_WORK = (ev.Revised, ev.Answered, ev.VerdictGiven, ev.Approved, ev.ResultRecorded)
+_WORK = (ev.Revised, ev.Answered, ev.VerdictGiven, ev.Approved)
 
 
 def fold(events: Mapping[str, ev.Event]) -> State:
@@ -18,7 +19,7 @@ def fold(events: Mapping[str, ev.Event]) -> State:
     for _, event in sorted(events.items(), key=lambda named: (named[1].seq, named[0])):
         if event.op not in applied:
             applied.add(event.op)
-            state.updated_at = max(state.updated_at, event.at)
+            state.updated_at = max(state.updated_at, getattr(event.facts[0], "updated_at", "") or event.at)
             for fact in event.facts:
                 _apply(state, event, fact)
     for lineage in state.files.values():
@@ -52,6 +53,8 @@ def _apply(state: State, event: ev.Event, fact: ev.Fact) -> None:
             state.sources[fact.original] = fact
         case ev.Revised():
             state.files[fact.path].add(event.op, fact, fact.replaces)
+            if fact.origin == "author":
+                state.authors[fact.path] = Author(actor, event.model)
         case ev.Answered():
             state.answers.append(Entry(fact, at, actor))
         case ev.VerdictGiven():
@@ -67,6 +70,9 @@ def _apply(state: State, event: ev.Event, fact: ev.Fact) -> None:
                 state.waivers.append(Entry(fact, at, actor))
         case ev.ResultRecorded():
             state.results[fact.item].append(Entry(fact, at, actor))
+            state.worked_since_move |= not fact.rerun
+            if fact.passed and not fact.rerun:
+                state.authors[fact.item] = Author(actor, event.model)
         case ev.AttemptStarted():
             state.attempts[fact.attempt] = Attempt(Entry(fact, at, actor))
         case ev.AttemptSubmitted():
@@ -75,17 +81,38 @@ def _apply(state: State, event: ev.Event, fact: ev.Fact) -> None:
         case ev.AttemptEnded():
             state.worked_since_move |= fact.outcome == "accepted"
             if attempt := state.attempts.get(fact.attempt):
-                attempt.ended = attempt.ended or fact
+                # Of two endings, an acceptance stands: its results and its code are in the journal.
+                if not attempt.ended or fact.outcome == "accepted":
+                    attempt.ended = fact
+                if fact.outcome == "accepted" and attempt.started.ticket:
+                    task = attempt.started.task
+                    model = attempt.submitted.model if attempt.submitted else fact.model
+                    state.authors[AUTHORED[task].path if task in AUTHORED else task] = Author(attempt.agent, model)
         case ev.RetriesGranted():
             for attempt in state.attempts.values():
                 attempt.forgiven |= attempt.started.task == fact.task
         case ev.CodeSaved():
             state.code.add(event.op, fact, fact.replaces)
+            state.saved.append(fact)
         case ev.RemoteNamed():
             state.remotes.append(fact)
         case ev.Parked():
             state.parked = Entry(fact, at, actor)
         case ev.LossAccepted():
             state.lost.update(fact.events)
+            if any(head.bundle in fact.events for head in state.saved):
+                state.saved = []
+        case ev.DirectiveSent():
+            state.sent.add(fact.ticket)
+        case ev.QuestionAsked():
+            state.questions.setdefault((fact.attempt, fact.text), None)
+        case ev.QuestionAnswered():
+            state.questions[fact.attempt, fact.question] = fact.text
+        case ev.ReviewPolicySet():
+            state.review_policy = fact
+        case ev.ReviewRequested():
+            state.review_requests.append(Entry(fact, at, actor))
+        case ev.Reviewed():
+            state.reviews[fact.subject, fact.head, fact.reviewer] = fact
         case _:
             assert_never(fact)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from fde_engine.engagement import evidence
+from fde_engine.engagement import evidence, reviews
 from fde_engine.engagement.approvals import approval
 from fde_engine.engagement.blockers import Blocker, StepKind
 from fde_engine.engagement.events import Gate
@@ -65,6 +65,10 @@ def _integrity(engagement: Engagement) -> Iterator[Blocker]:
 
 def _document(name: str) -> Rule:
     return lambda engagement: iter(validate(engagement, name))
+
+
+def _reviewed(name: str) -> Rule:
+    return lambda engagement: iter(() if validate(engagement, name) else reviews.blockers(engagement, name))
 
 
 def _approved(gate: Gate) -> Rule:
@@ -142,20 +146,23 @@ def _milestones_passed(engagement: Engagement) -> Iterator[Blocker]:
     for milestone in sorted(milestones, key=lambda milestone: milestone.status != "outdated"):
         if milestone.status != "passed":
             yield _unproven(engagement, milestone, "verify" if milestone.status == "outdated" else "milestone")
+    passed = (milestone.item.id for milestone in milestones if milestone.status == "passed")
+    found = [blocker for id in passed for blocker in reviews.blockers(engagement, id)]
+    yield from sorted(found, key=lambda blocker: ("milestone", "review", "collect").index(blocker.step))
 
 
 # Checked only while the engagement is in the phase.
 _ON_LEAVING: dict[Phase, tuple[Rule, ...]] = {
-    "interview": (_document("topics"), _interview_is_finished),
+    "interview": (_document("topics"), _reviewed("topics"), _interview_is_finished),
     "prototype": (_checks_passed, _data_was_live),
     "build": (_milestones_passed,),
-    "retro": (_document("retro"),),
+    "retro": (_document("retro"), _reviewed("retro")),
 }
 
 # Checked in the phase and in every later one, so that a later edit cannot slip past a gate.
 _LASTING: dict[Phase, tuple[Rule, ...]] = {
-    "intake": (_document("brief"),),
-    "architecture": (_document("architecture"), _approved("architecture")),
-    "plan": (_document("plan"), _approved("plan")),
+    "intake": (_document("brief"), _reviewed("brief")),
+    "architecture": (_document("architecture"), _reviewed("architecture"), _approved("architecture")),
+    "plan": (_document("plan"), _reviewed("plan"), _approved("plan")),
     "prototype": (_approved("verification"),),
 }

@@ -55,6 +55,7 @@ class Section(NamedTuple):
 
 def sections(path: str, text: str) -> tuple[list[Section], list[Problem]]:
     """Split a document at its headings. Comments are dropped, and fenced code is marked."""
+    text = re.sub(r"(?m)^(#+)\u00a0", r"\1 ", text)  # Some keyboards give a no-break space after a #.
     raw = text.split("\n")
     lines = {index: Line(index + 1, line) for index, line in enumerate(raw)}
     headings = {}
@@ -114,7 +115,7 @@ def without_comments(text: str) -> str:
 
 def is_placeholder(text: str) -> bool:
     """Scaffolds mark what is still to write as `TODO`, alone or before a colon."""
-    return re.match(r"[`*_]*TODO[`*_]*\s*(:|$)", text.strip()) is not None
+    return re.match(r"[`*_]*(TODO[`*_]*\s*:|(?i:todo|tbd)[`*_.]*$)", text.strip()) is not None
 
 
 def _section(heading: str, line: int, level: int) -> Section:

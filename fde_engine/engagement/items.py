@@ -65,7 +65,7 @@ class Item(NamedTuple):
 class Rule(NamedTuple):
     """How one field is read. `allowed` holds id letters for "ids", and words for the choices."""
 
-    form: Literal["text", "command", "ids", "choice", "choices", "words", "primitive"]
+    form: Literal["text", "reason", "command", "ids", "choice", "choices", "words", "primitive"]
     example: str
     required: bool = False
     allowed: tuple[str, ...] = ()
@@ -101,7 +101,7 @@ KINDS = {
             "Serves": Rule("ids", "G1", True, tuple("GCAT")),
             "Primitive": Rule("primitive", "custom-data", True),
             "Data type": Rule("text", "MomentAnnotation"),
-            "Deferred": Rule("text", "after the pilot"),
+            "Deferred": Rule("reason", "after the pilot"),
         },
     ),
     "X": Kind("gap", {"Affects": _NEEDS._replace(required=True), "Workaround": Rule("text", "poll every hour", True)}),

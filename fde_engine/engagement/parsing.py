@@ -29,7 +29,7 @@ def parse(document: Document, text: str, primitives: tuple[str, ...]) -> Parsed:
         below = _prose_below(sections, index, document)
         if not own:
             prose[section.title] = _join(section.body + below)
-            problems.extend(_misplaced(path, section))
+            problems.extend(_misplaced(document, section))
         elif section.id in items:
             message = f"{section.id} is already used on line {items[section.id].line}."
             problems.append(Problem(path, section.line, message, "Give this item an id of its own."))
@@ -144,7 +144,7 @@ def _value(first: str, more: list[Line]) -> str:
     if any(line.code for line in more):
         return textwrap.dedent("\n".join(line.text for line in more)).strip()
     rest = (re.sub(rf"^\s*{BULLET}\s+", ", ", line.text).strip() for line in more)
-    return " ".join([first, *rest]).strip().removeprefix(", ")
+    return "\n".join([first, *rest]).strip().removeprefix(", ")
 
 
 def _close_key(key: str, kind: Kind) -> str | None:
@@ -155,13 +155,26 @@ def _close_key(key: str, kind: Kind) -> str | None:
     return next(iter(get_close_matches(key, kind.fields, 1, 0.74)), None)
 
 
-def _misplaced(path: str, section: Section) -> Iterator[Problem]:
-    """Headings such as 'S3 storage' are prose. One with the fields of its kind is in the wrong file."""
-    kind = KINDS.get(section.id[:1])
-    if kind and any((f := grammar.field(line)) and f.key in kind.fields for line in section.body):
-        home = next(document for document in AUTHORED.values() if section.id[0] in document.letters)
+def _misplaced(document: Document, section: Section) -> Iterator[Problem]:
+    """Headings such as 'S3 storage' are prose. One with an item's fields under it was meant as an item."""
+    keys = {found.key for line in section.body if (found := grammar.field(line)) and found.bulleted}
+    if (kind := KINDS.get(section.id[:1])) and keys & kind.fields.keys():
+        home = next(other for other in AUTHORED.values() if section.id[0] in other.letters)
         message = f"{section.id} is an item that belongs in another document."
-        yield Problem(path, section.line, message, f"Move the {kind.noun} to {home.path}.")
+        yield Problem(document.path, section.line, message, f"Move the {kind.noun} to {home.path}.")
+        return
+    letter = max(document.letters, key=lambda letter: len(keys & KINDS[letter].fields.keys()))
+    held = keys & KINDS[letter].fields.keys()
+    named = re.match(rf"({'|'.join(KINDS[letter].noun for letter in document.letters)}) \d+\b", section.title, re.I)
+    if section.title and (named or len(held) > 1 or held & {"Run", "Accept"}):
+        message = f"'{section.title}' reads like an item, but its heading does not start with an id."
+        example = next((own for own in document.letters if named and KINDS[own].noun == named[1].lower()), letter)
+        yield Problem(
+            document.path,
+            section.line,
+            message,
+            f"Start it with one letter and a number, as in '### {example}2: its title'.",
+        )
 
 
 def _indent(line: Line) -> int:

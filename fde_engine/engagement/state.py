@@ -29,6 +29,16 @@ class Attempt:
         self.ended: ev.AttemptEnded | None = None
         self.forgiven = False
 
+    @property
+    def agent(self) -> str:
+        """Who does the work: the agent that it was delegated to, or else the one who started the worker."""
+        return self.started.worker.removeprefix("bus:") if self.started.ticket else self.actor
+
+
+class Author(NamedTuple):
+    agent: str
+    model: str
+
 
 class State:
     def __init__(self) -> None:
@@ -46,8 +56,15 @@ class State:
         self.results: defaultdict[str, list[Entry[ev.ResultRecorded]]] = defaultdict(list)
         self.attempts: dict[str, Attempt] = {}
         self.code: Lineage[ev.CodeSaved] = Lineage()
+        self.saved: list[ev.CodeSaved] = []  # The heads whose bundles, in order, restore the code.
         self.remotes: list[ev.RemoteNamed] = []
         self.parked: Entry[ev.Parked] | None = None
+        self.sent: set[str] = set()
+        self.questions: dict[tuple[str, str], str | None] = {}  # Each answer, by attempt and question.
+        self.authors: dict[str, Author] = {}  # Of each document's path and each milestone.
+        self.review_policy = ev.ReviewPolicySet()
+        self.review_requests: list[Entry[ev.ReviewRequested]] = []
+        self.reviews: dict[tuple[str, str, str], ev.Reviewed] = {}  # By subject, head and reviewer.
         self.lost: set[str] = set()
         self.worked_since_move = False
 
@@ -84,6 +101,12 @@ class State:
         return next((v for v in reversed(self.history) if before(v.fact.phase, v.fact.source)), None)
 
     @property
+    def unanswered_reason(self) -> str:
+        """Why the engagement came back, while nothing has been done about it."""
+        came_back = before(self.phase, self.visit.source) and not self.worked_since_move
+        return self.visit.reason if came_back else ""
+
+    @property
     def prototype_exit(self) -> ev.PhaseEntered | None:
         """The move that left prototype, while the engagement is beyond it."""
         if not before("prototype", self.phase):
@@ -94,6 +117,19 @@ class State:
     def heads(self) -> list[ev.CodeSaved]:
         """The integration head, or several when machines that had not seen each other diverged."""
         return list({head.commit: head for head in self.code.tips.values()}.values())
+
+    @property
+    def open_attempts(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts.values() if not attempt.ended]
+
+    @property
+    def open_questions(self) -> dict[str, tuple[Attempt, str]]:
+        """What workers are waiting to be told, by an id such as Q1."""
+        return {
+            f"Q{number}": (self.attempts[attempt], text)
+            for number, ((attempt, text), answer) in enumerate(self.questions.items(), 1)
+            if answer is None and attempt in self.attempts and not self.attempts[attempt].ended
+        }
 
     def revision(self, path: str) -> ev.Revised | None:
         """The file's current version. The operations merge sibling versions before they ask."""

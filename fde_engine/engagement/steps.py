@@ -1,8 +1,9 @@
 """The one next step. It is whatever clears the first blocker, so it never disagrees with the gates."""
 
+import shlex
 from typing import Literal, NamedTuple
 
-from fde_engine.engagement import evidence, gates
+from fde_engine.engagement import evidence, gates, reviews
 from fde_engine.engagement.attempts import PROTOTYPE, is_exhausted
 from fde_engine.engagement.blockers import Blocker, StepKind
 from fde_engine.engagement.documents import AUTHORED, authored_in
@@ -17,6 +18,8 @@ _ACTORS: dict[StepKind, Actor] = {
     "milestone": "author",
     "verify": "engine",
     "advance": "engine",
+    "review": "engine",
+    "collect": "engine",
     "complete": "nobody",
 }
 
@@ -38,25 +41,59 @@ class Step(NamedTuple):
 
 
 def next_step(engagement: Engagement) -> Step:
+    """A worker's question comes first, since the worker is waiting."""
+    if question := next(iter(engagement.state.open_questions), None):
+        return step_for(engagement, "question", question)
+    return gate_step(engagement)
+
+
+def gate_step(engagement: Engagement) -> Step:
     blockers = gates.blockers(engagement)
     kind, id = _choose(engagement, blockers)
-    related = [b for b in blockers if b.step == kind and (b.subject == id or kind not in _PER_SUBJECT)]
+    step = step_for(engagement, kind, id, blockers)
     if kind in ("prototype", "milestone", "verify") and not engagement.trusted:
-        kind, id = "trust", "plan"
-    elif _ACTORS.get(kind) == "author" and is_exhausted(engagement, id):
-        kind = "stuck"
+        return step_for(engagement, "trust", "plan", blockers)
+    if step.actor == "author" and id in _delegated(engagement):
+        return step_for(engagement, "collect", id, blockers)
+    if step.actor == "author" and is_exhausted(engagement, id):
+        return step_for(engagement, "stuck", id, blockers)._replace(blockers=step.blockers)
+    return step
+
+
+def step_for(engagement: Engagement, kind: StepKind, id: str, blockers: list[Blocker] | None = None) -> Step:
+    found = gates.blockers(engagement) if blockers is None else blockers
+    related = [b for b in found if b.step == kind and (b.subject == id or kind not in _PER_SUBJECT)]
     summary, command = _wording(engagement, kind, id)
     return Step(kind, id, summary, f"fde-engine {command}" if command else "", tuple(related))
+
+
+def task_step(engagement: Engagement, task: str) -> Step:
+    kind: StepKind = "document" if task in AUTHORED else "prototype" if task == PROTOTYPE else "milestone"
+    return step_for(engagement, kind, task)
+
+
+def ready_tasks(engagement: Engagement) -> list[str]:
+    """What could be given to a worker now, and that none holds."""
+    step = gate_step(engagement)
+    if step.actor != "author":
+        return []
+    tasks = ready_milestones(engagement) if step.kind == "milestone" else [step.id]
+    held = {attempt.started.task for attempt in engagement.state.open_attempts}
+    return [task for task in tasks if task not in held and not is_exhausted(engagement, task)]
 
 
 def ready_milestones(engagement: Engagement) -> list[str]:
     """Those still to build whose predecessors are all done, in build order."""
     milestones = evidence.milestones(engagement)
-    waiting = {milestone.item.id for milestone in milestones if milestone.status != "passed"}
+    waiting = {m.item.id for m in milestones if m.status != "passed" or reviews.objections(engagement, m.item.id)}
     return [m.item.id for m in milestones if m.item.id in waiting and not waiting & set(m.item.after)]
 
 
-_PER_SUBJECT = ("document", "approve", "milestone", "attest", "resolve")
+def _delegated(engagement: Engagement) -> set[str]:
+    return {attempt.started.task for attempt in engagement.state.open_attempts if attempt.started.ticket}
+
+
+_PER_SUBJECT = ("document", "approve", "milestone", "attest", "resolve", "review")
 
 
 def _choose(engagement: Engagement, blockers: list[Blocker]) -> tuple[StepKind, str]:
@@ -72,6 +109,8 @@ def _choose(engagement: Engagement, blockers: list[Blocker]) -> tuple[StepKind, 
                 return "document", document.name
             if phase == "prototype":
                 return "prototype", PROTOTYPE
+            if visit.reason:  # Every milestone passes, so what is wrong is something that none of them asks for.
+                return "document", "plan"
         return "advance", following(phase)
     # A waiver comes with the move, so it waits for everything else.
     first = next((blocker for blocker in blockers if blocker.step != "waive"), blockers[0])
@@ -80,7 +119,7 @@ def _choose(engagement: Engagement, blockers: list[Blocker]) -> tuple[StepKind, 
             return "prototype", PROTOTYPE
         case "milestone":
             ready = ready_milestones(engagement) or [first.subject]
-            return "milestone", next((id for id in ready if not is_exhausted(engagement, id)), ready[0])
+            return "milestone", min(ready, key=lambda id: (is_exhausted(engagement, id), id in _delegated(engagement)))
         case "verify" | "waive":
             return first.step, ""
     return first.step, first.subject
@@ -120,8 +159,17 @@ def _wording(engagement: Engagement, kind: StepKind, id: str) -> tuple[str, str]
                 f'phase {slug} {onward} --waive "why"',
             )
         case "stuck":
-            summary = f"Every attempt at {named} failed. Allow more, do it by hand, or go back a phase."
+            summary = f"Every attempt at {named} failed. Allow more (name a --worker again), do it by hand, or go back."
             return summary, f"run {slug} --retry {id}"
+        case "question":
+            attempt, text = engagement.state.open_questions[id]
+            summary = f"{attempt.agent}, at work on {attempt.started.task}, asks: {' '.join(text.split())}"
+            return summary, f'answer {slug} {id} "the answer"'
+        case "review":
+            reviewer = reviews.default_reviewer(engagement, id) or "AGENT"
+            return f"Ask another agent to review {named}.", f"review {slug} {id} --reviewer {shlex.quote(reviewer)}"
+        case "collect":
+            return f"Another agent has {named}. Take in what comes back.", f"collect {slug}"
         case "advance":
             return f"Nothing blocks the move to {onward}.", f"phase {slug} {onward}"
         case "complete":

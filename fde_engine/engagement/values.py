@@ -8,7 +8,7 @@ from fde_engine.engagement.items import KINDS, Rule, id_order
 
 _LIST = re.compile(r"\s*(?:[,;/&+，、]|\band\b)\s*", re.I)
 _IDS = re.compile(r"\b([A-Z])-?0*(\d{1,6})(?:\s*(?:[-–—]|\.\.|TO)\s*\1?0*(\d{1,3}))?\b")
-_NOTHING = {"", "none", "n/a", "no", "-", "–", "—"}
+_NOTHING = {"", "none", "n/a", "no", "false", "-", "–", "—"}
 
 
 def read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str, ...]:
@@ -22,6 +22,8 @@ def read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str, 
     match rule.form:
         case "text":
             return re.sub(r"^`([^`]*)`$", r"\1", value)
+        case "reason":
+            return "" if re.match(r"(no|false)\s*[,.;:(–—-]|not deferred|never\b", value, re.I) else value
         case "ids":
             return ids(value, rule.allowed)
         case "choice":
@@ -61,8 +63,11 @@ def command(value: str) -> str:
     """A command is bare, in one pair of backticks, or in a fenced block."""
     if fenced := re.fullmatch(r"(```+|~~~+)[^\n`]*\n(.*)\n\s*\1\s*", value, re.S):
         return fenced[2].strip()
+    several_lines = "\n" in value
     value = " ".join(line.strip() for line in value.split("\n"))
     if not value.startswith("`"):
+        if several_lines:
+            raise ValueError("it has several lines, which belong in a fenced block or joined with &&")
         if "`" in value:
             raise ValueError("it mixes words with a command in backticks")
         return without_comments(value)

@@ -66,7 +66,7 @@ class Journal:
         """The events that no other event has seen."""
         return sorted(self.events.keys() - self._parents())
 
-    def append(self, actor: str, facts: Iterable[Fact], op: str = "") -> None:
+    def append(self, actor: str, facts: Iterable[Fact], op: str = "", model: str = "") -> None:
         """Content goes first, so that no event ever names a blob that the store lacks."""
         heads = self.heads
         event = Event(
@@ -75,6 +75,7 @@ class Journal:
             parents=tuple(heads),
             at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             actor=actor,
+            model=model,
             facts=tuple(facts),
         )
         name, data = codec.encode(event)

@@ -12,7 +12,7 @@ from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.steps import Step
 from fde_engine.errors import FdeError
 from fde_engine.guard import redact
-from fde_engine.operations import opening, reading
+from fde_engine.operations import integration, opening, reading
 from fde_engine.operations.context import Context
 from fde_engine.operations.session import Session
 from fde_engine.operations.task_folder import TaskFolder
@@ -20,16 +20,23 @@ from fde_engine.views.prompts import Setting
 from fde_engine.workers.protocol import Assignment, Report, Worker
 
 
-def start(session: Session, task: str, worker: Worker) -> AttemptStarted:
-    fact = AttemptStarted(
+def starting(session: Session, task: str, worker: str) -> AttemptStarted:
+    """For code, the repo's HEAD first becomes the integration head, so that any machine can build on it."""
+    base = None
+    if task not in AUTHORED:
+        repo = integration.ensure_repo(session)
+        if not repo.branch():
+            message = f"{repo.root} is on no branch, so accepted work would have nowhere to land."
+            raise FdeError("wrong-branch", message, "Switch to a branch, or make one with `git switch -c NAME`.")
+        base = integration.save_head(session, repo)
+    return AttemptStarted(
         attempt=os.urandom(4).hex(),
         task=task,
         task_hash=attempts.task_hash(session.engagement, task),
         visit=session.state.visit_id,
-        worker=worker.name,
+        worker=worker,
+        base=base,
     )
-    session.record(fact)
-    return fact
 
 
 def number(session: Session, task: str) -> int:
@@ -47,7 +54,7 @@ def is_superseded(session: Session, attempt: AttemptStarted) -> bool:
     """Whether the work that was asked for is no longer the work that is wanted."""
     engagement, state = session.engagement, session.state
     moved = state.visit_id != attempt.visit or attempts.task_hash(engagement, attempt.task) != attempt.task_hash
-    undone = bool(gates.standing_blockers(engagement))
+    undone = any(blocker.step not in ("review", "collect") for blocker in gates.standing_blockers(engagement))
     return moved or state.attempts[attempt.attempt].ended is not None or (undone and attempt.task not in AUTHORED)
 
 
@@ -57,14 +64,18 @@ def end(
     outcome: Outcome,
     *facts: Fact,
     detail: str = "",
-    output: str = "",
+    report: Report | None = None,
     draft: bytes | None = None,
 ) -> Outcome:
     """Record how it ended, in one event with whatever it brought about."""
+    if earlier := session.state.attempts[attempt.attempt].ended:
+        return earlier.outcome if earlier.outcome == "accepted" else "superseded"
     stage = session.journal.stage
+    output, model = (report.output, report.model) if report else ("", "")
     ended = AttemptEnded(
         attempt=attempt.attempt,
         outcome=outcome,
+        model=model,
         detail=redact(detail, os.environ),
         output=stage(output.encode()) if output else None,
         draft=stage(draft) if draft else None,
@@ -81,12 +92,12 @@ def cause(report: Report) -> str:
 
 def allow_retries(context: Context, slug: str, tasks: Sequence[str]) -> None:
     with opening.edit(context, slug) as session:
-        session.record(*(RetriesGranted(task=_task(session.engagement, typed)) for typed in tasks))
+        session.record(*(RetriesGranted(task=task_named(session.engagement, typed)) for typed in tasks))
 
 
-def _task(engagement: Engagement, typed: str) -> str:
+def task_named(engagement: Engagement, typed: str) -> str:
     checks = dict.fromkeys((check.id.lower() for check in engagement.items("V")), PROTOTYPE)
     tasks = {task.lower(): task for task in (*AUTHORED, PROTOTYPE, *(m.id for m in engagement.items("M")))}
     if task := (checks | tasks).get(typed.lower()):
         return task
-    raise FdeError("unknown-item", f"There is no task '{typed}' to retry.", f"Use one of {', '.join(tasks.values())}.")
+    raise FdeError("unknown-item", f"There is no task '{typed}'.", f"Use one of {', '.join(tasks.values())}.")

@@ -1,40 +1,49 @@
 """A worker's attempt at code: done in one worktree, and judged in another, merged with the current code."""
 
-from fde_engine.engagement import attempts, concerns, evidence
+import threading
+from typing import NamedTuple
+
+from fde_engine.engagement import attempts, concerns, evidence, reviews
 from fde_engine.engagement.attempts import PROTOTYPE
 from fde_engine.engagement.events import AttemptStarted, AttemptSubmitted, Outcome
 from fde_engine.engagement.items import Item
 from fde_engine.engagement.snapshot import Engagement
-from fde_engine.engagement.steps import Step
+from fde_engine.engagement.steps import task_step
 from fde_engine.guard import Secret
 from fde_engine.operations import attempting, integration, opening, proving
 from fde_engine.operations.context import Context
 from fde_engine.operations.proving import Proof
 from fde_engine.operations.session import Session
-from fde_engine.operations.task_folder import task_folder
-from fde_engine.workers.protocol import Worker
+from fde_engine.operations.task_folder import TaskFolder, task_folder
+from fde_engine.workers.protocol import Report, Worker
 from fde_engine.workspace.repo import Repo
 from fde_engine.workspace.worktree import MergeConflict, checkout
 
+# Attempts are judged one at a time, since each acceptance changes the code that the next is merged with.
+_JUDGING = threading.Lock()
 
-def write_code(session: Session, step: Step, worker: Worker, attempt: AttemptStarted, repo: Repo) -> Outcome:
-    context, engagement, task = session.context, session.engagement, step.id
-    base, branch = repo.first_commit(), _branch(session.slug, attempt)
-    milestone = engagement.by_id.get(task)
+
+class Code(NamedTuple):
+    report: Report
+    commit: str
+    early: bool = False  # The Accept command passed before the work.
+
+
+def write_code(session: Session, attempt: AttemptStarted, worker: Worker, repo: Repo) -> Code:
+    engagement, task, base = session.engagement, attempt.task, attempt.base
+    assert base
+    step, branch, milestone = task_step(engagement, task), _branch(session.slug, attempt), engagement.by_id.get(task)
     notes = []
-    if (failure := attempts.last_failure(engagement, task)) and failure.submitted:
+    failure = attempts.last_failure(engagement, task)
+    if failure and failure.submitted and repo.has(failure.submitted.commit):
         notes.append(f"That attempt's code is not in this checkout. See it with `git show {failure.submitted.commit}`.")
     with (
         task_folder(session, step.kind, task, attempting.number(session, task)) as folder,
         checkout(repo, folder.code, base, branch) as worktree,
     ):
-        early = False
         if broken := proving.set_up(session, repo, folder, base):
             notes.append(f"Set-up fails on this checkout, and must pass on yours. {broken}")
-        elif milestone and not evidence.has_ever_passed(engagement, task):
-            early = next(proving.prove(session, repo, folder, base, [milestone])).result.passed
-        if early:
-            context.progress.say(f"The Accept command of {task} {concerns.VACUOUS}.")
+        if early := not broken and _passes_already(session, repo, folder, attempt):
             notes.append("The Accept command passes already. Build the milestone, with tests that show it.")
         before = worktree.snapshot()
         report = attempting.assign(session, step, worker, folder, folder.code, *notes)
@@ -42,26 +51,60 @@ def write_code(session: Session, step: Step, worker: Worker, attempt: AttemptSta
         commit, left_out = worktree.commit_since(before, subject) if folder.code.is_dir() else (base, [])
     repo.set_branch(branch, commit)
     if left_out:
-        context.progress.say(f"Left out of the commit, as they look like secrets: {', '.join(left_out)}.")
+        session.context.progress.say(f"Left out of the commit, as they look like secrets: {', '.join(left_out)}.")
+    return Code(report, commit, early)
 
-    with opening.edit(context, session.slug) as now:
+
+def passed_before_work(session: Session, repo: Repo, attempt: AttemptStarted) -> bool:
+    """For work done elsewhere, whose own word on this would be no evidence."""
+    assert attempt.base
+    with task_folder(session, "verify", attempt.task) as folder, checkout(repo, folder.code, attempt.base):
+        broken = proving.set_up(session, repo, folder, attempt.base)
+        return not broken and _passes_already(session, repo, folder, attempt)
+
+
+def _passes_already(session: Session, repo: Repo, folder: TaskFolder, attempt: AttemptStarted) -> bool:
+    milestone = session.engagement.by_id.get(attempt.task)
+    if not milestone or evidence.has_ever_passed(session.engagement, milestone.id):
+        return False
+    if early := next(proving.prove(session, repo, folder, attempt.base or "", [milestone])).result.passed:
+        session.context.progress.say(f"The Accept command of {milestone.id} {concerns.VACUOUS}.")
+    return early
+
+
+def submit(context: Context, slug: str, attempt: AttemptStarted, code: Code, repo: Repo) -> Outcome:
+    report, commit, early = code
+    task = attempt.task
+    with opening.edit(context, slug) as now:
         if report.status != "submitted":
-            return attempting.end(now, attempt, report.status, detail=attempting.cause(report), output=report.output)
-        if commit == base and milestone and not evidence.has_ever_passed(engagement, task):
+            return attempting.end(now, attempt, report.status, detail=attempting.cause(report), report=report)
+        done_before = evidence.has_ever_passed(now.engagement, task) and not reviews.objections(now.engagement, task)
+        # Checks may need no code, and a milestone that was reworded may need no more.
+        needs_work = bool(now.state.unanswered_reason) if task == PROTOTYPE else not done_before
+        if commit == attempt.base and needs_work:
             detail = "The worker changed nothing."
             if early:
                 detail += f" The Accept command {concerns.VACUOUS}. If {task} is built, `verify` will count it."
-            return attempting.end(now, attempt, "failed", detail=detail, output=report.output)
+            return attempting.end(now, attempt, "failed", detail=detail, report=report)
         try:
-            integration.check_for_secrets(now, repo, commit, [base])
+            integration.check_for_secrets(now, repo, commit, [attempt.base or ""])
         except Secret as error:
-            return attempting.end(now, attempt, "failed", detail=error.message, output=report.output)
+            return attempting.end(now, attempt, "failed", detail=error.message, report=report)
         output = now.journal.stage(report.output.encode()) if report.output else None
-        now.record(AttemptSubmitted(attempt=attempt.attempt, commit=commit, before_work=early, output=output))
-    return judge(context, session.slug, attempt, repo)
+        now.record(
+            AttemptSubmitted(
+                attempt=attempt.attempt, commit=commit, before_work=early, model=report.model, output=output
+            )
+        )
+    return judge(context, slug, attempt, repo)
 
 
 def judge(context: Context, slug: str, attempt: AttemptStarted, repo: Repo) -> Outcome:
+    with _JUDGING:
+        return _judge(context, slug, attempt, repo)
+
+
+def _judge(context: Context, slug: str, attempt: AttemptStarted, repo: Repo) -> Outcome:
     """Accept a submitted commit only if it passes when merged. If the code moves meanwhile, judge it again."""
     while True:
         with opening.edit(context, slug) as session:
@@ -88,8 +131,10 @@ def judge(context: Context, slug: str, attempt: AttemptStarted, repo: Repo) -> O
             if repo.head() != base or now.state.code.tips.keys() != session.state.code.tips.keys():
                 continue
             saved = integration.saving(now, repo, merged)
+            own = {"before_work": submitted.before_work}
+            is_own = (attempt.task in (PROTOTYPE, proof.result.item) for proof in proofs)
             results = [
-                p.recorded(now, before_work=submitted.before_work and p.result.item == attempt.task) for p in proofs
+                p.recorded(now, **(own if mine else {"rerun": True})) for p, mine in zip(proofs, is_own, strict=True)
             ]
             repo.set_branch(_branch(slug, attempt), merged)
             # The journal comes first. If landing is cut short, the next command finishes it.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from fde_engine.engagement.events import How
 from fde_engine.errors import FdeError, UsageError
@@ -15,6 +15,9 @@ from fde_engine.stores.choice import default_folder, open_store
 from fde_engine.stores.layout import JOURNALS
 from fde_engine.stores.protocol import Store
 from fde_engine.views.templates import Templates
+
+if TYPE_CHECKING:
+    from fde_engine.coord.team import Team
 
 
 class Progress(Protocol):
@@ -38,6 +41,15 @@ class Context:
     @cached_property
     def store(self) -> Store:
         return open_store(self.settings.store)
+
+    def team(self, name: str = "") -> "Team":
+        from fde_engine.coord.team import Team
+
+        return Team(self.store, name or self.settings.team, self.settings.agent)
+
+    @property
+    def poll_seconds(self) -> float:
+        return self.settings.poll or (10 if self.store.cache else 0.5)
 
     def left_behind(self, wanted: Callable[[str], bool]) -> str:
         """A note on engagements in the default folder, once a Fulcra login has made Fulcra the default."""

@@ -1,9 +1,11 @@
 """`copy`: the same journal in a second store. Events only ever add up, so it can be repeated, both ways."""
 
+from functools import partial
 from typing import NamedTuple
 
-from fde_engine.engagement.events import blobs_of
-from fde_engine.errors import FdeError, UsageError
+from fde_engine import guard
+from fde_engine.engagement.events import Revised, blobs_of
+from fde_engine.errors import Damaged, FdeError, UsageError
 from fde_engine.operations import opening, publishing, reconciling
 from fde_engine.operations.context import Context, required
 from fde_engine.operations.session import Session
@@ -30,6 +32,12 @@ def copy(context: Context, slug: str, to: str) -> Copied:
             raise FdeError("exists", message, "Nothing was copied. Choose another store.")
         names = sorted(journal.events.keys() - target.journal.raw.keys())
         blobs = sorted({blob for name in names for fact in journal.events[name].facts for blob in blobs_of(fact)})
+        blobs = [
+            blob for blob, held in zip(blobs, source.store.each(partial(_holds, source), blobs), strict=True) if held
+        ]
+        for fact in () if context.allow_secrets else (fact for name in names for fact in journal.events[name].facts):
+            if isinstance(fact, Revised) and fact.blob in blobs:
+                guard.check_file(fact.path, journal.blob(fact.blob), lambda: None)
         there.store.each(lambda blob: there.store.write(journal.blob_path(blob), journal.blob(blob)), blobs)
         # The first goes alone: a copy that is cut short is then known by it, and can be repeated.
         for batch in (names[:1], names[1:]):
@@ -44,6 +52,17 @@ def copy(context: Context, slug: str, to: str) -> Copied:
             if not target.memory.get(remembered):
                 target.memory.set(remembered, source.memory.get(remembered))
     return Copied(there.store.name, len(names), len(blobs))
+
+
+def _holds(source: Session, blob: str) -> bool:
+    """History can be copied without an old version that is lost. The present state cannot."""
+    try:
+        return source.journal.blob(blob) is not None
+    except Damaged as error:
+        if blob in (*source.state.blobs().values(), *(head.bundle for head in source.state.saved)):
+            raise
+        source.context.progress.say(f"{error.message} It is old, and is left out.")
+        return False
 
 
 def _operations(session: Session) -> set[str]:

@@ -71,6 +71,9 @@ def _engagement(context: Context, slug: str, accept_loss: bool, named: bool) -> 
         yield Finding(slug, "mended", f"Put back {len(restored)} journal file(s) from other copies.")
     lost_files = [path for path, blob in session.state.blobs().items() if blob in lost_blobs]
     problems = [*session.faults.values(), *(f"The content of {path} is missing or corrupt." for path in lost_files)]
+    lost_bundles = [head.bundle for head in session.state.saved if head.bundle and head.bundle in lost_blobs]
+    if lost_bundles:
+        problems.append("A bundle of the code is missing or corrupt. Once that is accepted, `park` saves it all again.")
     # An event that is whole but too new is no loss: a newer engine reads it.
     if problems and not (accept_loss and not any("newer" in fault for fault in session.faults.values())):
         advice = f"Run doctor on a machine that has read it, or go on with `fde-engine doctor {slug} --accept-loss`."
@@ -78,15 +81,14 @@ def _engagement(context: Context, slug: str, accept_loss: bool, named: bool) -> 
             yield Finding(slug, "problem", problem if "newer" in problem else f"{problem} {advice}")
         return
     if problems:
-        lost = LossAccepted(events=(*session.faults, *lost_files))
+        lost = LossAccepted(events=(*session.faults, *lost_files, *lost_bundles))
         session.record(lost, *(session.revision(path, None) for path in lost_files))
         yield Finding(slug, "mended", f"Went on without {', '.join(lost.events)}.")
-    if any(head.bundle in lost_blobs for head in session.state.code.versions.values()):
-        yield Finding(slug, "problem", "A bundle of the code is missing or corrupt. Restore the store from a backup.")
     reconciling.reconcile(session)
     if rewritten := publishing.publish(session):
         yield Finding(slug, "mended", f"Rewrote {', '.join(rewritten)}.")
-    yield Finding(slug, "ok", f"{len(session.journal.events)} events, in {session.state.phase}.")
+    gone = f" {len(lost_blobs)} old version(s) or output(s) are gone, and not needed to go on." if lost_blobs else ""
+    yield Finding(slug, "ok", f"{len(session.journal.events)} events, in {session.state.phase}.{gone}")
 
 
 def _restore(session: Session) -> tuple[list[str], set[str]]:

@@ -3,31 +3,35 @@
 Each step is chosen afresh from the journal, so a run that was killed simply continues.
 """
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from fde_engine.engagement import attempts
+from fde_engine.engagement import attempts, reviews
 from fde_engine.engagement.attempts import PROTOTYPE
 from fde_engine.engagement.events import AttemptEnded
 from fde_engine.engagement.lifecycle import following
 from fde_engine.engagement.snapshot import Engagement
-from fde_engine.engagement.steps import Step, next_step
+from fde_engine.engagement.steps import Step, gate_step, next_step, ready_tasks
+from fde_engine.errors import FdeError
 from fde_engine.operations import (
     attempting,
-    authoring,
-    building,
+    collecting,
+    continuity,
     intake,
     integration,
     moving,
+    notifying,
     opening,
     reconciling,
+    reviewing,
     verifying,
 )
 from fde_engine.operations.context import Context
+from fde_engine.operations.crew import Crew
 from fde_engine.operations.session import Session
 from fde_engine.stores.layout import check_slug
-from fde_engine.workers.protocol import Worker
 from fde_engine.workspace import scratch
 
 
@@ -50,21 +54,27 @@ class Start(NamedTuple):
 
 
 class Driver:
-    def __init__(self, context: Context, slug: str, workers: Sequence[Worker], guide: Guide | None) -> None:
+    def __init__(self, context: Context, slug: str, crew: Crew, guide: Guide | None, wait: bool) -> None:
         self.context = context
         self.slug = slug
+        self.crew = crew
         self.guide = guide
-        self.hired = bool(workers)
-        self.workers = list(workers)  # Those that still have quota.
+        self.wait = wait
 
     def run(self, start: Start) -> tuple[Session, Step]:
         check_slug(self.slug)
         with self.context.store.lock(f"{self.slug}.run", wait=False):
             self._begin(start)
-            while True:
-                session, step = self._look()
-                if not self._take(session, step):
-                    return self._look()
+            try:
+                while self._take(self._look()):
+                    pass
+            except FdeError:
+                self.crew.drain()  # Work that is under way is paid for, so it is seen through.
+                raise
+            with opening.edit(self.context, self.slug) as session:
+                continuity.checkpoint(session)
+            notifying.notify(session)
+            return session, next_step(session.engagement)
 
     def _begin(self, start: Start) -> None:
         context, slug = self.context, self.slug
@@ -86,27 +96,23 @@ class Driver:
         if start.retry:
             attempting.allow_retries(context, slug, start.retry)
 
-    def _look(self) -> tuple[Session, Step]:
+    def _look(self) -> Session:
         with opening.edit(self.context, self.slug, push=True, mirror="make") as session:
             if session.state.phase in ("prototype", "build"):
                 repo = integration.ensure_repo(session) if session.state.heads else integration.find_repo(session)
                 if repo:
                     integration.catch_up(session, repo)
-            return session, self._step(session.engagement)
+            return session
 
-    def _step(self, engagement: Engagement) -> Step:
-        step = next_step(engagement)
-        if self.workers and _lacks_prototype(engagement, step):
-            return step._replace(kind="prototype", id=PROTOTYPE)
-        return step
-
-    def _take(self, session: Session, step: Step) -> bool:
+    def _take(self, session: Session) -> bool:
         """Take one step, and say whether to look for another."""
-        context, engagement = self.context, session.engagement
-        submitted = [a.started for a in session.state.attempts.values() if a.submitted and not a.ended]
-        if submitted and session.repo:
-            building.judge(context, self.slug, submitted[0], session.repo)
+        context, engagement, crew = self.context, session.engagement, self.crew
+        if crew.take_in(session) or crew.hand_out(session, _tasks(engagement, crew)):
             return True
+        if crew.is_busy:
+            crew.wait(context.poll_seconds if collecting.is_awaited(engagement) else None)
+            return True
+        step = gate_step(engagement)
         interviewing = engagement.phase == "interview" and step.kind in ("interview", "advance")
         if interviewing and self.guide and self.guide.interview(session):
             return True
@@ -116,37 +122,27 @@ class Driver:
             return True
         if step.kind == "verify":
             return self._verify([blocker.item for blocker in step.blockers])
-        if step.actor == "author" and self.hired:
-            return self._dispatch(step)
+        if step.kind == "review" and (reviewer := reviews.default_reviewer(engagement, step.id)):
+            reviewing.request(context, self.slug, step.id, reviewer)
+            return True
+        step = next_step(engagement)
+        delegated = any(attempt.started.ticket for attempt in engagement.state.open_attempts)
+        if step.kind == "collect" or (step.actor == "author" and delegated):
+            time.sleep(context.poll_seconds if self.wait else 0)
+            return self.wait
+        if step.actor == "author" and crew.is_hired:
+            context.progress.say("Every worker is out of quota. Run again later, or name another.")
+            return False
         if ids := _committed_by_hand(engagement, step):
             return self._verify(ids)
+        notifying.notify(session)
         return step.kind != "complete" and self.guide is not None and self.guide.take(session, step)
 
     def _verify(self, ids: list[str]) -> bool:
         with opening.edit(self.context, self.slug) as session:
             integration.ensure_repo(session)
-        for proof in verifying.verify(self.context, self.slug, ids, require_clean=False):
+        for proof in verifying.verify(self.context, self.slug, ids, unasked=True):
             self.context.progress.say(f"{proof.result.item} passed." if proof.result.passed else str(proof))
-        return True
-
-    def _dispatch(self, step: Step) -> bool:
-        if not self.workers:
-            self.context.progress.say("Every worker is out of quota. Run again later, or name another.")
-            return False
-        worker = self.workers[0]
-        with opening.edit(self.context, self.slug) as session:
-            repo = None if step.kind == "document" else integration.ensure_repo(session)
-            if repo:
-                integration.save_head(session, repo)
-            if self._step(session.engagement) != step:
-                return True
-            attempt = attempting.start(session, step.id, worker)
-        if repo:
-            outcome = building.write_code(session, step, worker, attempt, repo)
-        else:
-            outcome = authoring.write_document(session, step, worker, attempt)
-        if outcome == "quota":
-            self.workers.remove(worker)
         return True
 
 
@@ -156,16 +152,20 @@ def _interruptions(session: Session) -> list[AttemptEnded]:
     return [
         AttemptEnded(attempt=id, outcome="interrupted")
         for id, attempt in session.state.attempts.items()
-        if not attempt.ended and not (attempt.submitted and repo and repo.has(attempt.submitted.commit))
+        if not (attempt.ended or attempt.started.ticket)
+        and not (attempt.submitted and repo and repo.has(attempt.submitted.commit))
     ]
 
 
-def _lacks_prototype(engagement: Engagement, step: Step) -> bool:
+def _tasks(engagement: Engagement, crew: Crew) -> list[str]:
     """With only manual checks no command asks for a prototype, but the person needs one to look at."""
-    if step.kind != "attest" or any(check.command for check in engagement.items("V")) or not engagement.trusted:
-        return False
-    accepted = any(a.ended and a.ended.outcome == "accepted" for a in attempts.attempts_at(engagement, PROTOTYPE))
-    return not accepted and not attempts.is_exhausted(engagement, PROTOTYPE)
+    if not crew.is_hired:
+        return []
+    manual = not any(check.command for check in engagement.items("V")) and gate_step(engagement).kind == "attest"
+    if manual and engagement.trusted and not attempts.is_exhausted(engagement, PROTOTYPE):
+        tried = attempts.attempts_at(engagement, PROTOTYPE)
+        return [] if any(not a.ended or a.ended.outcome == "accepted" for a in tried) else [PROTOTYPE]
+    return ready_tasks(engagement)
 
 
 def _committed_by_hand(engagement: Engagement, step: Step) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fde_engine.engagement.events import Parked, RemoteNamed
 from fde_engine.errors import FdeError
-from fde_engine.operations import integration, mirroring, opening, reconciling, verifying
+from fde_engine.operations import continuity, integration, mirroring, opening, reconciling, verifying
 from fde_engine.operations.context import Context, required
 from fde_engine.operations.session import Session
 from fde_engine.workspace import bundles
@@ -25,7 +25,7 @@ class HandOver(NamedTuple):
 def park(
     context: Context, slug: str, actions: Sequence[str], questions: Sequence[str], named_repo: Path | None, remote: str
 ) -> HandOver:
-    """The notes are recorded before the code is saved, so that trouble with the code does not lose them."""
+    """The notes are recorded first, so that trouble with the mirror or the code does not lose them."""
     notes = Parked(
         next_actions=tuple(required(action, "--next") for action in actions),
         open_questions=tuple(required(question, "--question") for question in questions),
@@ -33,7 +33,6 @@ def park(
     if named_repo and not named_repo.is_dir():
         raise FdeError("no-repo", f"{named_repo} does not exist, so nothing was saved.", "Correct --repo.")
     with opening.edit(context, slug) as session:
-        pushed = mirroring.push(session, session.mirror).moved
         # Before there is code to write, the repo that the user stands in may be any at all.
         has_code = named_repo or remote or session.engagement.reached("prototype")
         repo = integration.find_repo(session, named_repo) if has_code else session.repo
@@ -43,10 +42,13 @@ def park(
             # A park with no words of its own, as from a script, does not wipe those left before.
             kept = notes if actions or questions or not session.state.parked else session.state.parked.fact
             notes = kept.replace(uncommitted=(*left[:NAMED_AT_MOST], *more))
-        if remote:
-            _name_remote(session, repo, remote)
         if notes != Parked():
             session.record(notes)
+        pushed = mirroring.push(session, session.mirror).moved
+        if remote:
+            _name_remote(session, repo, remote)
+        if repo and (elsewhere := repo.elsewhere()):
+            context.progress.say(f"Only the current branch is saved, not {', '.join(elsewhere[:10])}.")
         commit = integration.save_head(session, repo) if repo and repo.head() else None
         if left and not session.engagement.tree:
             message = f"No code was saved, because none is committed: {', '.join(notes.uncommitted)}."
@@ -56,6 +58,7 @@ def park(
             raise FdeError("nothing-saved", "Nothing was saved: no notes, no edits and no code on this machine.", hint)
         if has_code and not commit:
             context.progress.say("No code was saved: this machine has no repo with commits. Name one with --repo.")
+        continuity.checkpoint(session)
         return HandOver(notes, pushed, commit)
 
 
@@ -79,4 +82,6 @@ def _name_remote(session: Session, repo: Repo | None, remote: str) -> None:
     url, commits = bundles.remote_commits(repo, remote)
     if not commits:
         raise FdeError("nothing-saved", f"{remote} holds none of this repo's commits.", "Push to it, then park again.")
+    if Path(url).exists():
+        session.context.progress.say(f"{url} is a path on this machine. The next one must be able to reach it.")
     session.record(RemoteNamed(url=url, commits=tuple(commits)))

@@ -1,11 +1,12 @@
 """Keeping the user's repo and the journal's integration head in step."""
 
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from fde_engine import guard
 from fde_engine.engagement.events import CodeSaved
-from fde_engine.errors import FdeError
+from fde_engine.errors import Damaged, FdeError
 from fde_engine.operations.session import Session
 from fde_engine.workspace import bundles
 from fde_engine.workspace.git import ask
@@ -47,16 +48,22 @@ def ensure_repo(session: Session) -> Repo:
 def catch_up(session: Session, repo: Repo) -> None:
     """Land accepted work that has not reached this repo yet.
 
-    A head that landed here once is not merged again: if the branch lacks it now, the user rewrote it.
+    A head that landed here once is not merged again: if no branch has it now, the user rewrote it.
     """
     heads = [head.commit for head in session.state.heads]
     landed = session.memory.get("landed").split()
     for commit in heads:
         current = repo.head()
-        if commit in landed or (current and repo.contains(current, commit)):
+        if current and repo.contains(current, commit):
+            continue
+        if commit in landed and current:
+            if holders := repo.branches(f"--contains={commit}"):
+                message = f"{repo.branch() or 'HEAD'} lacks the engagement's code, which is on the branch {holders[0]}."
+                raise FdeError("wrong-branch", message, f"Switch to {holders[0]}, or merge it here.")
+            session.context.progress.say(f"The repo no longer holds commit {commit[:10]}. Its HEAD is taken instead.")
             continue
         if not repo.has(commit):
-            _restore(session, repo)
+            restore(session, repo)
         if current and not repo.contains(commit, current):
             with scratch(session.memory.key) as folder, checkout(repo, folder / CODE, current) as worktree:
                 commit = worktree.merge(commit)
@@ -67,10 +74,10 @@ def catch_up(session: Session, repo: Repo) -> None:
 
 def saving(session: Session, repo: Repo, commit: str) -> list[CodeSaved]:
     """What makes `commit` the integration head, if it is not already."""
-    if [head.commit for head in session.state.heads] == [commit]:
+    if [head.commit for head in session.state.heads] == [commit] and session.state.saved:
         return []
     state = session.state
-    stored = [head.commit for head in state.code.versions.values()] + [c for r in state.remotes for c in r.commits]
+    stored = [head.commit for head in state.saved] + [c for r in state.remotes for c in r.commits]
     stored = bundles.present(repo, stored)
     data, blob = bundles.create(repo, commit, stored), None
     if data:
@@ -83,7 +90,10 @@ def saving(session: Session, repo: Repo, commit: str) -> list[CodeSaved]:
 
 def check_for_secrets(session: Session, repo: Repo, commit: str, stored: list[str]) -> None:
     """Every version of every file in the new commits goes into a bundle, even one that was deleted since."""
-    for path, data in () if session.context.allow_secrets else bundles.contents(repo, commit, stored):
+    if session.context.allow_secrets:
+        return
+    names = [(path, b"") for path in sorted(bundles.added_paths(repo, commit, stored))]
+    for path, data in chain(names, bundles.contents(repo, commit, stored)):
         try:
             guard.check_file(path, data, partial(bundles.earlier, repo, stored, path))
         except guard.Secret as error:
@@ -100,12 +110,22 @@ def save_head(session: Session, repo: Repo) -> str:
     return commit
 
 
-def _restore(session: Session, repo: Repo) -> None:
+def restore(session: Session, repo: Repo) -> None:
     """Bring every saved commit into the repo, oldest first, since each bundle builds on those before it."""
-    for url in dict.fromkeys(r.url for r in session.state.remotes if not all(map(repo.has, r.commits))):
-        session.context.progress.say(f"Fetching the code from {url}.")
-        bundles.fetch_remote(repo, url)
-    heads = list(session.state.code.versions.values())
+    trouble = None
+    for remote in reversed(session.state.remotes):  # A later one may have replaced one that is gone.
+        if not all(map(repo.has, remote.commits)):
+            session.context.progress.say(f"Fetching the code from {remote.url}.")
+            try:
+                bundles.fetch_remote(repo, remote.url)
+            except FdeError as error:
+                trouble = error
+    if trouble and not all(repo.has(commit) for remote in session.state.remotes for commit in remote.commits):
+        raise trouble
+    heads = session.state.saved
+    if session.state.heads and not heads:
+        hint = f"Run `fde-engine park {session.slug}` on a machine that has it."
+        raise Damaged("missing", "The store's copy of the code was lost.", hint)
     present = bundles.present(repo, [head.commit for head in heads])
     wanted = [head.bundle for head in heads if head.bundle and head.commit not in present]
     session.journal.fetch(wanted)

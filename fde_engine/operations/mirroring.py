@@ -28,14 +28,16 @@ def edits(session: Session, mirror: Mirror, among: Iterable[str] | None = None) 
     paths = {*present, *mirror.base}
     found = {}
     for path in sorted(paths if among is None else paths.intersection(among)):
-        if not mirror.reaches(path):
+        if not mirror.owns(path):
             continue
         data = mirror.read(path)
         if data is None and (path in SHARED or path in state.sources):
             continue
         own = own_part(state, path, data)
         blob = None if own is None else blob_id(own)
-        if blob and (blob == state.blob(path) or (path not in mirror.base and state.has_held(path, blob))):
+        # With no base, a version that the journal knows is a stale copy, unless this mirror saw it deleted.
+        unplaced = path not in mirror.base and (state.blob(path) or not mirror.is_recorded)
+        if blob and (blob == state.blob(path) or (unplaced and state.has_held(path, blob))):
             mirror.base[path] = blob
         if blob != mirror.base.get(path) and not is_scaffold(mirror, path, own):
             found[path] = own
@@ -78,18 +80,21 @@ def push(session: Session, mirror: Mirror) -> Transfer:
 def pull(session: Session, mirror: Mirror, merging: bool) -> Transfer:
     """Bring the mirror up to date. An edited file is merged if `merging`, and otherwise left alone."""
     state = session.state
-    paths = sorted({*state.files, *DOCUMENT_PATHS})
-    skipped = [path for path in paths if state.blob(path) and not mirror.reaches(path)]
-    paths = [path for path in paths if mirror.reaches(path)]
+    # Deletions go first, since a file may have given way to a folder of its name.
+    paths = sorted({*state.files, *DOCUMENT_PATHS}, key=lambda path: (state.blob(path) is not None, path))
     blobs = {path: blob for path in paths if (blob := state.blob(path))}
     session.journal.fetch(blob for path, blob in blobs.items() if blob != mirror.base.get(path))
     local = edits(session, mirror)
-    moved, conflicts = [], []
+    moved, conflicts, skipped = [], [], []
     for path in paths:
+        if not mirror.reaches(path):
+            skipped += [path] if state.blob(path) else []
+            continue
         data = mirror.read(path)
         files: dict[str, bytes | None] = {}
         if path in local and data is not None:
             if not merging or state.blob(path) == mirror.base.get(path):
+                conflicts += [path] if in_conflict(path, data) else []
                 continue
             files = merge(path, _base(session, mirror, path), local[path], session.content(path))
             if path in SHARED:
@@ -125,7 +130,7 @@ def _write(session: Session, mirror: Mirror, path: str, data: bytes | None) -> b
     old = mirror.read(path)
     if old == data:
         return False
-    if old and path in SHARED and markers.block_was_edited(old.decode(errors="replace").replace("\r", "")):
+    if old and path in SHARED and markers.block_was_edited(old):
         copy = mirror.root / f"{path}.{blob_id(old)[:6]}.orig"
         copy.write_bytes(old)
         message = f"The marked part of {path} is the engine's, so an edit there counts for nothing."

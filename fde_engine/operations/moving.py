@@ -9,7 +9,7 @@ from fde_engine.engagement.events import Fact, PhaseEntered
 from fde_engine.engagement.lifecycle import PHASES, Phase, before, can_move, following
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.errors import FdeError, UsageError
-from fde_engine.operations import opening
+from fde_engine.operations import continuity, opening
 from fde_engine.operations.context import Context, required
 from fde_engine.operations.session import Session
 from fde_engine.views import scaffolds
@@ -36,6 +36,7 @@ def move(
             waived = _pass_gate(engagement, waiver, named)
             fact = _leaving(engagement, target, reason=reason.strip(), waiver=waiver if waived else "", waived=waived)
         session.record(fact, *_on_entering(session, target))
+        continuity.checkpoint(session)
         return fact
 
 
@@ -49,6 +50,7 @@ def stop(context: Context, slug: str, reason: str) -> PhaseEntered:
             raise FdeError("invalid-transition", f"'{slug}' is in retro already.", "Write the retro to complete it.")
         fact = _leaving(engagement, "retro", reason=reason, stopped=True, failures=tuple(concerns.failures(engagement)))
         session.record(fact)
+        continuity.checkpoint(session)
         return fact
 
 

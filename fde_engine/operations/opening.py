@@ -64,7 +64,7 @@ def edit(
 
 def finish(session: Session, mirror: Literal["make", "update", "leave"]) -> None:
     try:
-        publishing.publish(session)
+        session.store.each(lambda write: write(), [lambda: publishing.publish(session), *session.afterwards])
         if mirror == "make" or (mirror == "update" and session.mirror.exists()):
             mirroring.pull(session, session.mirror, merging=False)
     except (FdeError, OSError) as error:

@@ -61,7 +61,9 @@ def prove(session: Session, repo: Repo, folder: TaskFolder, commit: str, items: 
     tree = repo.code_tree(commit)
     for item in items:
         with context.progress.working(f"Running {item.id}: {item.command}") as tick:
-            done = run_shell(item.command, folder.code, folder.environment, context.settings.command_timeout, tick)
+            # A block of several lines fails with the first line that does.
+            script = f"set -e\n{item.command}" if "\n" in item.command else item.command
+            done = run_shell(script, folder.code, folder.environment, context.settings.command_timeout, tick)
         result = ResultRecorded(
             item=item.id,
             item_hash=engagement.item_hash(item),

@@ -2,12 +2,14 @@
 
 from fde_engine.engagement import gates
 from fde_engine.engagement.documents import STATE_FILE
+from fde_engine.engagement.hashing import blob_id
 from fde_engine.engagement.lifecycle import Phase
 from fde_engine.model import Model
 from fde_engine.operations.session import Session
 from fde_engine.stores import layout
 from fde_engine.text import decode
-from fde_engine.views import playbook, records, state_file
+from fde_engine.views import markers, playbook, records, state_file
+from fde_engine.views.ownership import SHARED
 
 
 class Card(Model):
@@ -50,6 +52,8 @@ def publish(session: Session) -> list[str]:
     wanted = {path: view(session, path) for path in session.views}
     changed = {path: data for path, data in wanted.items() if data != session.views[path]}
     writes = {f"{session.root}/{path}": data for path, data in changed.items()}
+    for path in changed:
+        _set_aside(session, path)
     writes |= session.journal.packs_due()
     current = card(session)
     if current.encode() != session.card:
@@ -65,6 +69,15 @@ def publish(session: Session) -> list[str]:
     if current.complete:
         _add_lessons(session)
     return sorted(writes)
+
+
+def _set_aside(session: Session, path: str) -> None:
+    """An outside edit of an original, or of the engine's block, counts for nothing. It is still someone's text."""
+    old = session.views[path]
+    if old and (path in session.state.sources or (path in SHARED and markers.block_was_edited(old))):
+        copy = f"{layout.SET_ASIDE}/{session.slug}/{path}.{blob_id(old)[:6]}"
+        session.store.write(copy, old)
+        session.context.progress.say(f"{path} was edited where only the engine writes. That version is now {copy}.")
 
 
 def _add_lessons(session: Session) -> None:

@@ -49,6 +49,10 @@ def status(session: Session) -> Json:
             }
             for w in state.waivers
         ],
+        "questions": [
+            {"id": id, "task": attempt.started.task, "from": attempt.agent, "text": text}
+            for id, (attempt, text) in state.open_questions.items()
+        ],
         "failures": concerns.failures(engagement),
         "warnings": concerns.warnings(engagement) + _unpushed(session),
     }
@@ -100,13 +104,13 @@ def instructions(session: Session, found: Step, setting: prompts.Setting) -> str
     return prompts.prompt(session.context.templates, session.engagement, found, setting, sources)
 
 
-def brief(session: Session) -> str:
+def brief(session: Session, bus: list[resume.Section]) -> str:
     path = resume.first_path(session.engagement)
     readable = not (session.engagement.local.faults or session.offline)
     tail = (publishing.view(session, path) or b"") if readable else b""
     lines = tail.decode(errors="replace").split("\n")
     shown = [line for line in lines if path not in SHARED or not line.startswith("<!-- fde-engine:")]
-    return resume.brief(session.engagement, "\n".join(shown))
+    return resume.brief(session.engagement, "\n".join(shown), bus)
 
 
 def entries(session: Session) -> list[Json]:

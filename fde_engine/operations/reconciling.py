@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from fde_engine.engagement.documents import STATE_FILE
+from fde_engine import guard
+from fde_engine.engagement.documents import DOCUMENT_PATHS, STATE_FILE
 from fde_engine.engagement.events import Fact, PhaseEntered, Started
 from fde_engine.engagement.fold import visit_id
 from fde_engine.engagement.hashing import blob_id, digest
@@ -52,7 +53,9 @@ def _record(session: Session, facts: list[Fact]) -> None:
 
 def _outside_start(session: Session) -> Started:
     data = session.views[STATE_FILE] or b""
-    return Started(title=outside_summary(session.slug, data)[0], at=_parse(data).values.get("created_at", ""))
+    values = _parse(data).values
+    title = outside_summary(session.slug, data)[0]
+    return Started(title=title, at=values.get("created_at", ""), updated_at=values.get("updated_at", ""))
 
 
 def _outside_edits(session: Session) -> dict[str, bytes]:
@@ -63,8 +66,15 @@ def _outside_edits(session: Session) -> dict[str, bytes]:
             own = own_part(session.state, path, data)
         except FdeError:
             own = data  # Not text, but not ours to lose.
-        if own is not None and not session.state.has_held(path, blob_id(own)):
+        if own is None or path in session.state.sources or session.state.has_held(path, blob_id(own)):
+            continue
+        try:
+            if path not in DOCUMENT_PATHS and path not in session.state.files and not session.context.allow_secrets:
+                guard.check_file(path, own, lambda: None)
             edits[path] = own
+        except guard.Secret as error:  # The journal never forgets, so it does not learn this.
+            session.context.progress.say(f"In the store, {error.message} It is left there, outside the engagement.")
+            del session.views[path]
     return edits
 
 

@@ -37,6 +37,7 @@ class Session:
         self.views: dict[str, bytes | None] = {}  # What the store held at each path that was looked at.
 
         self.rendered: dict[str, bytes | None] = {}  # Views made from the present snapshot.
+        self.afterwards: list[Callable[[], object]] = []  # Writes to make alongside those of the views.
         self.card: bytes | None = None
         self.offline = offline
         if offline:
@@ -76,8 +77,10 @@ class Session:
         if facts:
             if not self.context.allow_secrets:
                 for fact in filter(_is_typed, facts):
-                    guard.check("The text that you gave", fact.encode().replace(b"\\n", b" ").replace(b'\\"', b'"'))
-            self.journal.append(self.context.settings.agent, facts, op)
+                    for value in vars(fact).values():
+                        for text in value if isinstance(value, tuple) else (value,):
+                            guard.check("The text that you gave", str(text).encode())
+            self.journal.append(self.context.settings.agent, facts, op, self.context.settings.model)
             self.state = fold(self.journal.events)
             self.refresh()
 
@@ -150,5 +153,15 @@ class Session:
 
 def _is_typed(fact: Fact) -> bool:
     """Whether a person wrote its text. Files are checked on their own, and captured output is redacted."""
-    typed = (ev.Started, ev.Answered, ev.Decided, ev.Approved, ev.Rejected, ev.PhaseEntered, ev.Parked, ev.RemoteNamed)
+    typed = (
+        ev.Started,
+        ev.Answered,
+        ev.Decided,
+        ev.Approved,
+        ev.Rejected,
+        ev.PhaseEntered,
+        ev.Parked,
+        ev.RemoteNamed,
+        ev.QuestionAnswered,
+    )
     return isinstance(fact, typed) or (isinstance(fact, ev.ResultRecorded) and bool(fact.attested_by))

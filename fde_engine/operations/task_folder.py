@@ -26,7 +26,7 @@ class TaskFolder(NamedTuple):
 @contextmanager
 def task_folder(session: Session, kind: str, id: str, attempt: int = 1) -> Iterator[TaskFolder]:
     with scratch(session.memory.key) as root:
-        documents, output = root / "documents", root / f"{id}.md" if kind == "document" else None
+        documents, output = root / "documents", root / f"{id}.md" if kind in ("document", "review") else None
         documents.mkdir()
         # Only an author may need an original, which can be large.
         paths = {*DOCUMENT_PATHS, *session.state.blobs()} - (set() if output else session.state.sources.keys())

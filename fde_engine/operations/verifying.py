@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fde_engine.engagement import concerns, evidence
+from fde_engine.engagement import concerns, evidence, reviews
 from fde_engine.engagement.events import ResultRecorded
 from fde_engine.engagement.hashing import blob_id
 from fde_engine.engagement.items import Item
@@ -23,9 +23,12 @@ from fde_engine.workspace.worktree import checkout
 
 
 def verify(
-    context: Context, slug: str, ids: Sequence[str], named_repo: Path | None = None, require_clean: bool = True
+    context: Context, slug: str, ids: Sequence[str], named_repo: Path | None = None, unasked: bool = False
 ) -> list[Proof]:
-    """Commands run in a fresh worktree of HEAD, so that only what is committed can make them pass."""
+    """Commands run in a fresh worktree of HEAD, so that only what is committed can make them pass.
+
+    `unasked` is for `run`, which verifies on its own account, whatever the user has left uncommitted.
+    """
     with opening.edit(context, slug, push=True) as session:
         items = _to_verify(session.engagement, ids)
         proving.require_trust(session.engagement)
@@ -34,7 +37,7 @@ def verify(
             hint = "Commit the code to a git repo, and run this there or name it with --repo."
             hint = integration.checkout_hint(session) if session.state.heads else hint
             raise FdeError("no-repo", f"{context.folder} is not in a git repo that holds the code.", hint)
-        if require_clean and (paths := uncommitted(session, repo)):
+        if not unasked and (paths := uncommitted(session, repo)):
             listed = ", ".join(paths[:10]) + (f" and {len(paths) - 10} more" if len(paths) > 10 else "")
             hint = "Evidence is tied to a commit. Commit them, stash them or list them in .gitignore."
             raise FdeError("uncommitted", f"{repo.root} has uncommitted changes: {listed}.", hint)
@@ -46,8 +49,10 @@ def verify(
             result = proof.result
             untouched = result.item[0] == "M" and result.tree == engagement.state.visit.tree
             early = result.passed and untouched and not evidence.has_ever_passed(engagement, result.item)
+            rerun = bool(reviews.head(engagement, result.item)) and not reviews.objections(engagement, result.item)
+            rerun |= unasked and result.item[0] == "V" and evidence.has_ever_passed(engagement, result.item)
             with opening.edit(context, slug) as recording:
-                proofs.append(proof._replace(result=proof.recorded(recording, before_work=early)))
+                proofs.append(proof._replace(result=proof.recorded(recording, before_work=early, rerun=rerun)))
                 recording.record(proofs[-1].result)
             if early:
                 context.progress.say(f"The Accept command of {result.item} {concerns.VACUOUS}.")
@@ -88,14 +93,17 @@ def uncommitted(session: Session, repo: Repo) -> list[str]:
     names = {Path(path).name for path in session.state.sources}
 
     def is_code(file: Path) -> bool:
-        if any(file.is_relative_to(Path(session.store.name, "fde", part)) for part in _STORE_PARTS):
+        if any(file.is_relative_to(Path(session.store.name, part)) for part in _STORE_PARTS):
             return False
         return not (file.name in names and file.is_file() and blob_id(file.read_bytes()) in sources)
 
     return [path for path in repo.uncommitted() if is_code(repo.root / path)]
 
 
-_STORE_PARTS = ("engagements", "journals", "index", ".locks", "playbook.md")
+_STORE_PARTS = (
+    "team",
+    *(f"fde/{part}" for part in ("engagements", "journals", "index", "handback", ".locks", "playbook.md")),
+)
 
 
 def _to_verify(engagement: Engagement, ids: Sequence[str]) -> list[Item]:

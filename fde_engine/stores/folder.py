@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fde_engine.errors import FdeError, Unreachable
-from fde_engine.files import write_atomically
+from fde_engine.files import remove, write_atomically
 from fde_engine.stores.protocol import Listing, R, T
 
 
@@ -36,7 +36,7 @@ class FolderStore:
         try:
             with open(f"{self.name}/{path}", "rb", buffering=0) as file:  # noqa: PTH123 - the hot path of a read
                 return file.read()
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
             return None
         except OSError as error:
             raise self._unreachable("read", error) from error
@@ -49,7 +49,7 @@ class FolderStore:
 
     def delete(self, path: str) -> None:
         try:
-            (self.root / path).unlink(missing_ok=True)
+            remove(self.root / path, (self.root).joinpath(*path.split("/")[:2]))
         except OSError as error:
             raise self._unreachable("delete", error) from error
 

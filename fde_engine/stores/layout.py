@@ -7,6 +7,8 @@ from fde_engine.errors import FdeError
 ENGAGEMENTS = "fde/engagements"
 JOURNALS = "fde/journals"
 INDEX = "fde/index"
+HANDBACK = "fde/handback"
+SET_ASIDE = "fde/set-aside"
 PLAYBOOK = "fde/playbook.md"
 
 
@@ -29,3 +31,8 @@ def is_safe(path: str) -> bool:
 
 def card(slug: str) -> str:
     return f"{INDEX}/{slug}.json"
+
+
+def ticket_prefix(slug: str) -> str:
+    """How the engagement's names on the bus start."""
+    return f"fde-{'-'.join(filter(None, slug[:50].split('-')))}-"

@@ -58,6 +58,20 @@ def sentence(state: State, fact: ev.Fact) -> str:
             return "\n".join(["parked the engagement", *hand_over(fact)])
         case ev.LossAccepted():
             return f"accepted the loss of {', '.join(fact.events)}"
+        case ev.DirectiveSent():
+            return f"sent the directive {fact.ticket}"
+        case ev.QuestionAsked():
+            return f"took a question about {_task(state, fact.attempt)}: {fact.text}"
+        case ev.QuestionAnswered():
+            return f"answered the question about {_task(state, fact.attempt)}: {fact.text}"
+        case ev.ReviewPolicySet():
+            how = ", by a different model" if fact.different_model else ""
+            return f"made review{how} {'part' if fact.required else 'no part'} of the gates"
+        case ev.ReviewRequested():
+            return f"asked {fact.reviewer} to review {fact.subject} at {fact.head[:10]}"
+        case ev.Reviewed():
+            verb = "approved" if fact.approved else "asked for changes to"
+            return _joined(f"recorded that {fact.reviewer} {verb} {fact.subject} at {fact.head[:10]}", fact.note)
         case _:
             assert_never(fact)
 

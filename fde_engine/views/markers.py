@@ -32,8 +32,8 @@ def without_block(text: str) -> str:
     return text if text.strip() else ""
 
 
-def block_was_edited(text: str) -> bool:
-    match = _BLOCK.search(text)
+def block_was_edited(data: bytes) -> bool:
+    match = _BLOCK.search(data.decode("utf-8-sig", "replace").replace("\r", ""))
     return match is not None and match["sum"] != _sum((match["lead"] or "") + match["text"])
 
 

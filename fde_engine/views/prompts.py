@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from fde_engine.engagement import approvals, attempts, evidence
+from fde_engine.engagement import approvals, attempts, evidence, reviews
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.steps import Step
@@ -20,6 +20,7 @@ class Setting(NamedTuple):
     output: Path | None = None
     worker: bool = False
     notes: tuple[str, ...] = ()
+    bus: bool = False  # Its task document says how to hand work back.
 
 
 def prompt(
@@ -32,6 +33,7 @@ def prompt(
             inline[path] = text
             room -= len(text)
     kind = step.kind if step.actor == "author" or step.kind == "interview" else "person"
+    kind = "review" if step.kind == "review" and setting.worker else kind
     return templates.render(
         f"prompts/{kind}.md.j2",
         engagement=engagement,
@@ -41,6 +43,7 @@ def prompt(
         failure=attempts.last_failure(engagement, step.id),
         approvals=approvals.approvals(engagement),
         evidence=evidence,
+        reviews=reviews,
         sources=sources,
         inline=inline,
         templates=templates,

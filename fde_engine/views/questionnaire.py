@@ -10,7 +10,6 @@ from fde_engine.engagement.items import Item
 from fde_engine.engagement.snapshot import Engagement
 
 _VERDICT_KEYS: dict[str, Verdict] = {"Validates": "validated", "Kills": "killed", "Parks": "parked"}
-_TOPIC_KEYS = ("Priority", "Covers", "Tests")
 
 
 class Reply(NamedTuple):
@@ -38,6 +37,9 @@ def read(name: str, text: str, engagement: Engagement) -> tuple[list[Reply], lis
     replies = []
     for section, body in bodies:
         if topic := engagement.topic(section.id):
+            labels = (topic.title, engagement.by_id[section.id].title, *topic.covers, *topic.questions)
+            if not any(_plain(section.title) in _plain(label) for label in labels):  # An answer on the heading's line.
+                body.insert(0, Line(section.line, section.title))
             replies.append(_reply(name, topic, body, problems))
         else:
             known = ", ".join(topic.id for topic in engagement.items("T"))
@@ -46,7 +48,8 @@ def read(name: str, text: str, engagement: Engagement) -> tuple[list[Reply], lis
 
 
 def _reply(name: str, topic: Item, body: list[Line], problems: list[Problem]) -> Reply:
-    wording = {_plain(line) for line in topic.prose.split("\n")} - {""}
+    fields = (f"{key}: {value}" for key, value in topic.written_fields())
+    wording = {_plain(line) for line in (*topic.prose.split("\n"), *fields)} - {""}
     questions = {_plain(question): question for question in topic.questions}
     lines: dict[str, list[str]] = {}
     verdicts: dict[str, Verdict] = {}
@@ -60,7 +63,9 @@ def _reply(name: str, topic: Item, body: list[Line], problems: list[Problem]) ->
                 verdicts |= dict.fromkeys(values.ids(value, "A") if value else (), _VERDICT_KEYS[key])
             elif about := re.fullmatch(r"Verdict(?: on (a\d+))?", key):
                 if given := grammar.without_comments(value):
-                    ids = values.ids(about[1] or ",".join(topic.tests) or "its assumption", "A")
+                    ids = (about[1].upper(),) if about[1] else (topic.id,) if topic.id[0] == "A" else topic.tests
+                    if not ids:
+                        raise ValueError(f"{topic.id} tests no assumption, so say which one this is about")
                     verdicts |= dict.fromkeys(ids, _verdict(given))
             elif key in ("Park", "Parked"):
                 parked = bool(value) and values.choice(value, ("yes", "no")) == "yes"
@@ -69,7 +74,7 @@ def _reply(name: str, topic: Item, body: list[Line], problems: list[Problem]) ->
                 if _plain(line.text) != asked:  # The answer was typed on the question's own line.
                     rest = line.text.split("?", max(1, question.count("?")))[-1]
                     lines.setdefault(question, []).append(rest.lstrip("*_ "))
-            elif _plain(line.text) in wording or (key in _TOPIC_KEYS and found and found.bulleted):
+            elif _plain(line.text) in wording:
                 question = ""
             else:
                 lines.setdefault(question, []).append(value if key == "Answer" else line.text.rstrip())
@@ -77,7 +82,8 @@ def _reply(name: str, topic: Item, body: list[Line], problems: list[Problem]) ->
             fix = "Write it like '- Verdict on A1: validated', '- Kills: A1' or '- Park: yes'."
             problems.append(Problem(name, line.number, f"{key}: {cause}.", fix))
     texts = {question: "\n".join(found).strip() for question, found in lines.items()}
-    return Reply(topic.id, {question: text for question, text in texts.items() if text}, verdicts, parked)
+    answers = {question: text for question, text in texts.items() if text and not grammar.is_placeholder(text)}
+    return Reply(topic.id, answers, verdicts, parked)
 
 
 def _verdict(word: str) -> Verdict:

@@ -1,5 +1,6 @@
 """The brief that another agent resumes from. It depends on the state alone, and fits in 8,000 characters."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from fde_engine.engagement import approvals, concerns, evidence, gates
@@ -24,9 +25,9 @@ class Section(NamedTuple):
     ids: tuple[str, ...] = ()  # Name the lines of a rank-0 section when there is no room for more.
 
 
-def brief(engagement: Engagement, tail: str) -> str:
+def brief(engagement: Engagement, tail: str, bus: Sequence[Section] = ()) -> str:
     """`tail` is the text of the current phase's first document, which the reference tool also shows."""
-    sections = _sections(engagement)
+    sections = [*_sections(engagement), *bus]
     kept = {section.title: len(section.lines) for section in sections}
     terse: set[str] = set()
     width, ending = 600, _tail(engagement, tail)
@@ -146,7 +147,7 @@ def _sections(engagement: Engagement) -> list[Section]:
 
 def _open_questions(engagement: Engagement) -> list[str]:
     latest = {answer.fact.topic: answer.fact for answer in engagement.state.answers}
-    lines = []
+    lines = [f"- {id}, from {a.agent}: {text}" for id, (a, text) in engagement.state.open_questions.items()]
     for topic in sorted(engagement.items("T"), key=lambda topic: topic.priority):
         if (answer := latest.get(topic.id)) and answer.parked:
             lines.append(f"- {topic.id} ({topic.title}) is parked{': ' + answer.text if answer.text else '.'}")

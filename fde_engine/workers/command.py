@@ -1,6 +1,9 @@
 """`cmd:COMMAND`: any program that reads a prompt on stdin."""
 
 import os
+import re
+import shlex
+from pathlib import Path
 
 from fde_engine.errors import FdeError
 from fde_engine.guard import redact
@@ -13,7 +16,7 @@ CANNOT_START = (126, 127)
 
 class CommandWorker:
     def __init__(self, command: str) -> None:
-        self.command = command
+        self.command = _anchored(command)
         self.name = redact(f"cmd:{command}", os.environ)
 
     def work(self, assignment: Assignment) -> Report:
@@ -29,3 +32,11 @@ class CommandWorker:
         if done.exit_code:
             return Report("failed", done.output, f"The worker exited with {done.exit_code}.")
         return Report("submitted", done.output)
+
+
+def _anchored(command: str) -> str:
+    """A worker starts in a folder of its own, so a script named from here gets its full path."""
+    match = re.match(r"(?:(?:python[\d.]*|(?:ba|z)?sh|node|ruby|perl) +|(?=\S*/))([\w.][\w./-]*)(?= |$)", command)
+    if not match or not Path(match[1]).is_file():
+        return command
+    return command[: match.start(1)] + shlex.quote(str(Path(match[1]).absolute())) + command[match.end() :]

@@ -19,6 +19,17 @@ class Report(NamedTuple):
     status: Literal["submitted", "failed", "quota"]
     output: str
     cause: str = ""
+    model: str = ""
+
+
+class Delegate(NamedTuple):
+    """`bus:AGENT`: work goes to it over the bus, and no process is started."""
+
+    agent: str
+
+    @property
+    def name(self) -> str:
+        return f"bus:{self.agent}"
 
 
 class Worker(Protocol):

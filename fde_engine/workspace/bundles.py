@@ -43,8 +43,9 @@ def verify(repo: Repo, data: bytes) -> None:
     _with_file(repo, "verify", data)
 
 
-def unpack(repo: Repo, data: bytes) -> None:
-    _with_file(repo, "unbundle", data)
+def unpack(repo: Repo, data: bytes) -> str:
+    """Returns the commit at its tip."""
+    return _with_file(repo, "unbundle", data).partition(" ")[0]
 
 
 def contents(repo: Repo, commit: str, stored: list[str]) -> Iterator[tuple[str, bytes]]:
@@ -62,6 +63,12 @@ def contents(repo: Repo, commit: str, stored: list[str]) -> Iterator[tuple[str, 
         position = start + int(size) + 1
         if kind != "tree":
             yield path or "the message", done.stdout[start : position - 1]
+
+
+def added_paths(repo: Repo, commit: str, stored: list[str]) -> set[str]:
+    """`contents` gives one path for files that are alike, and this gives them all."""
+    flags = ("--stdin", "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=A", "--root")
+    return set(git(repo.root, "log", *flags, stdin=_range(commit, stored)).split("\0")) - {""}
 
 
 def earlier(repo: Repo, stored: list[str], path: str) -> bytes | None:
@@ -88,8 +95,8 @@ def _range(tip: str, stored: list[str]) -> bytes:
     return "".join(f"{line}\n" for line in (tip, *(f"^{commit}" for commit in stored))).encode()
 
 
-def _with_file(repo: Repo, verb: str, data: bytes) -> None:
+def _with_file(repo: Repo, verb: str, data: bytes) -> str:
     with tempfile.NamedTemporaryFile() as file:
         file.write(data)
         file.flush()
-        git(repo.root, "bundle", verb, file.name)
+        return git(repo.root, "bundle", verb, file.name)

@@ -6,8 +6,9 @@ from typing import Literal
 from fde_engine.files import write_atomically
 from fde_engine.settings import FOLDERS
 
-# Where the code is; the hash of the trusted commands; the integration heads that have reached the repo.
-Name = Literal["repo", "trusted", "landed"]
+# Where the code is; the hash of the trusted commands; the integration heads that have reached the repo;
+# the step that a person was last told of.
+Name = Literal["repo", "trusted", "landed", "notified"]
 
 
 class Memory:

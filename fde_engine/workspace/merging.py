@@ -14,7 +14,7 @@ _LABELS = ("one edit", "before both", "another edit")
 def merge(path: str, base: bytes | None, ours: bytes | None, theirs: bytes | None) -> dict[str, bytes | None]:
     """The files that result, by path. None is a file that does not exist.
 
-    An edit wins over a deletion. Overlapping text stands between conflict markers. A binary file
+    An edit wins over a deletion. Overlapping text stands between conflict markers. A file that is not UTF-8
     keeps `theirs`, with `ours` beside it.
     """
     if ours in (base, theirs):
@@ -24,7 +24,7 @@ def merge(path: str, base: bytes | None, ours: bytes | None, theirs: bytes | Non
     if ours is None:
         return {path: theirs}
     versions = [ours, base or b"", theirs or b""]
-    if any(b"\0" in version for version in versions):
+    if any(b"\0" in version or version.decode(errors="replace").encode() != version for version in versions):
         name = PurePosixPath(path)
         return {path: theirs, str(name.with_stem(f"{name.stem}.conflict-{blob_id(ours)[:8]}")): ours}
     with tempfile.TemporaryDirectory() as folder:
@@ -36,7 +36,7 @@ def merge(path: str, base: bytes | None, ours: bytes | None, theirs: bytes | Non
     if not 0 <= done.returncode <= 127:
         cause = done.stderr.decode(errors="replace").strip()
         raise FdeError("git", f"Cannot merge {path}: {cause}", "Move your copy aside, pull, and redo the edit.")
-    return {path: done.stdout}
+    return {path: done.stdout.replace(b"\n", b"\r\n") if b"\r\n" in versions[2] else done.stdout}
 
 
 def in_conflict(path: str, data: bytes | None) -> bool:

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from fde_engine.errors import FdeError
-from fde_engine.files import write_atomically
+from fde_engine.files import remove, write_atomically
 from fde_engine.stores.layout import is_safe
 from fde_engine.workspace.ignored import is_generated
 
@@ -19,6 +19,7 @@ class Mirror:
         self.base: dict[str, str] = {}  # Path to blob.
         self.scaffolds: dict[str, str] = {}  # Path to the hash of the scaffold written there.
         self.skipped: list[str] = []
+        self.is_recorded = (root / RECORD).exists()
         try:
             record = json.loads((root / RECORD).read_bytes())
             if record["format"] == FORMAT:
@@ -55,26 +56,25 @@ class Mirror:
                     (found if entry.is_file(follow_symlinks=False) else self.skipped).append(path)
         return sorted(found)
 
+    def owns(self, path: str) -> bool:
+        """Whether the path is one to sync, and leads through no link."""
+        steps = (self.root.joinpath(*path.split("/")[: n + 1]) for n in range(path.count("/") + 1))
+        return is_safe(path) and not is_generated(path) and not any(step.is_symlink() for step in steps)
+
     def reaches(self, path: str) -> bool:
         """Whether a file can stand at this path without leaving the mirror or replacing something else."""
-        if not is_safe(path) or is_generated(path):
-            return False
-        *folders, file = (self.root.joinpath(*path.split("/")[: n + 1]) for n in range(path.count("/") + 1))
-        blocked = any(folder.is_symlink() or folder.is_file() for folder in folders)
-        return not (blocked or file.is_symlink() or (file.exists() and not file.is_file()))
+        file = self.root / path
+        return self.owns(path) and (file.is_file() or not (file.exists() or any(p.is_file() for p in file.parents)))
 
     def read(self, path: str) -> bytes | None:
-        try:
-            return (self.root / path).read_bytes()
-        except FileNotFoundError:
-            return None
+        return (self.root / path).read_bytes() if (self.root / path).is_file() else None
 
     def write(self, path: str, data: bytes | None) -> None:
         if not self.reaches(path):
             hint = f"Remove the link or folder that stands in its way under {self.root}."
             raise FdeError("unsafe-path", f"Cannot write {path} inside the mirror.", hint)
         if data is None:
-            (self.root / path).unlink(missing_ok=True)
+            remove(self.root / path, self.root)
         else:
             write_atomically(self.root / path, data)
 

@@ -42,6 +42,19 @@ class Repo:
             git(self.root, "update-ref", "HEAD", head, "")
         return head
 
+    def branch(self) -> str | None:
+        return ask(self.root, "symbolic-ref", "--quiet", "--short", "HEAD")
+
+    def branches(self, *filters: str) -> list[str]:
+        """The user's own, not those of attempts."""
+        names = (ask(self.root, "for-each-ref", "--format=%(refname:short)", *filters, "refs/heads/") or "").split()
+        return [name for name in names if not name.startswith(f"fde/{self.slug}/")]
+
+    def elsewhere(self) -> list[str]:
+        """Work that HEAD does not hold, other than uncommitted files."""
+        stash = ["a git stash"] if ask(self.root, "rev-parse", "--quiet", "--verify", "refs/stash") else []
+        return [f"the branch {name}" for name in self.branches("--no-merged=HEAD")] + stash
+
     def has(self, commit: str) -> bool:
         return ask(self.root, "cat-file", "-e", f"{commit}^{{commit}}") is not None
 

@@ -1,6 +1,7 @@
 """A throw-away checkout, in which work is done or judged away from the user's files."""
 
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -61,9 +62,15 @@ class Worktree:
         return git(self.folder, "rev-parse", "HEAD")
 
 
+# Git reads every worktree's record while it adds or removes one, and trips over one that is half made.
+_RECORDS = threading.Lock()
+
+
 @contextmanager
 def checkout(repo: Repo, folder: Path, commit: str, branch: str = "") -> Iterator[Worktree]:
-    git(repo.root, "worktree", "add", "--quiet", *(("-b", branch) if branch else ("--detach",)), str(folder), commit)
+    where = ("-B", branch) if branch else ("--detach",)
+    with _RECORDS:
+        git(repo.root, "worktree", "add", "--quiet", "--force", *where, str(folder), commit)
     try:
         yield Worktree(repo, folder, commit)
     finally:
@@ -73,4 +80,5 @@ def checkout(repo: Repo, folder: Path, commit: str, branch: str = "") -> Iterato
 def remove(repo: Repo, folder: Path) -> None:
     """By name, because `git worktree prune` would also forget the user's worktrees on absent disks."""
     shutil.rmtree(folder, ignore_errors=True)
-    attempt(repo.root, "worktree", "remove", "--force", "--force", str(folder))
+    with _RECORDS:
+        attempt(repo.root, "worktree", "remove", "--force", "--force", str(folder))

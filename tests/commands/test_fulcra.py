@@ -194,9 +194,9 @@ def round_trips(account, action):
     return account.round_trips(start)
 
 
-def test_with_a_warm_cache_status_and_resume_wait_for_one_round_trip(fde, account):
+def test_with_a_warm_cache_status_and_resume_wait_for_one_round_trip_and_one_more_for_the_bus(fde, account):
     reach(fde, "prototype")
-    assert [round_trips(account, lambda c=command: fde(c, "acme")) for command in ("status", "resume")] == [1, 1]
+    assert [round_trips(account, lambda c=command: fde(c, "acme")) for command in ("status", "resume")] == [1, 2]
 
 
 def test_a_cold_resume_of_a_thousand_events_waits_for_at_most_15_round_trips(fde, other, account, store):

@@ -96,3 +96,24 @@ def test_history_that_the_user_rewrote_is_taken_as_it_is(fde, other):
     assert fde.git("rev-list", "--count", "HEAD") == "1"
     other("resume", "acme", "--checkout", "shop")
     assert other.git("log", "--format=%s", cwd=other.folder / "shop") == "Better words"
+
+
+def test_code_whose_bundle_was_lost_can_be_saved_again(fde, other, store):
+    reach(fde, "build")
+    bundles(fde, store)[0].unlink()
+    assert "bundle of the code" in fde("doctor", code=1).out
+    fde("doctor", "acme", "--accept-loss")
+    fde("park", "acme")
+    other("resume", "acme", "--checkout", "shop")
+    assert other.read("shop/spike") == "good"
+
+
+def test_a_remote_that_is_gone_gives_way_to_a_later_one(fde, other):
+    reach(fde, "prototype")
+    fde.commit(spike="good")
+    for name in ("first.git", "second.git"):
+        fde.git("clone", "--quiet", "--bare", ".", str(fde.root / name))
+        fde("park", "acme", "--remote", fde.root / name)
+    shutil.rmtree(fde.root / "first.git")
+    other("resume", "acme", "--checkout", "shop")
+    assert other.read("shop/spike") == "good"

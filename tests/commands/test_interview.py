@@ -92,3 +92,15 @@ def test_a_faulty_questionnaire_names_each_line_and_records_nothing(fde):
     message = fde.error("answer", "acme", "--file", "form.md")["message"]
     assert all(f"form.md:{line}:" in message for line in (4, 6, 10))
     assert answers(fde) == ([], {})
+
+
+def test_no_line_of_an_answer_is_taken_for_the_form(fde):
+    reach(fde, "interview")
+    form = "### T1: No complaints\n\n### T2 - the manager\nand her deputy\n\n"
+    form += "### T3: Tenancy\n- Priority: speed\n\n### T4\nTODO\n"
+    fde("answer", "acme", "--file", fde.write("form.md", form))
+    assert [text for _, _, text in answers(fde)[0]] == [
+        "No complaints",
+        "the manager\nand her deputy",
+        "- Priority: speed",
+    ]

@@ -46,6 +46,7 @@ def test_an_engagement_of_the_reference_tool_opens_in_place_with_its_history(fde
     assert fde("list").out == f"acme\tprototype\t{TITLE}\n"
     status = fde.json("status", "acme")
     assert (status["title"], status["phase"]) == (TITLE, "prototype")
+    assert status["updated_at"] == "2026-01-07T10:00:00Z"
     assert status["phase_history"] == [f"{phase} 2026-01-0{n}T10:00:00Z" for n, phase in enumerate(HISTORY, 1)]
     assert file.read_bytes() == saved
     assert fde.error("init", "acme")["code"] == "exists"
@@ -78,6 +79,8 @@ def test_junk_and_a_broken_engagement_do_not_break_list(fde, store):
     place(store, "engagement.md", state_file().replace("phase: prototype", "phase: launch"), "broken")
     place(store, "engagement.md", b"\x89PNG\0\xff", "binary")
     place(store, "notes.md", "No state file", "junk")
+    place(store, "engagement.md/inside", "A folder", "odd")
+    place(store, "build", "A file")
     place(store, "engagement.md", state_file(), "Copy of acme")
     done = fde("list")
     assert done.out == f"acme\tprototype\t{TITLE}\n"
@@ -135,3 +138,21 @@ def test_the_reference_tool_and_ours_take_turns_on_one_engagement(fde, account):
     reference("phase", "acme", "plan")
     assert fde.json("status", "acme")["phase"] == "plan"
     assert codes(fde) == ["unapproved", "unwritten", "unapproved"]
+
+
+@pytest.mark.parametrize("path", ["interview/findings.md", "intake/originals/idea.txt"])
+def test_an_outside_edit_of_what_only_the_engine_writes_is_set_aside(fde, store, path):
+    reach(fde, "architecture")
+    file = store / "fde/engagements/acme" / path
+    true = file.read_text()
+    file.write_text(true.replace("Answer 1", "Edited").replace("orders", "Edited"))
+    assert "only the engine writes" in fde("doctor").err
+    assert file.read_text() == true
+    assert ["Edited" in copy.read_text() for copy in (store / "fde/set-aside").rglob("*.*.*")] == [True]
+
+
+def test_a_secret_put_beside_the_documents_stays_out_of_the_journal(fde, store):
+    fde("init", "acme")
+    file = place(store, "prod.env", "KEY=1")
+    assert "prod.env" not in fde.json("sync", "acme", "pull")["pulled"]
+    assert file.exists()

@@ -194,3 +194,30 @@ def test_a_second_run_of_the_same_engagement_is_refused(fde):
     reach(fde, "intake")
     fde("run", "acme", "--worker", worker(fde, brief='fde-engine run acme 2> "$HERE/said"'), FDE_ATTEMPTS=1)
     assert "Another fde-engine process" in (fde.root / "worker/said").read_text()
+
+
+@pytest.mark.parametrize(("phase", "task"), [("plan", "plan"), ("prototype", "prototype"), ("build", "plan")])
+def test_the_reason_for_a_move_back_must_be_acted_on(fde, phase, task):
+    reach(fde, "retro")
+    fde("phase", "acme", phase, "--reason", "It crashes on zero")
+    result = fde.json("run", "acme", "--worker", worker(fde, **{task: "true"}), FDE_ATTEMPTS=1)
+    assert (result["phase"], result["next"]["kind"]) == (phase, "stuck")
+    assert "It crashes on zero" in prompt(fde, f"{task}:1")
+
+
+def test_work_is_not_started_off_a_branch_or_on_one_that_lacks_the_code(fde):
+    reach(fde, "prototype")
+    fde.commit(readme="Acme")
+    fde.git("branch", "old")
+    reach(fde, "build")
+    for place in (("--detach",), ("old",)):
+        fde.git("switch", "--quiet", *place)
+        assert fde.error("run", "acme", "--worker", worker(fde))["code"] == "wrong-branch"
+    assert fde.error("park", "acme")["code"] == "wrong-branch"
+    assert calls(fde) == []
+
+
+def test_a_worker_s_script_can_be_named_from_where_the_user_stands(fde):
+    reach(fde, "intake")
+    fde.write("agent.sh", f"cp {fde.write('mine.md', acme.BRIEF)} brief.md")
+    assert fde.json("run", "acme", "--worker", "cmd:sh agent.sh")["phase"] == "interview"

@@ -80,6 +80,10 @@ def test_sources_and_typed_text_are_guarded_too(fde, store):
         ("init", "second", "--title", KEY),
         ("answer", "acme", "T1", f"It is\n{KEY}"),
         ("decide", "acme", CREDENTIALS["assigned credential"]),
+        ("decide", "acme", f"key\t{KEY}"),
+        ("decide", "acme", f"**API key:** `{RANDOM}`."),
+        ("decide", "acme", f"token: v1.{RANDOM}."),
+        ("decide", "acme", f"DB_PASSWORD=X!#{RANDOM}"),
         ("stop", "acme", "--reason", KEY),
         ("park", "acme", "--next", KEY),
     ):
@@ -112,3 +116,10 @@ def test_a_secret_that_a_later_commit_deleted_still_stops_the_code_being_saved(f
     fde("park", "acme", "--unsafe-allow-secrets")
     fde.commit(more="code")
     fde("verify", "acme")
+
+
+def test_a_secret_shaped_name_is_found_even_when_another_file_has_its_content(fde):
+    reach(fde, "prototype")
+    fde.commit(**{".env.example": "A=1", "z.env": "A=1"})
+    assert "z.env is named like a secret" in fde.error("park", "acme", "--next", "Kept")["message"]
+    assert "Next: Kept" in fde("resume", "acme").out

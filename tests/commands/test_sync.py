@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -141,3 +142,38 @@ def test_an_edit_inside_the_engine_s_block_is_set_aside_not_lost(fde):
     assert "counts for nothing" in fde("run", "acme").err
     assert "PASS" not in fde.read(record)
     assert "PASS" in next((fde.folder / "fde/acme/prototype").glob("*.orig")).read_text()
+
+
+def test_a_file_that_is_deleted_and_then_put_back_is_pushed(fde, shared):
+    (fde.folder / NOTES).unlink()
+    fde("sync", "acme", "push")
+    fde.write(NOTES, LINES)
+    assert fde.json("sync", "acme", "push")["pushed"] == ["notes.md"]
+
+
+def test_a_file_and_a_folder_can_take_each_other_s_place(fde, other, store, shared):
+    (fde.folder / NOTES).unlink()
+    shutil.rmtree(fde.folder / "fde/acme/art")
+    fde.write(f"{NOTES}/a.md", "In a folder")
+    fde.write("fde/acme/art", "A file")
+    assert fde("sync", "acme", "push").err == ""
+    other("sync", "acme", "pull")
+    for root in (other.folder / "fde/acme", store / "fde/engagements/acme"):
+        assert ((root / "notes.md/a.md").read_text(), (root / "art").read_text()) == ("In a folder", "A file")
+
+
+def test_a_merge_keeps_line_ends_and_never_touches_bytes_that_are_not_text(fde, other, shared):
+    def edit(machine, line):
+        machine.write("fde/acme/a.csv", LINES.replace(line, "edit").replace("\n", "\r\n"))
+        machine.write("fde/acme/a.pdf", b"%PDF \xe2\xe3\r\n" + line.encode())
+
+    edit(fde, "nothing")
+    fde("sync", "acme", "push")
+    other("sync", "acme", "pull")
+    edit(fde, "line 1")
+    edit(other, "line 8")
+    fde("sync", "acme", "push")
+    other("sync", "acme", "pull", code=1)
+    mirror = other.folder / "fde/acme"
+    assert (mirror / "a.csv").read_bytes().count(b"edit\r\n") == 2
+    assert {file.read_bytes()[-8:] for file in mirror.glob("*.pdf")} == {b"\r\nline 1", b"\r\nline 8"}

@@ -56,7 +56,7 @@ def test_a_person_with_no_worker_is_guided_from_an_idea_to_the_end(fde, terminal
     child = terminal("run", "acme", "--idea", "Count orders")
     write("### G1: A goal\n- A1 An assumption\n")
     assert "intake/brief.md:2: A1 reads like an assumption" in write(acme.BRIEF)
-    while (seen := child.expect([r"Which is it\?.*?> ", r"Go through them\?.*?> ", r"\?\r\n> "])) != 1:
+    while (seen := child.expect([r"Which is it\?.*?> ", r"Go through them\?.*?> ", r"\?\r\n\S*> "])) != 1:
         child.sendline("parked" if seen == 0 else "An answer")
     child.sendline("")
     write(ARCHITECTURE)
@@ -103,4 +103,19 @@ def test_a_second_approval_shows_what_changed_and_enter_alone_approves_nothing(f
     reply(child, "What should change?", "No spreadsheets")
     reply(child, "[e]dit", "q")
     child.expect_exact("acme: waiting")
-    assert fde.json("status", "acme")["approvals"][0]["text"] == "rejected by ada: No spreadsheets"
+    assert fde.json("status", "acme")["approvals"][0]["text"] == "rejected by Client: No spreadsheets"
+
+
+def test_a_waiver_takes_a_choice_and_then_a_reason(fde, terminal):
+    reach(fde, "prototype", architecture=ARCHITECTURE.replace("none", "files", 1))
+    fde.commit(spike="good")
+    fde("verify", "acme")
+    fde("approve", "acme", "verification", "--by", "Client")
+    child = terminal("run", "acme")
+    reply(child, "[w]aive", "q")
+    child.expect_exact("acme: waiting (phase: prototype)")
+    child = terminal("run", "acme")
+    reply(child, "[w]aive", "w")
+    reply(child, "Why is it right", "No account yet")
+    child.expect_exact("Once it is committed")
+    assert fde.json("status", "acme")["waivers"][0]["reason"] == "No account yet"

@@ -181,3 +181,9 @@ def test_verify_says_what_it_lacks(fde):
     assert fde.error("verify", "acme")["code"] == "no-repo"
     assert fde.error("verify", "acme", "V9")["code"] == "unknown-item"
     assert fde.error("verify", "acme", "M1")["code"] == "too-early"
+
+
+def test_a_block_of_commands_fails_with_its_first_failing_line(fde):
+    reach(fde, "prototype", plan=PLAN.replace("`grep -q good spike`", "\n  ```sh\n  cat absent\n  echo done\n  ```"))
+    fde.commit(spike="good")
+    assert not fde.json("verify", "acme", "V1", code=1)["passed"]

@@ -28,6 +28,7 @@ def test_an_item_is_typed():
     ("old", "new"),
     [
         ("### V2:", "# v2:"),
+        ("### V2:", "###\u00a0V2:"),
         ("### V2:", "# A title above\n\nProse.\n\n###### **V2** –"),
         ("### V2: A session can be read back", "## **V02. A session can be read back** ##"),
         ("### V2: A session can be read back", "V2 A session can be read back\n---"),
@@ -76,6 +77,11 @@ def test_the_ways_that_people_type_an_item_mean_the_same(old, new):
         ("\n\nPassing", "\n- Run: `true`\n\nPassing", 5, "Run twice"),
         ("\n\nPassing", "\n- Manual: look\n\nPassing", 1, "exactly one of Run and Manual"),
         ("A session can be read back", "", 1, "no title"),
+        ("A session can be read back", "tbd", 1, "no title"),
+        ("`python spikes/read_back.py --all`", "echo one\n  python two.py", 4, "several lines"),
+        ("`python spikes/read_back.py --all`", "\n  - echo one\n  - python two.py", 4, "several lines"),
+        ("works.\n", "works.\n\n### Milestone 2: Export\n", 8, "as in '### M2: its title'"),
+        ("works.\n", "works.\n\n#### M1.1: Export\n- Accept: `false`\n", 8, "does not start with an id"),
         ("works.\n", "works.\n\n### v2: Again\n", 8, "already used on line 1"),
         ("works.\n", "works.\n\n- M1: Build it\n", 8, "M1 reads like a milestone"),
         ("works.\n", "works.\n\n###M1 Build it\n", 8, "M1 reads like a milestone"),
@@ -108,3 +114,9 @@ def test_a_range_names_every_id_in_it():
 
 def test_a_title_may_be_about_a_todo_list():
     assert read("### G1: TODO lists sync offline", "brief").problems == []
+
+
+@pytest.mark.parametrize(("value", "deferred"), [("false", False), ("No, needed now", False), ("no budget yet", True)])
+def test_a_need_is_deferred_only_by_a_reason(value, deferred):
+    (need,) = read(f"### N1: Need\n- Serves: G1\n- Primitive: none\n- Deferred: {value}", "architecture").items
+    assert bool(need.deferred) is deferred

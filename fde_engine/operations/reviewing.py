@@ -1,0 +1,80 @@
+"""`review`: asking another agent for a verdict, and taking it in."""
+
+import os
+import re
+
+from fde_engine.coord import reviews as bus
+from fde_engine.engagement import reviews
+from fde_engine.engagement.documents import AUTHORED
+from fde_engine.engagement.events import Reviewed, ReviewPolicySet, ReviewRequested
+from fde_engine.errors import FdeError
+from fde_engine.guard import redact
+from fde_engine.operations import attempting, opening
+from fde_engine.operations.context import Context
+from fde_engine.operations.session import Session
+from fde_engine.stores.layout import ticket_prefix
+
+
+def set_policy(context: Context, slug: str, policy: ReviewPolicySet) -> None:
+    context.require_person("change what the gates require")
+    with opening.edit(context, slug) as session:
+        session.record(*([policy] if policy != session.state.review_policy else []))
+
+
+def request(context: Context, slug: str, typed: str, reviewer: str) -> ReviewRequested:
+    """Asking again about the same head sends the directive again, and changes nothing else."""
+    with opening.edit(context, slug, push=True) as session:
+        engagement = session.engagement
+        subject = attempting.task_named(engagement, typed)
+        head = reviews.head(engagement, subject)
+        if head is None:
+            hint = "A review is of a document that is written, or of a milestone that has passed."
+            raise FdeError("not-ready", f"There is nothing of {subject} to review yet.", hint)
+        if reviewer.casefold() == reviews.author(engagement, subject).agent.casefold():
+            raise FdeError(
+                "not-independent", f"{reviewer} wrote {subject}, so cannot review it.", "Name another agent."
+            )
+        team = context.team()
+        team.set_up()
+        asked = ReviewRequested(subject=subject, head=head, reviewer=reviewer, team=team.name)
+        if subject in AUTHORED:
+            of = f"{session.root}/{AUTHORED[subject].path}"
+        else:
+            of = f"{subject} in {session.root}/plan.md; `fde-engine resume {slug} --checkout DIR` gets the code"
+        description = f"Review {of}, at {head}. Name your model in the note, as 'Model: NAME'."
+        # The directive goes first. A worker holds one that the journal does not know yet, but
+        # nobody would send one that the journal took for sent.
+        bus.request(team, review_slug(slug, subject), of, head, reviewer, description)
+        session.record(*([asked] if asked not in reviews.requests(engagement, subject) else []))
+        context.progress.say(f"{subject}: {reviewer} is asked to review {head[:10]}.")
+        return asked
+
+
+def collect(session: Session) -> list[Reviewed]:
+    """Only the verdict of someone who was asked counts."""
+    engagement, news = session.engagement, []
+    for asked in reviews.current_requests(engagement):
+        team = session.context.team(asked.team)
+        for verdict in bus.verdicts(team, review_slug(session.slug, asked.subject), asked.head):
+            review = Reviewed(
+                subject=asked.subject,
+                head=asked.head,
+                reviewer=verdict.reviewer,
+                approved=verdict.approved,
+                note=redact(verdict.note.strip(), os.environ),
+                model=verdict.model or model_named(verdict.note),
+            )
+            if verdict.reviewer == asked.reviewer and review != reviews.verdict(engagement, asked):
+                news.append(review)
+    if news:
+        with opening.edit(session.context, session.slug) as now:
+            now.record(*news)
+    return news
+
+
+def review_slug(slug: str, subject: str) -> str:
+    return ticket_prefix(slug) + subject.lower()
+
+
+def model_named(text: str) -> str:
+    return match[1] if (match := re.search(r"\bModel: *([\w./:@-]*\w)", text)) else ""
