@@ -21,7 +21,25 @@ class Model:
     """`Annotated[int, "gt", 0]` adds a constraint. A union of models is told apart by their `kind`."""
 
     def __init_subclass__(cls) -> None:
-        dataclasses.dataclass(frozen=True, kw_only=True, repr=False)(cls)
+        # The methods below serve every model. Generating them for each class would take a tenth of `status`.
+        cls.__doc__ = cls.__doc__ or cls.__name__
+        dataclasses.dataclass(init=False, eq=False, repr=False, kw_only=True)(cls)
+
+    def __init__(self, **given: Any) -> None:
+        for field in dataclasses.fields(self):  # type: ignore[arg-type]
+            default = field.default_factory() if callable(field.default_factory) else field.default
+            vars(self)[field.name] = given.pop(field.name, default)
+        if given or dataclasses.MISSING in vars(self).values():
+            raise TypeError(f"{type(self).__name__} lacks a field, or has none called {', '.join(given)}")
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise dataclasses.FrozenInstanceError(name)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
 
     @classmethod
     def from_json(cls, data: bytes) -> Self:

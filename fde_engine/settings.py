@@ -29,6 +29,14 @@ class Settings(Model):
     attempts: Annotated[int, "gt", 0] = 3
     command_timeout: Annotated[float, "gt", 0] = 600
     worker_timeout: Annotated[float, "gt", 0] = 3600
+    worker: str = ""
+    budget: Annotated[float, "ge", 0] | None = None
+    allow: str = ""  # Commands, by their first words and with commas between, that a worker may run unasked.
+    endpoint: str = ""
+    mcp_servers: str = ""
+    context_window: Annotated[int, "gt", 0] = 64_000
+    input_price: Annotated[float, "ge", 0] | None = None  # US dollars for a million tokens.
+    output_price: Annotated[float, "ge", 0] | None = None
 
 
 def load_settings(**flags: object) -> Settings:

@@ -104,10 +104,10 @@ def worker(machine, name="worker", **scripts):
     return f"cmd:{sys.executable} -S {Path(__file__).with_name('scripted_worker.py')} {folder}"
 
 
-def calls(machine, name="worker"):
-    """The tasks that a worker was given, as `id:attempt`."""
+def calls(machine, name="worker", topics=False):
+    """The tasks that a worker was given, as `id:attempt`. Those that adapt the interview are told only if asked for."""
     log = machine.root / name / "calls"
-    return log.read_text().split() if log.exists() else []
+    return [c for c in log.read_text().split() if c.startswith("topics") == topics] if log.exists() else []
 
 
 def prompt(machine, call, name="worker"):

@@ -18,6 +18,7 @@ if script.exists():
     variables = {"ATTEMPT": str(task["attempt"]), "OUTPUT": task["output"] or "", "HERE": str(folder)}
     sys.exit(subprocess.run(["sh", script], env=os.environ | variables).returncode)
 if task["output"]:
-    Path(task["output"]).write_text((folder / f"{task['id']}.md").read_text())
+    if (text := folder / f"{task['id']}.md").exists() or task["id"] != "topics":
+        Path(task["output"]).write_text(text.read_text())
 else:
     Path("spike" if task["kind"] == "prototype" else task["id"].lower()).write_text("good")

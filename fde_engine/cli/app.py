@@ -22,7 +22,7 @@ from fde_engine.settings import load_settings
 # Each module's heading in the help, and its commands.
 COMMANDS = {
     "driving": ("Run an engagement", ("run", "init", "add", "sync")),
-    "reading": ("See where things stand", ("status", "next", "resume", "list", "log")),
+    "reading": ("See where things stand", ("status", "next", "resume", "list", "log", "cost")),
     "recording": ("Record what people said", ("answer", "decide")),
     "gating": ("Pass the gates", ("approve", "reject", "trust", "verify", "attest", "phase", "stop")),
     "bus": ("Work with other agents", ("delegate", "work", "collect", "tasks", "review", "stash")),

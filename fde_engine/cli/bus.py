@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from fde_engine.cli.output import Output
-from fde_engine.cli.parameters import Repo, Slug
+from fde_engine.cli.parameters import WORKERS, Repo, Slug
 from fde_engine.coord import stash
 from fde_engine.engagement.events import ReviewPolicySet
 from fde_engine.engagement.steps import next_step
@@ -34,13 +34,14 @@ def delegate_command(
 
 def work_command(
     context: Context,
-    worker: Annotated[list[str], Option(metavar="WORKER", help="Who does the work: cmd:COMMAND. Repeat to fall back.")],
+    worker: Annotated[list[str], Option(metavar="WORKER", help=f"{WORKERS}. Repeat to fall back.")],
     once: Annotated[bool, Option("--once", help="Do what is queued and exit, as on a scheduled wake.")] = False,
 ) -> Output:
     """Do the tasks that were delegated to this agent, and hand the work back."""
-    workers = [found for found in map(worker_named, worker) if not isinstance(found, Delegate)]
+    workers = [found for name in worker if not isinstance(found := worker_named(name, context.settings), Delegate)]
     if len(workers) < len(worker):
-        raise UsageError("`work` cannot pass a task on to a bus: worker.", "Name a program, as cmd:COMMAND.")
+        raise UsageError("`work` cannot pass a task on to a bus: worker.", f"Use one of {WORKERS}.")
+    context.settings = context.settings.replace(budget=None)  # It is for the lead to stop handing out work.
     handled = working.Desk(context, workers).serve(once)
     return Output({"handled": [item._asdict() for item in handled]}, "\n".join("\t".join(item[:2]) for item in handled))
 

@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from fde_engine.cli.output import Output
-from fde_engine.cli.parameters import Idea, Repo, Slug, Sources, Title
-from fde_engine.cli.reading import step_text
+from fde_engine.cli.parameters import WORKERS, Idea, Repo, Slug, Sources, Title
+from fde_engine.cli.reading import cost_lines, step_text
 from fde_engine.engagement.events import SourceAdded
 from fde_engine.errors import UsageError
 from fde_engine.operations import intake, reading, syncing
 from fde_engine.operations.context import Context
-from fde_engine.stores.layout import ENGAGEMENTS
+from fde_engine.stores.layout import ENGAGEMENTS, check_slug
 
 
 def run_command(
@@ -23,7 +23,10 @@ def run_command(
     title: Title = "",
     worker: Annotated[
         list[str] | None,
-        Option(metavar="WORKER", help="Who does the work: cmd:COMMAND or bus:AGENT. Repeat to fall back."),
+        Option(metavar="WORKER", help=f"{WORKERS}, bus:AGENT, none or ask. Repeat to fall back."),
+    ] = None,
+    budget: Annotated[
+        float | None, Option(metavar="USD", min=0, help="Hand out no more work once the engagement has cost this.")
     ] = None,
     repo: Repo = None,
     retry: Annotated[
@@ -37,21 +40,24 @@ def run_command(
     """Start or continue, and drive until a person is needed or it is complete."""
     from fde_engine.operations.crew import Crew
     from fde_engine.operations.driver import Driver, Start
-    from fde_engine.workers.registry import worker_named
+    from fde_engine.operations.hiring import hire
 
+    check_slug(slug)
+    if budget is not None:
+        context.settings = context.settings.replace(budget=budget)
     guide = None
     if context.how == "terminal":
         from fde_engine.cli.guide import TerminalGuide
 
         guide = TerminalGuide(context)
-    crew = Crew(context, slug, [worker_named(name) for name in worker or ()], jobs)
+    crew = Crew(context, slug, hire(context, worker or (), guide.offer if guide else None), jobs)
     driver = Driver(context, slug, crew, guide, wait or guide is not None)
     session, step = driver.run(Start(title, sources or (), idea, repo, retry or ()))
     state = "complete" if step.kind == "complete" else "waiting"
     described, status = reading.step(session, step), reading.status(session)
-    data = {"slug": slug, "state": state, "phase": status["phase"], "next": described}
-    data |= {key: status[key] for key in ("blockers", "failures", "warnings")}
-    lines = [f"{slug}: {state} (phase: {status['phase']})"]
+    data = {"slug": slug, "state": state, "phase": status["phase"], "next": described, "halted": driver.halted}
+    data |= {key: status[key] for key in ("blockers", "failures", "warnings", "cost")}
+    lines = [f"{slug}: {state} (phase: {status['phase']})", *cost_lines(session.state)]
     lines += [f"{label}: {line}" for label in ("failure", "warning") for line in status[f"{label}s"]]
     return Output(data, "\n".join(lines if state == "complete" else [*lines, step_text(step)]))
 

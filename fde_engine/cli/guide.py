@@ -18,6 +18,7 @@ from fde_engine.engagement.steps import Step
 from fde_engine.errors import FdeError
 from fde_engine.operations import approving, attempting, collecting, integration, moving, verifying
 from fde_engine.operations.context import Context
+from fde_engine.operations.hiring import BUILT_IN, NOBODY, Candidate
 from fde_engine.operations.session import Session
 
 
@@ -25,11 +26,23 @@ class TerminalGuide:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.name = ""
-        self.interviewed = False
+        self.asked: set[str] = set()
 
-    def interview(self, session: Session) -> bool:
-        first, self.interviewed = not self.interviewed, True
-        return first and interviewer.conduct(self.context, session.engagement)
+    def offer(self, ready: list[Candidate]) -> str:
+        heading("Who should write the documents and the code?")
+        options = [(candidate.name, candidate.message) for candidate in ready] + [(NOBODY, "You, in your editor.")]
+        for number, (name, about) in enumerate(options, 1):
+            show(f"  {number}. {name}: {about}")
+        show("A worker spends your own plan or credit. This is remembered; `run --worker ask` asks again.", "dim")
+        names = {key: name for number, (name, _) in enumerate(options, 1) for key in (str(number), name.lower())}
+        while (name := names.get(ask("Its number:").lower(), "")) == "":
+            pass
+        while name in (BUILT_IN, "model:"):
+            name = "model:" + ask("The model's name at that endpoint:")
+        return name
+
+    def interview(self, session: Session, adaptive: bool) -> bool:
+        return interviewer.conduct(self.context, session.engagement, self.asked, adaptive)
 
     def take(self, session: Session, step: Step) -> bool:
         earlier = (
@@ -43,7 +56,7 @@ class TerminalGuide:
                 case "resolve":
                     return self._write(session, step, step.id)
                 case "interview":
-                    return interviewer.conduct(self.context, session.engagement) or self._move_on(session)
+                    return interviewer.conduct(self.context, session.engagement, set()) or self._move_on(session)
                 case "approve":
                     return self._approve(session, next(gate for gate in approvals.GATE_PHASES if gate == step.id))
                 case "trust":

@@ -45,7 +45,7 @@ def doctor_command(
         bool, Option("--accept-loss", help="Go on without the parts of SLUG's journal that are beyond repair.")
     ] = False,
 ) -> Output:
-    """Check git, the login, the store and the journals, and mend views and index. Exits 1 on a problem."""
+    """Check git, the workers, the login, the store and the journals, and mend views and index. Exits 1 on a problem."""
     if accept_loss and not slug:
         raise UsageError("--accept-loss is for one engagement.", "Name it: fde-engine doctor SLUG --accept-loss.")
     findings = list(doctor.examine(context, slug, accept_loss))

@@ -8,19 +8,45 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from rich.status import Status
 
 HEARTBEAT_SECONDS = 30
 
 
+class Table(NamedTuple):
+    """Aligned at a terminal. In a pipe it is the rows alone, with tabs between their cells."""
+
+    headings: list[str]
+    rows: list[list[str]]
+
+    def print(self) -> None:
+        rows = [[printable(" ".join(cell.split())) for cell in row] for row in self.rows]
+        if not sys.stdout.isatty():
+            print("".join("\t".join(row) + "\n" for row in rows), end="")
+            return
+        from rich import box, console, table
+
+        drawn = table.Table(*self.headings, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+        for row in rows:
+            drawn.add_row(*row)
+        for column in drawn.columns:
+            column.overflow = "fold"
+        console.Console(markup=False, highlight=False, emoji=False).print(drawn)
+
+
 class Output(NamedTuple):
     data: object
-    text: str
+    text: str | Table
     exit_code: int = 0
 
     def print(self, as_json: bool) -> None:
         if as_json:
             print(json.dumps(self.data, indent=2))
+        elif isinstance(self.text, Table):
+            self.text.print()
         elif self.text:
             print(printable(self.text).rstrip("\n"))
 
@@ -41,6 +67,21 @@ def indented(text: str, prefix: str = "  ") -> str:
 
 
 class Stderr:
+    def __init__(self) -> None:
+        self._asking = threading.Lock()
+        self._spinner: Status | None = None
+
+    def confirm(self, question: str) -> bool:
+        from fde_engine.cli.terminal import choose
+
+        with self._asking:
+            if spinner := self._spinner:
+                spinner.stop()
+            allowed = choose(question, "yes", "no", default="no") == "yes"
+            if spinner:
+                spinner.start()
+            return allowed
+
     def say(self, message: str) -> None:
         sys.stderr.write(f"fde-engine: {printable(message)}\n")  # In one piece, as several jobs may speak at once.
 
@@ -67,5 +108,9 @@ class Stderr:
         from rich.console import Console
         from rich.text import Text
 
-        with Console(stderr=True).status("") as status:
-            yield lambda chunk: status.update(Text(progress(chunk), "dim", no_wrap=True, overflow="ellipsis"))
+        self._spinner = Console(stderr=True).status("")
+        try:
+            with self._spinner as status:
+                yield lambda chunk: status.update(Text(progress(chunk), "dim", no_wrap=True, overflow="ellipsis"))
+        finally:
+            self._spinner = None

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+WORKERS = "claude, codex, gemini, opencode, model:NAME, cmd:COMMAND"
+
 Slug = Annotated[str, Argument(metavar="SLUG", help="The engagement's short name, such as acme.")]
 Title = Annotated[str, Option(metavar="TEXT", help="Its name for people. Default: the slug.")]
 Sources = Annotated[

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
-from fde_engine.cli.output import Output, indented
+from fde_engine.cli.output import Output, Table, indented
 from fde_engine.cli.parameters import Slug
-from fde_engine.engagement import gates
+from fde_engine.engagement import gates, spending
+from fde_engine.engagement.state import State
 from fde_engine.engagement.steps import Step, next_step
 from fde_engine.operations import listing, opening, reading
 from fde_engine.operations.context import Context
@@ -22,6 +23,7 @@ def status_command(context: Context, slug: Slug) -> Output:
     lines.append(f"next: {status['next']}")
     if status["outcome"] == "stopped":
         lines.append(f"outcome: stopped: {session.state.visit.reason}")
+    lines += cost_lines(session.state)
     lines += [f"question: {q['id']}, from {q['from']} about {q['task']}: {q['text']}" for q in status["questions"]]
     lines += [f"blocker: {blocker}" for blocker in gates.blockers(session.engagement)]
     lines += [f"{label}: {line}" for label in ("failure", "warning") for line in status[f"{label}s"]]
@@ -59,13 +61,44 @@ def list_command(context: Context) -> Output:
     return Output([card.values("format") for card in cards], text)
 
 
-def log_command(context: Context, slug: Slug) -> Output:
+def log_command(
+    context: Context,
+    slug: Slug,
+    attempt: Annotated[str, Option(metavar="ID", help="Print this attempt's transcript. `cost` lists them.")] = "",
+) -> Output:
     """Show who did what and when."""
     session = opening.read(context, slug)
+    if attempt:
+        transcript = reading.transcript(session, attempt)
+        return Output({"slug": slug, "attempt": attempt, "transcript": transcript}, transcript)
     for fault in session.engagement.local.faults:
         context.progress.say(f"The log is incomplete. {fault}")
     entries = reading.entries(session)
     return Output(entries, "\n".join(indented(f"{e['at']}  {e['actor']}  {e['text']}", "    ") for e in entries))
+
+
+def cost_command(context: Context, slug: Slug) -> Output:
+    """Show the tokens, cost and time of each attempt, with totals by phase and by model."""
+    state = opening.read(context, slug).state
+    attempts = spending.counted(state)
+    groups = {
+        "attempt": {f"{a.started.attempt} {a.started.task}": spending.total([a]) for a in attempts},
+        "phase": spending.by_phase(state),
+        "model": spending.by_model(state),
+        "total": {"": spending.total(attempts)},
+    }
+    rows = [
+        [f"{group} {name}".strip(), str(total.attempts), *total.describe()]
+        for group, totals in groups.items()
+        for name, total in totals.items()
+    ]
+    table = Table(["", "attempts", "tokens in", "tokens out", "time", "cost"], rows)
+    return Output(reading.cost(state), table if attempts else "No worker has made an attempt.")
+
+
+def cost_lines(state: State) -> list[str]:
+    total = spending.total(spending.counted(state))
+    return [f"cost: {total.describe_cost()}"] if total.attempts else []
 
 
 def step_text(step: Step) -> str:

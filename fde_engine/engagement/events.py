@@ -12,7 +12,7 @@ Gate = Literal["architecture", "plan", "verification"]
 Verdict = Literal["validated", "killed", "parked"]
 How = Literal["terminal", "relayed"]
 Origin = Literal["author", "engine", "outside", "merge"]
-Outcome = Literal["accepted", "failed", "interrupted", "quota", "superseded", "expired"]
+Outcome = Literal["accepted", "failed", "interrupted", "unstarted", "quota", "superseded", "expired"]
 DataMode = Literal["sample", "Fulcra live read", "Fulcra live read/write"]
 # These become paths and arguments of git, so nothing else may pass for one.
 Blob = Annotated[str, "pattern", "^[0-9a-f]{64}$"]
@@ -182,13 +182,24 @@ class Reviewed(Model):
     model: str = ""
 
 
+class Usage(Model):
+    """What an attempt took, on its worker's word. None is unknown, which is not zero."""
+
+    model: str = ""
+    input_tokens: int | None = None  # Cached ones included.
+    output_tokens: int | None = None
+    cost: float | None = None  # US dollars.
+    seconds: float | None = None
+
+
 class AttemptSubmitted(Model):
     kind: Literal["attempt-submitted"] = "attempt-submitted"
     attempt: str
     commit: Commit
     before_work: bool = False
-    model: str = ""
-    output: Blob | None = None  # What the worker printed.
+    usage: Usage = Usage()
+    output: Blob | None = None  # The worker's transcript.
+    note: str = ""  # What hindered the worker, to tell if the work is refused.
 
 
 class AttemptEnded(Model):
@@ -196,8 +207,8 @@ class AttemptEnded(Model):
     attempt: str
     outcome: Outcome
     detail: str = ""
-    model: str = ""
-    output: Blob | None = None  # What the worker printed, if it submitted no commit.
+    usage: Usage = Usage()  # These two are set if it submitted no commit.
+    output: Blob | None = None
     draft: Blob | None = None  # A document that was refused.
 
 

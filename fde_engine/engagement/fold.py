@@ -74,7 +74,7 @@ def _apply(state: State, event: ev.Event, fact: ev.Fact) -> None:
             if fact.passed and not fact.rerun:
                 state.authors[fact.item] = Author(actor, event.model)
         case ev.AttemptStarted():
-            state.attempts[fact.attempt] = Attempt(Entry(fact, at, actor))
+            state.attempts[fact.attempt] = Attempt(Entry(fact, at, actor), state.phase, len(state.answers))
         case ev.AttemptSubmitted():
             if attempt := state.attempts.get(fact.attempt):
                 attempt.submitted = fact
@@ -84,10 +84,12 @@ def _apply(state: State, event: ev.Event, fact: ev.Fact) -> None:
                 # Of two endings, an acceptance stands: its results and its code are in the journal.
                 if not attempt.ended or fact.outcome == "accepted":
                     attempt.ended = fact
-                if fact.outcome == "accepted" and attempt.started.ticket:
+                if fact.outcome == "accepted":
                     task = attempt.started.task
-                    model = attempt.submitted.model if attempt.submitted else fact.model
-                    state.authors[AUTHORED[task].path if task in AUTHORED else task] = Author(attempt.agent, model)
+                    author = Author(
+                        attempt.agent, attempt.usage.model or ("" if attempt.started.ticket else event.model)
+                    )
+                    state.authors[AUTHORED[task].path if task in AUTHORED else task] = author
         case ev.RetriesGranted():
             for attempt in state.attempts.values():
                 attempt.forgiven |= attempt.started.task == fact.task

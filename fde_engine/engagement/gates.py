@@ -89,15 +89,19 @@ def _approved(gate: Gate) -> Rule:
 def _interview_is_finished(engagement: Engagement) -> Iterator[Blocker]:
     answer = f"fde-engine answer {engagement.slug}"
     for topic in engagement.items("T"):
-        if topic.priority == "P1" and not engagement.is_answered(topic):
+        if topic.is_required and not engagement.is_answered(topic):
             fix = f'Run `{answer} {topic.id} "the answer"`, or park it with --park.'
-            message = f"The P1 topic {topic.id} ({topic.title}) is open."
+            message = f"The {'follow-up' if topic.follows else 'P1 topic'} {topic.id} ({topic.title}) is open."
             yield Blocker("open-topic", message, fix, "interview", topic.id, item=topic.id)
     for assumption in engagement.items("A"):
         if not engagement.is_settled(assumption):
             id = assumption.id
             lacks = "was reworded after its verdict" if engagement.verdict(id) else "has no verdict"
             fix = f'Run `{answer} {id} "what you learned" --validates {id}` (or --kills, or --parks).'
+            if proposer := engagement.proposal(id):
+                flag = {"validated": "--validates", "killed": "--kills", "parked": "--parks"}[proposer.proposal]
+                fix = f'{proposer.proposal.title()} is proposed, from "{proposer.quote}".'
+                fix += f" If the client agrees, run `{answer} {id} {flag} {id}`."
             message = f"The assumption {id} ({assumption.title}) {lacks}."
             yield Blocker("open-assumption", message, fix, "interview", id, item=id)
 

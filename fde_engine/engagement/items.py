@@ -20,6 +20,9 @@ class Item(NamedTuple):
     priority: str = ""
     covers: tuple[str, ...] = ()
     tests: tuple[str, ...] = ()
+    follows: tuple[str, ...] = ()
+    proposal: str = ""
+    quote: str = ""
     serves: tuple[str, ...] = ()
     primitive: str = ""
     data_type: str = ""
@@ -39,6 +42,11 @@ class Item(NamedTuple):
     @property
     def command(self) -> str:
         return self.run or self.accept
+
+    @property
+    def is_required(self) -> bool:
+        """Whether a topic must be answered or parked."""
+        return self.priority == "P1" or bool(self.follows)
 
     @property
     def needs(self) -> list[str]:
@@ -93,6 +101,9 @@ KINDS = {
             "Priority": Rule("choice", "P1", True, ("P1", "P2", "P3")),
             "Covers": Rule("choices", "success", allowed=SUBJECTS),
             "Tests": Rule("ids", "A1", allowed=("A",)),
+            "Follows": Rule("ids", "T2", allowed=("T",)),
+            "Proposal": Rule("choice", "killed", allowed=("validated", "killed", "parked")),
+            "Quote": Rule("text", "three members out of eighty used it"),
         },
     ),
     "N": Kind(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.events import Verdict
+from fde_engine.engagement.grammar import is_placeholder
 from fde_engine.engagement.hashing import digest
 from fde_engine.engagement.items import Item
 from fde_engine.engagement.lifecycle import Phase, before
@@ -57,6 +58,10 @@ class Engagement:
         entry = self.state.verdicts.get(assumption.id)
         return entry is not None and entry.fact.title == assumption.title
 
+    def proposal(self, assumption: str) -> Item | None:
+        """The topic that proposes a verdict on it. A proposal settles nothing."""
+        return next((t for t in reversed(self.items("T")) if t.proposal and t.tests == (assumption,)), None)
+
     def topic(self, name: str) -> Item | None:
         """By its id, by what it covers, or by an assumption, which stands in if no topic tests it."""
         id = name.strip().upper()
@@ -80,6 +85,12 @@ class Engagement:
 
     def text_hash(self, name: str) -> str:
         return digest([line.rstrip() for line in self.texts.get(name, "").strip().split("\n")])
+
+    @property
+    def tenancy(self) -> str:
+        """What the architecture says under its Tenancy heading."""
+        sections = self.parsed["architecture"].prose.items() if "architecture" in self.parsed else ()
+        return next((text for h, text in sections if "tenancy" in h.lower() and text and not is_placeholder(text)), "")
 
     @cached_property
     def tree(self) -> str:

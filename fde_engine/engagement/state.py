@@ -21,13 +21,23 @@ class Entry(NamedTuple, Generic[F]):
 
 
 class Attempt:
-    def __init__(self, started: Entry[ev.AttemptStarted]) -> None:
+    def __init__(self, started: Entry[ev.AttemptStarted], phase: Phase, answers: int) -> None:
         self.started = started.fact
         self.at = started.at
         self.actor = started.actor
         self.submitted: ev.AttemptSubmitted | None = None
         self.ended: ev.AttemptEnded | None = None
         self.forgiven = False
+        self.phase = phase
+        self.answers = answers  # How many the client had given when it started.
+
+    @property
+    def usage(self) -> ev.Usage:
+        return record.usage if (record := self.submitted or self.ended) else ev.Usage()
+
+    @property
+    def transcript(self) -> str | None:
+        return record.output if (record := self.submitted or self.ended) else None
 
     @property
     def agent(self) -> str:

@@ -7,7 +7,6 @@ from graphlib import CycleError
 from fde_engine.engagement import evidence
 from fde_engine.engagement.blockers import Blocker
 from fde_engine.engagement.documents import AUTHORED
-from fde_engine.engagement.grammar import is_placeholder
 from fde_engine.engagement.items import KINDS, SUBJECTS, Item, attribute
 from fde_engine.engagement.snapshot import Engagement
 
@@ -63,6 +62,19 @@ def _subjects_are_covered(engagement: Engagement) -> Findings:
             yield "uncovered", None, f"No topic covers {subject}.", fix
 
 
+def _proposals_are_grounded(engagement: Engagement) -> Findings:
+    def words(text: str) -> str:
+        return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+
+    for topic in (topic for topic in engagement.items("T") if topic.proposal):
+        if len(topic.tests) != 1:
+            fix = "Put the Proposal in a topic whose Tests names just that assumption."
+            yield "vague-proposal", topic, f"{topic.id} proposes a verdict, but not on one assumption.", fix
+        if not (words(topic.quote) and any(words(topic.quote) in words(a.fact.text) for a in engagement.state.answers)):
+            fix = "Give it '- Quote: ' with words from one recorded answer, exactly, or take the Proposal out."
+            yield "ungrounded", topic, f"The Proposal of {topic.id} quotes nothing that the client said.", fix
+
+
 def _goals_are_served(engagement: Engagement) -> Findings:
     served = {id for need in engagement.items("N") for id in need.serves}
     for goal in engagement.items("G"):
@@ -84,8 +96,7 @@ def _needs_are_met(engagement: Engagement) -> Findings:
 
 
 def _tenancy_is_stated(engagement: Engagement) -> Findings:
-    sections = engagement.parsed["architecture"].prose.items()
-    if not any(re.search("tenancy", h, re.I) and text and not is_placeholder(text) for h, text in sections):
+    if not engagement.tenancy:
         fix = "Under a '## Tenancy' heading, say whose account holds whose data."
         yield "no-tenancy", None, "architecture.md has no Tenancy section, or it is not filled in.", fix
 
@@ -121,7 +132,7 @@ def _milestones_have_an_order(engagement: Engagement) -> Findings:
 
 _RULES: dict[str, tuple[Callable[[Engagement], Findings], ...]] = {
     "brief": (_at_least_one("G", "what should change"), _at_least_one("A", "what must be true")),
-    "topics": (_subjects_are_covered,),
+    "topics": (_subjects_are_covered, _proposals_are_grounded),
     "architecture": (
         _at_least_one("N", "what the product must do"),
         _goals_are_served,

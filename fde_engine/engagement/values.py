@@ -21,7 +21,7 @@ def read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str, 
         return () if rule.form in ("ids", "choices", "words") else ""
     match rule.form:
         case "text":
-            return re.sub(r"^`([^`]*)`$", r"\1", value)
+            return re.sub(r'^[`"“]([^`"“”]*)[`"”]$', r"\1", value)
         case "reason":
             return "" if re.match(r"(no|false)\s*[,.;:(–—-]|not deferred|never\b", value, re.I) else value
         case "ids":

@@ -1,10 +1,11 @@
 """What every attempt shares: it is recorded, given to a worker, and ended."""
 
 import os
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from fde_engine.engagement import attempts, gates
+from fde_engine.engagement import attempts, gates, spending
 from fde_engine.engagement.attempts import PROTOTYPE
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.events import AttemptEnded, AttemptStarted, Fact, Outcome, RetriesGranted
@@ -18,6 +19,8 @@ from fde_engine.operations.session import Session
 from fde_engine.operations.task_folder import TaskFolder
 from fde_engine.views.prompts import Setting
 from fde_engine.workers.protocol import Assignment, Report, Worker
+
+TRANSCRIPT_CHARACTERS = 400_000
 
 
 def starting(session: Session, task: str, worker: str) -> AttemptStarted:
@@ -46,8 +49,40 @@ def number(session: Session, task: str) -> int:
 def assign(session: Session, step: Step, worker: Worker, folder: TaskFolder, start_in: Path, *notes: str) -> Report:
     context = session.context
     prompt = reading.instructions(session, step, Setting(folder.documents, folder.output, True, notes))
+    commands = [item.command for item in session.engagement.commands] if start_in == folder.code else []
+    started = time.monotonic()
     with context.progress.working(f"{worker.name} is on {step.id}, attempt {number(session, step.id)}") as tick:
-        return worker.work(Assignment(prompt, start_in, folder.environment, context.settings.worker_timeout, tick))
+        assignment = Assignment(
+            prompt=prompt,
+            root=folder.root,
+            folder=start_in,
+            documents=folder.documents,
+            output=folder.output,
+            commands=tuple(dict.fromkeys(commands)),
+            environment=folder.environment,
+            timeout=context.settings.worker_timeout,
+            budget=budget_left(session),
+            tick=tick,
+            say=lambda line: context.progress.say(redact(f"{step.id}: {line}", os.environ)),
+            confirm=context.progress.confirm if context.how == "terminal" else None,
+        )
+        status, output, cause, usage = worker.work(assignment)
+    usage = usage.replace(seconds=round(time.monotonic() - started, 1))
+    return Report(status, _clipped(redact(output, os.environ)), redact(cause, os.environ), usage)
+
+
+def budget_left(session: Session) -> float | None:
+    budget = session.context.settings.budget
+    return None if budget is None else budget - (spending.total(spending.counted(session.state)).cost or 0)
+
+
+def is_over_budget(session: Session) -> bool:
+    return (left := budget_left(session)) is not None and left <= 0
+
+
+def _clipped(transcript: str) -> str:
+    excess, half = len(transcript) - TRANSCRIPT_CHARACTERS, TRANSCRIPT_CHARACTERS // 2
+    return f"{transcript[:half]}\n[{excess} characters left out]\n{transcript[-half:]}" if excess > 0 else transcript
 
 
 def is_superseded(session: Session, attempt: AttemptStarted) -> bool:
@@ -71,12 +106,15 @@ def end(
     if earlier := session.state.attempts[attempt.attempt].ended:
         return earlier.outcome if earlier.outcome == "accepted" else "superseded"
     stage = session.journal.stage
-    output, model = (report.output, report.model) if report else ("", "")
+    submitted = session.state.attempts[attempt.attempt].submitted
+    _, output, hindrance, usage = report or Report("submitted", "", submitted.note if submitted else "")
+    if outcome == "failed" and hindrance not in detail:
+        detail = f"{detail}\n{hindrance}"
     ended = AttemptEnded(
         attempt=attempt.attempt,
         outcome=outcome,
-        model=model,
-        detail=redact(detail, os.environ),
+        usage=usage,
+        detail=redact(detail, os.environ).strip(),
         output=stage(output.encode()) if output else None,
         draft=stage(draft) if draft else None,
     )
@@ -87,7 +125,7 @@ def end(
 
 
 def cause(report: Report) -> str:
-    return f"{report.cause}\n{report.output[-2000:]}".strip() if report.status == "failed" else ""
+    return f"{report.cause}\n{report.output[-2000:]}".strip() if report.status == "failed" else report.cause
 
 
 def allow_retries(context: Context, slug: str, tasks: Sequence[str]) -> None:

@@ -1,7 +1,7 @@
 """A worker's attempt at a document."""
 
 from fde_engine import guard
-from fde_engine.engagement import attempts
+from fde_engine.engagement import adapting, attempts
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.events import AttemptStarted, Outcome
 from fde_engine.engagement.steps import task_step
@@ -54,7 +54,8 @@ def submit(context: Context, slug: str, attempt: AttemptStarted, report: Report,
         if (now.state.unanswered_reason or task_step(now.engagement, name).blockers) and text.split() == given.split():
             detail = f"The worker left {path} as it was given."
             return attempting.end(now, attempt, "failed", detail=detail, report=report)
-        if blockers := validate(now.engagement.with_text(name, text), name):
-            detail = "\n".join(str(blocker) for blocker in blockers)
-            return attempting.end(now, attempt, "failed", detail=detail, report=report, draft=own)
-        return attempting.end(now, attempt, "accepted", now.revision(path, own), report=report)
+        revised = now.engagement.with_text(name, text)
+        if faults := [*map(str, validate(revised, name)), *adapting.oversteps(now.engagement, revised)]:
+            return attempting.end(now, attempt, "failed", detail="\n".join(faults), report=report, draft=own)
+        revisions = [now.revision(path, own)] if own != now.content(path) else []
+        return attempting.end(now, attempt, "accepted", *revisions, report=report)

@@ -93,7 +93,12 @@ def submit(context: Context, slug: str, attempt: AttemptStarted, code: Code, rep
         output = now.journal.stage(report.output.encode()) if report.output else None
         now.record(
             AttemptSubmitted(
-                attempt=attempt.attempt, commit=commit, before_work=early, model=report.model, output=output
+                attempt=attempt.attempt,
+                commit=commit,
+                before_work=early,
+                usage=report.usage,
+                output=output,
+                note=report.cause,
             )
         )
     return judge(context, slug, attempt, repo)

@@ -18,6 +18,7 @@ from fde_engine.guard import redact
 from fde_engine.operations import attempting, authoring, building, delegating, integration, opening, proving, reviewing
 from fde_engine.operations.context import Context, required
 from fde_engine.operations.session import Session
+from fde_engine.views import usage_line
 from fde_engine.workers.protocol import Report
 from fde_engine.workspace import bundles
 
@@ -105,7 +106,7 @@ def _judge(session: Session, attempt: AttemptStarted, response: Response | None)
     """A response is a claim. What was handed back goes through the same judging as a local worker's."""
     context, slug = session.context, session.slug
     said, evidence = (response.outcome.lower(), redact(response.evidence, os.environ)) if response else ("", "")
-    report = Report("submitted", evidence, model=reviewing.model_named(evidence))
+    report = Report("submitted", evidence, usage=usage_line.read(evidence))
     work = session.store.read(delegating.handback(attempt))
     if said == "quota":
         report = report._replace(status="quota")

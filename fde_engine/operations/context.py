@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 class Progress(Protocol):
     def say(self, message: str) -> None: ...
 
+    def confirm(self, question: str) -> bool:
+        """Ask the person at the terminal."""
+
     def working(self, label: str) -> AbstractContextManager[Callable[[bytes], None]]:
         """Show that long work goes on. The function that it yields takes the work's newest output."""
 

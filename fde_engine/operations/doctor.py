@@ -1,4 +1,4 @@
-"""`doctor`: check git, the login, the store and each journal, and mend what can be mended."""
+"""`doctor`: check git, the workers, the login, the store and each journal, and mend what can be mended."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from fde_engine.engagement.events import LossAccepted, blobs_of
 from fde_engine.engagement.hashing import blob_id
 from fde_engine.errors import Damaged, FdeError
 from fde_engine.journal.journal import Journal
-from fde_engine.operations import listing, opening, publishing, reconciling
+from fde_engine.operations import hiring, listing, opening, publishing, reconciling
 from fde_engine.operations.context import Context
 from fde_engine.operations.session import Session
 from fde_engine.stores import layout
@@ -19,7 +19,7 @@ OLDEST_GIT = (2, 31)
 
 class Finding(NamedTuple):
     subject: str
-    status: Literal["ok", "mended", "problem"]
+    status: Literal["ok", "mended", "absent", "problem"]
     message: str
 
 
@@ -27,6 +27,9 @@ def examine(context: Context, slug: str, accept_loss: bool) -> Iterator[Finding]
     if accept_loss:
         context.require_person("accept a loss")
     yield _git(context)
+    for name, is_ready, message in () if slug else hiring.candidates(context):
+        status = "ok" if is_ready else "problem" if name == hiring.usual_worker(context) else "absent"
+        yield Finding._make((f"worker {name}", status, message))
     try:
         _, slugs = listing.survey(context.store)
         probe = f"{layout.INDEX}/doctor.probe"

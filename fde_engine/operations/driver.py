@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from fde_engine.engagement import attempts, reviews
+from fde_engine.engagement import adapting, attempts, reviews
 from fde_engine.engagement.attempts import PROTOTYPE
 from fde_engine.engagement.events import AttemptEnded
 from fde_engine.engagement.lifecycle import following
@@ -31,8 +31,12 @@ from fde_engine.operations import (
 from fde_engine.operations.context import Context
 from fde_engine.operations.crew import Crew
 from fde_engine.operations.session import Session
-from fde_engine.stores.layout import check_slug
 from fde_engine.workspace import scratch
+
+_HALTS = {
+    "budget": "The budget is reached, so no more work is handed out. Run again with a larger --budget.",
+    "quota": "Every worker is out of quota. Run again later, or name another.",
+}
 
 
 class Guide(Protocol):
@@ -41,8 +45,8 @@ class Guide(Protocol):
     def take(self, session: Session, step: Step) -> bool:
         """Help them through a step, and say whether to carry on."""
 
-    def interview(self, session: Session) -> bool:
-        """Ask whatever is still unasked, once in a run, and say whether there was anything."""
+    def interview(self, session: Session, adaptive: bool) -> bool:
+        """Ask what has not been asked in this run, and say whether there was anything."""
 
 
 class Start(NamedTuple):
@@ -60,9 +64,9 @@ class Driver:
         self.crew = crew
         self.guide = guide
         self.wait = wait
+        self.halted: str | None = None  # Why work that is ready was not handed out.
 
     def run(self, start: Start) -> tuple[Session, Step]:
-        check_slug(self.slug)
         with self.context.store.lock(f"{self.slug}.run", wait=False):
             self._begin(start)
             try:
@@ -114,7 +118,7 @@ class Driver:
             return True
         step = gate_step(engagement)
         interviewing = engagement.phase == "interview" and step.kind in ("interview", "advance")
-        if interviewing and self.guide and self.guide.interview(session):
+        if interviewing and self.guide and self.guide.interview(session, crew.is_at_hand):
             return True
         if step.kind == "advance":
             moving.move(context, self.slug, following(engagement.phase))
@@ -131,7 +135,8 @@ class Driver:
             time.sleep(context.poll_seconds if self.wait else 0)
             return self.wait
         if step.actor == "author" and crew.is_hired:
-            context.progress.say("Every worker is out of quota. Run again later, or name another.")
+            self.halted = "budget" if attempting.is_over_budget(session) else "quota"
+            context.progress.say(_HALTS[self.halted])
             return False
         if ids := _committed_by_hand(engagement, step):
             return self._verify(ids)
@@ -161,6 +166,8 @@ def _tasks(engagement: Engagement, crew: Crew) -> list[str]:
     """With only manual checks no command asks for a prototype, but the person needs one to look at."""
     if not crew.is_hired:
         return []
+    if crew.is_at_hand and adapting.is_due(engagement):
+        return ["topics"]
     manual = not any(check.command for check in engagement.items("V")) and gate_step(engagement).kind == "attest"
     if manual and engagement.trusted and not attempts.is_exhausted(engagement, PROTOTYPE):
         tried = attempts.attempts_at(engagement, PROTOTYPE)

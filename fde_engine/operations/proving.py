@@ -63,7 +63,7 @@ def prove(session: Session, repo: Repo, folder: TaskFolder, commit: str, items: 
         with context.progress.working(f"Running {item.id}: {item.command}") as tick:
             # A block of several lines fails with the first line that does.
             script = f"set -e\n{item.command}" if "\n" in item.command else item.command
-            done = run_shell(script, folder.code, folder.environment, context.settings.command_timeout, tick)
+            done = run_shell(script, folder.code, _keyless(folder.environment), context.settings.command_timeout, tick)
         result = ResultRecorded(
             item=item.id,
             item_hash=engagement.item_hash(item),
@@ -77,3 +77,10 @@ def prove(session: Session, repo: Repo, folder: TaskFolder, commit: str, items: 
             tail=done.output[-TAIL_CHARACTERS:],
         )
         yield Proof(result, done.output)
+
+
+def _keyless(environment: dict[str, str]) -> dict[str, str]:
+    """These commands run code that a model wrote, so they do not get the built-in worker's key."""
+    endpoint = environment.get("OPENAI_BASE_URL")
+    key = environment.get("FDE_API_KEY") or (endpoint and environment.get("OPENAI_API_KEY"))
+    return {name: value for name, value in environment.items() if not key or value != key}

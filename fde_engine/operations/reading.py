@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from fde_engine.engagement import approvals, concerns, evidence, gates
+from fde_engine.engagement import approvals, concerns, evidence, gates, spending
 from fde_engine.engagement.documents import AUTHORED, DOCUMENT_PATHS, DOCUMENTS
+from fde_engine.engagement.state import State
 from fde_engine.engagement.steps import Step, next_step
 from fde_engine.errors import FdeError
 from fde_engine.operations import mirroring, publishing
@@ -53,6 +54,7 @@ def status(session: Session) -> Json:
             {"id": id, "task": attempt.started.task, "from": attempt.agent, "text": text}
             for id, (attempt, text) in state.open_questions.items()
         ],
+        "cost": spending.total(spending.counted(state))._asdict(),
         "failures": concerns.failures(engagement),
         "warnings": concerns.warnings(engagement) + _unpushed(session),
     }
@@ -88,10 +90,16 @@ def step(session: Session, found: Step) -> Json:
                 "title": topic.title,
                 "priority": topic.priority,
                 "tests": topic.tests,
+                "follows": topic.follows,
                 "questions": questions,
             }
             for topic in engagement.items("T")
             if (questions := engagement.open_questions(topic))
+        ]
+        described["proposals"] = [
+            {"assumption": assumption.id, "verdict": topic.proposal, "quote": topic.quote}
+            for assumption in engagement.items("A")
+            if not engagement.is_settled(assumption) and (topic := engagement.proposal(assumption.id))
         ]
     return described
 
@@ -124,6 +132,27 @@ def entries(session: Session) -> list[Json]:
         }
         for fact, at, actor in session.state.entries
     ]
+
+
+def cost(state: State) -> Json:
+    attempts = spending.counted(state)
+    return {
+        "total": spending.total(attempts)._asdict(),
+        "by_phase": {phase: total._asdict() for phase, total in spending.by_phase(state).items()},
+        "by_model": {model: total._asdict() for model, total in spending.by_model(state).items()},
+        "attempts": [
+            {"attempt": a.started.attempt, "task": a.started.task, "phase": a.phase, "worker": a.started.worker}
+            | {"outcome": a.ended and a.ended.outcome, **a.usage.values()}
+            for a in attempts
+        ],
+    }
+
+
+def transcript(session: Session, attempt: str) -> str:
+    if attempt not in session.state.attempts:
+        hint = f"`fde-engine cost {session.slug}` lists their ids."
+        raise FdeError("unknown-item", f"There is no attempt '{attempt}'.", hint)
+    return (session.blob(session.state.attempts[attempt].transcript) or b"").decode(errors="replace")
 
 
 def _standing(standing: evidence.Standing) -> Json:

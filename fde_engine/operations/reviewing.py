@@ -1,7 +1,6 @@
 """`review`: asking another agent for a verdict, and taking it in."""
 
 import os
-import re
 
 from fde_engine.coord import reviews as bus
 from fde_engine.engagement import reviews
@@ -13,6 +12,7 @@ from fde_engine.operations import attempting, opening
 from fde_engine.operations.context import Context
 from fde_engine.operations.session import Session
 from fde_engine.stores.layout import ticket_prefix
+from fde_engine.views import usage_line
 
 
 def set_policy(context: Context, slug: str, policy: ReviewPolicySet) -> None:
@@ -62,7 +62,7 @@ def collect(session: Session) -> list[Reviewed]:
                 reviewer=verdict.reviewer,
                 approved=verdict.approved,
                 note=redact(verdict.note.strip(), os.environ),
-                model=verdict.model or model_named(verdict.note),
+                model=verdict.model or usage_line.read(verdict.note).model,
             )
             if verdict.reviewer == asked.reviewer and review != reviews.verdict(engagement, asked):
                 news.append(review)
@@ -74,7 +74,3 @@ def collect(session: Session) -> list[Reviewed]:
 
 def review_slug(slug: str, subject: str) -> str:
     return ticket_prefix(slug) + subject.lower()
-
-
-def model_named(text: str) -> str:
-    return match[1] if (match := re.search(r"\bModel: *([\w./:@-]*\w)", text)) else ""

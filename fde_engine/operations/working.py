@@ -23,6 +23,7 @@ from fde_engine.operations.session import Session
 from fde_engine.operations.task_folder import task_folder
 from fde_engine.settings import FOLDERS
 from fde_engine.text import decode
+from fde_engine.views import usage_line
 from fde_engine.workers.protocol import Report, Worker
 from fde_engine.workspace import bundles, scratch
 from fde_engine.workspace.repo import Repo
@@ -140,17 +141,18 @@ class Desk:
             if report.status == "submitted" and verdict:
                 approved, note = verdict[1][0] in "AaLl", guard.redact(verdict[2].strip(), folder.environment)
                 slug = reviewing.review_slug(session.slug, asked.subject)
-                bus.give(self.team, slug, asked.head, approved, note, self.context.settings.model)
+                bus.give(self.team, slug, asked.head, approved, note, self._model(report))
             elif report.status == "submitted":
                 report = report._replace(status="failed", cause="The review starts with neither approve nor changes.")
             return self._respond(ticket, report)
 
     def _respond(self, ticket: str, report: Report) -> Handled:
-        model = f"Model: {self.context.settings.model}\n" if self.context.settings.model else ""
-        tasks.respond(
-            self.team, ticket, report.status, f"{model}{report.cause}\n{report.output[-2000:]}".strip() or "-"
-        )
+        usage = usage_line.write(report.usage.replace(model=self._model(report)))
+        tasks.respond(self.team, ticket, report.status, f"{usage}\n{report.cause}\n{report.output[-2000:]}".strip())
         return Handled(ticket, report.status, report.cause)
+
+    def _model(self, report: Report) -> str:
+        return report.usage.model or self.context.settings.model
 
     @contextmanager
     def _claim(self, ticket: str, lease: float) -> Iterator[None]:

@@ -43,7 +43,7 @@ def sentence(state: State, fact: ev.Fact) -> str:
             text = f"{fact.item} {'passed' if fact.passed else 'failed'}{code} ({evidence.describe(fact)})"
             return _joined(text, fact.tail if fact.attested_by else fact.command)
         case ev.AttemptStarted():
-            return f"gave {fact.task} to {fact.worker}"
+            return f"gave {fact.task} to {fact.worker}, as attempt {fact.attempt}"
         case ev.AttemptSubmitted():
             return f"took {fact.commit[:10]} as submitted for {_task(state, fact.attempt)}"
         case ev.AttemptEnded():

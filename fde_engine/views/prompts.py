@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from fde_engine.engagement import approvals, attempts, evidence, reviews
+from fde_engine.engagement import adapting, approvals, attempts, evidence, reviews
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.steps import Step
@@ -42,6 +42,7 @@ def prompt(
         document=AUTHORED.get(step.id),
         failure=attempts.last_failure(engagement, step.id),
         approvals=approvals.approvals(engagement),
+        adapting=adapting,
         evidence=evidence,
         reviews=reviews,
         sources=sources,

@@ -19,11 +19,14 @@ class CommandWorker:
         self.command = _anchored(command)
         self.name = redact(f"cmd:{command}", os.environ)
 
+    def check(self) -> str:
+        return "A command of your own. It is not tried before there is work."
+
     def work(self, assignment: Assignment) -> Report:
-        prompt, folder, environment, timeout, tick = assignment
-        done = run_shell(self.command, folder, environment, timeout, tick, prompt)
+        task = assignment
+        done = run_shell(self.command, task.folder, task.environment, task.timeout, task.tick, task.prompt)
         if done.timed_out:
-            return Report("failed", done.output, f"The worker timed out after {timeout:g} s.")
+            return Report("failed", done.output, f"The worker timed out after {task.timeout:g} s.")
         if done.exit_code in CANNOT_START:
             hint = "A worker starts in a folder of its own, so name its files by their full paths."
             raise FdeError("worker-missing", f"Cannot start {self.name}: {done.output.strip()[-300:]}", hint)

@@ -1,14 +1,23 @@
-"""From a `--worker` value to a worker."""
+"""From a `--worker` value to a worker. A new kind of worker is one more case here."""
 
 from fde_engine.errors import UsageError
+from fde_engine.settings import Settings
+from fde_engine.workers.agents import AGENTS, coding_agent
 from fde_engine.workers.command import CommandWorker
 from fde_engine.workers.protocol import Delegate, Worker
 
 
-def worker_named(name: str) -> Worker | Delegate:
-    kind, _, argument = name.partition(":")
-    if kind == "cmd" and argument.strip():
-        return CommandWorker(argument.strip())
-    if kind == "bus" and argument.strip():
-        return Delegate(argument.strip())
-    raise UsageError(f"Unknown worker '{name}'.", "Name a program as cmd:COMMAND, or another agent as bus:AGENT.")
+def worker_named(name: str, settings: Settings) -> Worker | Delegate:
+    kind, _, argument = (part.strip() for part in name.partition(":"))
+    match kind.lower():
+        case "cmd" if argument:
+            return CommandWorker(argument)
+        case "bus" if argument:
+            return Delegate(argument)
+        case "model" if argument:
+            from fde_engine.workers.builtin import builtin_worker
+
+            return builtin_worker(argument, settings)
+        case agent if agent in AGENTS:
+            return coding_agent(agent, argument, settings)
+    raise UsageError(f"Unknown worker '{name}'.", f"Use {', '.join(AGENTS)}, model:NAME, cmd:COMMAND or bus:AGENT.")

@@ -7,8 +7,8 @@ from fde_engine.files import write_atomically
 from fde_engine.settings import FOLDERS
 
 # Where the code is; the hash of the trusted commands; the integration heads that have reached the repo;
-# the step that a person was last told of.
-Name = Literal["repo", "trusted", "landed", "notified"]
+# the step that a person was last told of; and, for all engagements, the worker that they chose.
+Name = Literal["repo", "trusted", "landed", "notified", "worker"]
 
 
 class Memory:

@@ -13,7 +13,9 @@ HERE = Path(__file__).parent
 task = json.loads(Path(os.environ["FDE_TASK"]).read_text())
 prompt = sys.stdin.read()
 
-if task["kind"] == "document":
+if task["id"] == "topics":
+    print("This script has no judgment, so it leaves the interview's topics as they are.")
+elif task["kind"] == "document":
     text = (HERE / "work" / f"{task['id']}.md").read_text()
     if task["id"] == "plan" and "came back from prototype" in prompt:
         text = text.replace("share a name", "share a tag number").replace("identity.py tool", "identity.py tag")

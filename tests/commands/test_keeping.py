@@ -50,7 +50,7 @@ def test_doctor_mends_views_the_index_and_a_blob_from_its_view(fde, store):
     assert [finding["status"] for finding in fde.json("doctor")["findings"]].count("mended") == 2
     assert ((views / "interview/findings.md").read_text(), blob.read_text()) == (findings, BRIEF)
     assert (views / "intake/originals/idea.txt").exists()
-    assert {finding["status"] for finding in fde.json("doctor")["findings"]} == {"ok"}
+    assert {finding["status"] for finding in fde.json("doctor", "acme")["findings"]} == {"ok"}
 
 
 def test_doctor_restores_a_corrupt_event_from_a_machine_that_has_read_it(fde, other, account):

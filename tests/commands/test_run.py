@@ -76,9 +76,13 @@ def test_a_worker_cannot_approve_its_own_work(fde):
 def test_a_worker_out_of_quota_gives_way_and_spends_no_attempt(fde):
     reach(fde, "build")
     tired = worker(fde, "tired", M1="exit 75")
-    assert fde.json("run", "acme", "--worker", tired)["next"]["id"] == "M1"
-    assert fde.json("run", "acme", "--worker", tired, "--worker", worker(fde))["state"] == "complete"
-    assert (calls(fde, "tired"), calls(fde)) == (["M1:1", "M1:1"], ["M1:1", "M2:1", "retro:1"])
+    assert fde.json("run", "acme", "--worker", tired)["halted"] == "quota"
+    also_tired = worker(fde, "also", M1="exit 75")
+    order = ("--worker", tired, "--worker", "cmd:./nowhere.sh", "--worker", also_tired, "--worker", worker(fde))
+    done = fde("run", "acme", *order, FDE_ATTEMPTS=1)
+    assert "acme: complete" in done.out
+    assert "Cannot start cmd:./nowhere.sh" in done.err
+    assert (calls(fde, "tired"), calls(fde, "also"), calls(fde)) == (["M1:1"], ["M1:1"], ["M1:1", "M2:1", "retro:1"])
 
 
 def test_a_worker_that_hangs_crashes_or_is_missing(fde):

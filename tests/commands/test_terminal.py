@@ -5,6 +5,8 @@ import pytest
 
 from tests import acme
 from tests.acme import ARCHITECTURE, put, reach
+from tests.commands.test_adapting import FOLLOW_UP, PROPOSE, SPOKEN
+from tests.commands.test_cost import scripted_claude
 from tests.machine import COMMAND
 
 
@@ -119,3 +121,33 @@ def test_a_waiver_takes_a_choice_and_then_a_reason(fde, terminal):
     reply(child, "Why is it right", "No account yet")
     child.expect_exact("Once it is committed")
     assert fde.json("status", "acme")["waivers"][0]["reason"] == "No account yet"
+
+
+def test_with_a_worker_a_follow_up_is_asked_and_a_proposal_is_put_to_the_person(fde, terminal):
+    reach(fde, "interview")
+    fde("answer", "acme", "--file", fde.write("form.md", SPOKEN))
+    script = PROPOSE.format("two of nine") + f'; printf "{FOLLOW_UP.format(20)}" >> "$OUTPUT"'
+    child = terminal("run", "acme", "--worker", acme.worker(fde, topics=f'grep -q T20 "$OUTPUT" || {{ {script}; }}'))
+    for _ in range(3):
+        reply(child, "?", "")  # The questions about A2, on which nothing is proposed.
+    assert "You said: Soon." in reply(child, "By which date?", "By May")
+    reply(child, "Go through them?", "")
+    assert 'Killed is proposed, because you said "two of nine"' in reply(child, "(Enter: killed)", "v")
+    reply(child, "Which is it?", "p")
+    child.expect_exact("The architecture needs your approval")
+    assert "- A1 (validated)" in fde("resume", "acme").out
+
+
+def test_the_workers_that_are_found_are_offered_once(fde, terminal):
+    scripted_claude(fde, cost=0.25)
+    child = terminal("run", "acme", "--idea", "Count orders")
+    assert "codex" not in reply(child, "Its number:", "1")
+    child.expect_exact("T1: ")
+    child.close(force=True)
+    child = terminal("run", "other", "--idea", "Count something else")
+    child.expect_exact("claude is on brief")
+    assert "Its number" not in child.before
+    child.close(force=True)
+    child = terminal("run", "third", "--idea", "By hand", "--worker", "ask")
+    reply(child, "Its number:", "none")
+    child.expect_exact("[e]dit")
