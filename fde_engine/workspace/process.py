@@ -54,10 +54,24 @@ def run_shell(
             output = _collect(process, started + timeout, tick)
             timed_out = process.poll() is None
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+            for group in {process.pid} | (_groups_below(process.pid) if process.poll() is None else set()):
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(group, signal.SIGKILL)
             watching.kill()
     return Finished(process.returncode, redact(output, environment), round(time.monotonic() - started, 2), timed_out)
+
+
+def _groups_below(root: int) -> set[int]:
+    """Coding agents start each command in a process group of its own."""
+    try:
+        table = subprocess.check_output(["/bin/ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="], timeout=5)
+    except (OSError, subprocess.SubprocessError):
+        return set()
+    rows = [tuple(map(int, line.split())) for line in table.splitlines()]
+    groups = {root: root}
+    while found := {pid: group for pid, parent, group in rows if parent in groups and pid not in groups}:
+        groups |= found
+    return set(groups.values())
 
 
 def _collect(process: subprocess.Popen[bytes], deadline: float, tick: Callable[[bytes], None]) -> str:

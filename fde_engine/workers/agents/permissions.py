@@ -1,0 +1,32 @@
+"""The commands that a coding agent may run."""
+
+import os
+import re
+
+from fde_engine.workers.protocol import Assignment
+
+# The file tools can neither move nor delete, and git does both without leaving the worktree.
+HARMLESS = ("git status", "git diff", "git log", "git show", "git mv", "git rm", "ls", "pwd")
+
+_PLAIN = re.compile(r"[\w./-]+( [\w./:=@%+,-]+)*")
+
+
+def grant(task: Assignment, allow: str) -> dict[str, str]:
+    """The first words of each command that is allowed, and how the prompt names it. A document or review gets none.
+
+    Each tool has its own idea of how quotes, pipes and variables match a rule. A plan's command that has any is put
+    in a script outside the worktree, so that the rule allows exactly that command.
+    """
+    if task.output:
+        return {}
+    granted = {}
+    for number, command in enumerate(task.commands, 1):
+        parts = [part.strip() for part in command.split("&&")]
+        if all(map(_PLAIN.fullmatch, parts)):
+            granted |= {part: f"`{part}`" for part in parts}
+        else:
+            script = task.root / f"command-{number}.sh"
+            script.write_text(f"{command}\n", "utf-8")
+            words = f"sh {os.path.relpath(script, task.folder)}"
+            granted[words] = f"`{words}` (use it to run `{command}`)"
+    return granted | {words: f"`{words}`" for words in (*map(str.strip, allow.split(",")), *HARMLESS) if words}

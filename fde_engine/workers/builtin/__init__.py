@@ -1,0 +1,36 @@
+"""`model:NAME`: the built-in worker, for any OpenAI-compatible endpoint. Its libraries load when there is work."""
+
+from importlib.util import find_spec
+
+from fde_engine.errors import FdeError
+from fde_engine.settings import Settings
+from fde_engine.workers.builtin.endpoint import Endpoint, named_endpoint
+from fde_engine.workers.protocol import Assignment, Report, Worker
+
+_EXTRA = ("pydantic_ai", "pydantic_ai_harness", "openai", "fastmcp", "keyring")
+
+
+class BuiltinWorker:
+    def __init__(self, model: str, settings: Settings) -> None:
+        self.name = f"model:{model}"
+        self.model = model
+        self.settings = settings
+
+    def check(self) -> str:
+        return f"The model extra is installed. {self._endpoint().probe(self.model)}"
+
+    def work(self, assignment: Assignment) -> Report:
+        endpoint = self._endpoint()
+        from fde_engine.workers.builtin.attempt import Attempt
+
+        return Attempt(self.model, endpoint, self.settings, assignment).run()
+
+    def _endpoint(self) -> Endpoint:
+        if not all(map(find_spec, _EXTRA)):
+            hint = "In a clone of fde-engine, run `pip install '.[model]'`."
+            raise FdeError("worker-missing", f"{self.name} needs the model extra, which is not installed.", hint)
+        return named_endpoint(self.settings)
+
+
+def builtin_worker(model: str, settings: Settings) -> Worker:
+    return BuiltinWorker(model, settings)

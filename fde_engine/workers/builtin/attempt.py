@@ -1,0 +1,122 @@
+"""One attempt by the built-in worker: the agent's run, and what its ending means."""
+
+from contextlib import AsyncExitStack
+
+import pydantic_ai
+from anyio.from_thread import start_blocking_portal
+from pydantic_ai import Agent, CallToolsNode, ModelRequestNode, UsageLimits
+from pydantic_ai import exceptions as errors
+from pydantic_ai.capabilities import TRANSIENT_MODEL_ERRORS, RetryOnModelErrors
+
+from fde_engine.errors import FdeError
+from fde_engine.settings import Settings
+from fde_engine.views.templates import Templates
+from fde_engine.workers.builtin import equipment
+from fde_engine.workers.builtin.chat import Chat
+from fde_engine.workers.builtin.endpoint import Endpoint
+from fde_engine.workers.builtin.shell import Shell
+from fde_engine.workers.builtin.transcript import Transcript
+from fde_engine.workers.protocol import Assignment, Report
+
+REQUESTS = 200
+REPEATS = 6
+TRIES = 5
+LONGEST_WAIT = 60
+
+# Showing the banner also starts a daily check for new releases, at a host that the user did not name.
+pydantic_ai.BANNER_ENABLED = False
+
+
+class Attempt:
+    def __init__(self, model: str, endpoint: Endpoint, settings: Settings, assignment: Assignment) -> None:
+        self.endpoint = endpoint
+        self.settings = settings
+        self.task = assignment
+        self.chat = Chat(model, endpoint, settings, assignment)
+        self.shell = Shell(assignment, settings, endpoint)
+        self.transcript = Transcript(endpoint, assignment.say)
+
+    def run(self) -> Report:
+        # Leaving the portal by Ctrl-C cancels the conversation, and waits until its servers have closed.
+        with start_blocking_portal() as portal:
+            conversation = portal.start_task_soon(self._converse)
+            self.shell.serve(conversation)
+        error = conversation.exception()
+        causes = [self._cause(error)] if error else []
+        if refused := ", ".join(f"`{command}`" for command in dict.fromkeys(self.shell.refused)):
+            refused = self.endpoint.hide_key(refused)[:1000]
+            causes.append(f"These commands were refused: {refused}. The setting `allow` (FDE_ALLOW) permits more.")
+        cause = self.endpoint.hide_key("\n".join(causes))
+        report = Report("failed" if error else "submitted", str(self.transcript), cause, self.chat.spent)
+        return report._replace(status="quota") if _is_quota(error) else report
+
+    async def _converse(self) -> None:
+        task, settings = self.task, self.settings
+        retry = RetryOnModelErrors[None](retry_on=self._may_pass, max_attempts=TRIES, max_delay=LONGEST_WAIT)
+        values = {"task": task, "prefixes": self.shell.prefixes}
+        async with self.chat.client, AsyncExitStack() as stack:
+            agent = Agent(
+                self.chat,
+                instructions=Templates(settings.templates).render("prompts/builtin.md.j2", **values),
+                output_type=[str, type(None)],  # Some models say nothing when they have finished.
+                tools=[self.shell.shell],
+                toolsets=await equipment.mcp_servers(settings.mcp_servers, stack),
+                capabilities=equipment.capabilities(task, settings.context_window, retry),
+                retries={"tools": REQUESTS},
+            )
+            stack.enter_context(agent.parallel_tool_call_execution_mode("sequential"))
+            limits = UsageLimits(request_limit=REQUESTS)
+            async with agent.iter(task.prompt, usage_limits=limits, timeout=task.timeout) as run:
+                async for node in run:
+                    if isinstance(node, CallToolsNode):
+                        self.transcript.add(node.model_response)
+                    elif isinstance(node, ModelRequestNode):
+                        self.transcript.add(node.request)
+                        if self.transcript.repeats(REPEATS):
+                            raise errors.UnexpectedModelBehavior(f"It did the same thing {REPEATS} times in a row.")
+
+    def _may_pass(self, error: Exception) -> bool:
+        passing = isinstance(error, (*TRANSIENT_MODEL_ERRORS, errors.ModelInvalidResponseError))
+        if not passing or self._cannot_start(error):
+            return False
+        self.transcript.note(f"A request failed: {self._brief(error)}")
+        return True
+
+    def _cannot_start(self, error: BaseException) -> bool:
+        """Once the model has answered there is work and cost to record, so any error ends a real attempt."""
+        if self.chat.replies or _is_quota(error) or isinstance(error, errors.ModelContextWindowExceededError):
+            return False
+        if isinstance(error, errors.ModelHTTPError):
+            return 300 <= error.status_code < 500 and not isinstance(error, TRANSIENT_MODEL_ERRORS)
+        return isinstance(error, errors.ModelConnectionError) and error.phase == "connect"
+
+    def _cause(self, error: BaseException) -> str:
+        if isinstance(error, FdeError):
+            raise error
+        if self._cannot_start(error):
+            status = getattr(error, "status_code", None)
+            raise self.endpoint.unusable(self.chat.model_name, status, self._brief(error))
+        match error:
+            case errors.RunTimedOut():
+                return f"The worker timed out after {self.task.timeout:g} s."
+            case errors.UsageLimitExceeded() if "request_limit" in error.message:
+                return f"The model did not finish in {REQUESTS} requests."
+            case errors.UsageLimitExceeded():
+                return f"{error.message.partition('. ')[0]}."
+            case errors.ModelContextWindowExceededError():
+                return f"The model's context is full. Set FDE_CONTEXT_WINDOW to its real size. {self._brief(error)}"
+            case errors.ModelAPIError():
+                return f"The request to {self.endpoint.url} failed: {self._brief(error)}"
+        return f"The model's run ended early. {self._brief(error)}"
+
+    def _brief(self, error: BaseException) -> str:
+        text = str(error) or repr(error)
+        if isinstance(error, errors.ModelHTTPError):
+            body = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+            text = f"HTTP {error.status_code}, {body or 'with no reason given'}"
+        return " ".join(self.endpoint.hide_key(text).split())[:300]
+
+
+def _is_quota(error: BaseException | None) -> bool:
+    limited = isinstance(error, errors.ModelQuotaExceededError | errors.ModelRateLimitError)
+    return limited or getattr(error, "status_code", None) in (402, 429)

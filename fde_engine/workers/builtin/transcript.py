@@ -1,0 +1,48 @@
+"""The conversation as plain text, whole even after the model's own history is compacted."""
+
+from collections.abc import Callable
+
+from pydantic_ai.messages import ModelMessage, RetryPromptPart, TextPart, ToolCallPart, ToolReturnPart
+
+from fde_engine.workers.builtin.endpoint import Endpoint
+
+_SHOWN_ARGUMENTS = ("command", "pattern", "path")
+
+
+class Transcript:
+    def __init__(self, endpoint: Endpoint, say: Callable[[str], None]) -> None:
+        self._hide_key = endpoint.hide_key
+        self._say = say
+        self._entries: list[str] = []
+        self._tool_use: list[str] = []
+
+    def __str__(self) -> str:
+        return self._hide_key("\n\n".join(self._entries)).encode(errors="replace").decode()
+
+    def note(self, line: str) -> None:
+        self._entries.append(f"[{line}]")
+        self._say(self._hide_key(line))
+
+    def add(self, message: ModelMessage) -> None:
+        used = len(self._entries)
+        for part in message.parts:
+            if isinstance(part, TextPart) and part.content.strip():
+                self._entries.append(f"Model: {part.content.strip()}")
+                used = len(self._entries)
+            elif isinstance(part, ToolCallPart):
+                self._call(part)
+            elif isinstance(part, ToolReturnPart):
+                self._entries.append(f"Result of {part.tool_name}: {part.model_response_str().rstrip()}")
+            elif isinstance(part, RetryPromptPart):
+                self._entries.append(f"Error from {part.tool_name or 'the reply'}: {part.content}")
+        self._tool_use.append("\n".join(self._entries[used:]))
+
+    def repeats(self, times: int) -> bool:
+        """Whether the last turns all made the same calls and got the same results."""
+        return self._tool_use[-2 * times :] == self._tool_use[-2:] * times
+
+    def _call(self, call: ToolCallPart) -> None:
+        arguments = call.args_as_dict()
+        self._entries.append("\n".join([f"Call {call.tool_name}", *(f"  {k}: {v}" for k, v in arguments.items())]))
+        words = [call.tool_name, *(str(arguments[name]) for name in _SHOWN_ARGUMENTS if name in arguments)]
+        self._say(" ".join(self._hide_key(" ".join(words)).split())[:200])
