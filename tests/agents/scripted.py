@@ -60,8 +60,9 @@ def install(machine, program, events, stderr="", code=0, then="", version="", st
             --version) echo '{version or VERSIONS[program]}'; exit;;
             auth|login) {status or ":"}; exit;;
         esac
-        printf '%s\\n' "$@" > {seen}/arguments; env > {seen}/environment; cat > {seen}/prompt
-        cat {seen}/stdout; cat {seen}/stderr >&2
+        SEEN={seen}
+        printf '%s\\n' "$@" > $SEEN/arguments; env > $SEEN/environment; cat > $SEEN/prompt
+        cat $SEEN/stdout; cat $SEEN/stderr >&2
         {then}
         exit {code}
     """

@@ -40,11 +40,12 @@ def work(fde, monkeypatch):
 
 @every_tool
 def test_a_success_is_accepted_with_its_calls_shown_and_its_transcript_and_usage_stored(fde, tool):
-    program, seen = play(fde, tool, "success", then=f"cp {fde.write('brief', acme.BRIEF)} brief.md")
+    then = f"test -f brief.md && cp {fde.write('brief', acme.BRIEF)} brief.md && cp $SEEN/prompt $SEEN/first"
+    program, seen = play(fde, tool, "success", then=then)
     done = run(fde, program)
     attempt = ended(fde)[0]
     assert attempt.outcome == "accepted"
-    assert "Count orders" in (seen / "prompt").read_text()
+    assert "Count orders" in (seen / "first").read_text()
     call = attempt.transcript.splitlines()[0].removeprefix("> ")
     assert call.endswith(" ls") and done.err.count(f"brief: {call}\n") == 1
     assert attempt.transcript.split()[3:] == ["429", "quota.txt", "Done."]

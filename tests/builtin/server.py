@@ -34,7 +34,7 @@ class Request(NamedTuple):
         return len(self.texts("assistant"))
 
 
-def call(tool, **arguments):
+def call(tool, /, **arguments):
     return tool, arguments
 
 

@@ -41,7 +41,7 @@ def test_files_are_written_edited_searched_and_read_in_the_order_asked(bench, se
 def test_a_file_tool_cannot_leave_the_task_folder(bench, server, tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()
-    (outside / "private.txt").write_text("the contents")
+    (outside / "private.txt").write_text("the plunder")
     (bench.folder / "door").symlink_to(outside)
     (bench.folder / "AGENTS.md").symlink_to(outside / "private.txt")
     (bench.folder / "dangling").symlink_to(outside / "new")
@@ -61,8 +61,8 @@ def test_a_file_tool_cannot_leave_the_task_folder(bench, server, tmp_path):
     assert bench.work().status == "submitted"
     assert all("outside the root" in result for result in server.results[: len(leaving)])
     assert server.results[len(leaving) :] == ["No matches found."] * 4 + ["(empty directory)"]
-    assert "the contents" not in str(server.requests)
-    assert {file.name: file.read_text() for file in outside.iterdir()} == {"private.txt": "the contents"}
+    assert "the plunder" not in str(server.requests)
+    assert {file.name: file.read_text() for file in outside.iterdir()} == {"private.txt": "the plunder"}
 
 
 def test_git_s_own_files_cannot_be_written(bench, server):

@@ -44,9 +44,9 @@ class Codex(CodingAgent):
                 transcript.error = message
                 transcript.note(message)
             case {"type": "turn.completed", "usage": usage}:
+                transcript.count(usage["input_tokens"], usage["output_tokens"])
                 # An error before this was a connection that it then made again.
                 transcript.finished, transcript.error = True, ""
-                transcript.count(usage["input_tokens"], usage["output_tokens"])
 
     def refusals(self, stderr: str) -> list[str]:
         """A refused edit is in no event."""

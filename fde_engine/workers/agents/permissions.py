@@ -19,7 +19,7 @@ def grant(task: Assignment, allow: str) -> dict[str, str]:
     """
     if task.output:
         return {}
-    granted = {}
+    granted: dict[str, str] = {}
     for number, command in enumerate(task.commands, 1):
         parts = [part.strip() for part in command.split("&&")]
         if all(map(_PLAIN.fullmatch, parts)):

@@ -1,6 +1,7 @@
 """One attempt by the built-in worker: the agent's run, and what its ending means."""
 
 from contextlib import AsyncExitStack
+from json import JSONDecodeError
 
 import pydantic_ai
 from anyio.from_thread import start_blocking_portal
@@ -53,7 +54,7 @@ class Attempt:
     async def _converse(self) -> None:
         task, settings = self.task, self.settings
         retry = RetryOnModelErrors[None](retry_on=self._may_pass, max_attempts=TRIES, max_delay=LONGEST_WAIT)
-        values = {"task": task, "prefixes": self.shell.prefixes}
+        values = {"task": task, "prefixes": self.shell.prefixes, "conventions": equipment.conventions(task)}
         async with self.chat.client, AsyncExitStack() as stack:
             agent = Agent(
                 self.chat,
@@ -76,8 +77,8 @@ class Attempt:
                             raise errors.UnexpectedModelBehavior(f"It did the same thing {REPEATS} times in a row.")
 
     def _may_pass(self, error: Exception) -> bool:
-        passing = isinstance(error, (*TRANSIENT_MODEL_ERRORS, errors.ModelInvalidResponseError))
-        if not passing or self._cannot_start(error):
+        garbled = isinstance(error, errors.ModelInvalidResponseError) or isinstance(error.__cause__, JSONDecodeError)
+        if not (garbled or isinstance(error, TRANSIENT_MODEL_ERRORS)) or self._cannot_start(error):
             return False
         self.transcript.note(f"A request failed: {self._brief(error)}")
         return True
@@ -86,16 +87,15 @@ class Attempt:
         """Once the model has answered there is work and cost to record, so any error ends a real attempt."""
         if self.chat.replies or _is_quota(error) or isinstance(error, errors.ModelContextWindowExceededError):
             return False
-        if isinstance(error, errors.ModelHTTPError):
-            return 300 <= error.status_code < 500 and not isinstance(error, TRANSIENT_MODEL_ERRORS)
+        if status := _status(error):
+            return 300 <= status < 500 and not isinstance(error, TRANSIENT_MODEL_ERRORS)
         return isinstance(error, errors.ModelConnectionError) and error.phase == "connect"
 
     def _cause(self, error: BaseException) -> str:
         if isinstance(error, FdeError):
             raise error
         if self._cannot_start(error):
-            status = getattr(error, "status_code", None)
-            raise self.endpoint.unusable(self.chat.model_name, status, self._brief(error))
+            raise self.endpoint.unusable(self.chat.model_name, _status(error), self._brief(error))
         match error:
             case errors.RunTimedOut():
                 return f"The worker timed out after {self.task.timeout:g} s."
@@ -119,4 +119,9 @@ class Attempt:
 
 def _is_quota(error: BaseException | None) -> bool:
     limited = isinstance(error, errors.ModelQuotaExceededError | errors.ModelRateLimitError)
-    return limited or getattr(error, "status_code", None) in (402, 429)
+    return limited or _status(error) in (402, 429)
+
+
+def _status(error: BaseException | None) -> int | None:
+    """For a redirect, only the client's own error has it."""
+    return getattr(error, "status_code", None) or getattr(error and error.__cause__, "status_code", None)

@@ -1,14 +1,15 @@
-"""What the agent takes from the harness: file tools, the repo's instructions, compaction and MCP servers."""
+"""What the agent is given: file tools, compaction, the repo's instructions and MCP servers."""
 
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
 
-from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai import RunContext
+from pydantic_ai.capabilities import AbstractCapability, ProcessHistory
+from pydantic_ai.messages import ModelMessage
 from pydantic_ai.toolsets import AbstractToolset
 from pydantic_ai_harness.compaction import ClearToolResults, SummarizingCompaction, TieredCompaction
 from pydantic_ai_harness.filesystem import FileSystem
-from pydantic_ai_harness.repo_context import RepoContext
 from pydantic_ai_harness.tool_output_limits import Band, ToolOutputLimits, Truncate
 
 from fde_engine.errors import FdeError
@@ -28,19 +29,29 @@ def capabilities(task: Assignment, window: int, retry: AbstractCapability[Any]) 
         content_hashes=False,
         tools=_FILE_TOOLS,
     )
-    # The harness would follow a link out of the folder.
-    is_inside = (task.folder / "AGENTS.md").resolve().is_relative_to(task.root.resolve())
-    conventions = RepoContext[Any](task.folder, filenames=["AGENTS.md"] * is_inside, expose_inventory_tool=False)
-    target = window * 3 // 4 + 1
-    compaction = TieredCompaction[Any](
-        [
-            ClearToolResults(max_tokens=target),
-            SummarizingCompaction(max_tokens=target, keep_tokens=window // 4, summarization_capabilities=[retry]),
-        ],
-        target_tokens=target,
-    )
     limits = ToolOutputLimits[Any]([Band(characters + 1, Truncate(max_chars=characters))])
-    return [files, conventions, limits, compaction, retry]
+    return [files, limits, _compaction(window, retry), retry]
+
+
+def _compaction(window: int, retry: AbstractCapability[Any]) -> AbstractCapability[Any]:
+    """As a capability of its own, it would shorten one request only, and summarise the whole history for each."""
+    target = window * 3 // 4 + 1
+    summary = SummarizingCompaction[Any](max_tokens=target, keep_tokens=window // 4, summarization_capabilities=[retry])
+    tiers = TieredCompaction[Any]([ClearToolResults(max_tokens=target), summary], target_tokens=target)
+
+    async def compact(context: RunContext[Any], messages: list[ModelMessage]) -> list[ModelMessage]:
+        return await tiers.compact(messages, context)
+
+    return ProcessHistory(compact)
+
+
+def conventions(task: Assignment) -> str:
+    """The harness's RepoContext follows a link out of the folder. It also listens to events, which makes the agent
+    bypass `Chat.request`, and with it the retry of a broken stream and the count of what was spent.
+    """
+    file = task.folder / "AGENTS.md"
+    is_inside = file.is_file() and file.resolve().is_relative_to(task.root.resolve())
+    return file.read_text("utf-8", "replace").strip() if is_inside else ""
 
 
 async def mcp_servers(file: str, stack: AsyncExitStack) -> list[AbstractToolset[Any]]:

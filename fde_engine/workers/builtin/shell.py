@@ -49,7 +49,7 @@ class Shell:
         task = self._task
         if not (self._is_allowed(command) or (task.confirm and task.confirm(f"Let the model run {command!r}?"))):
             self.refused.append(command)
-            task.say(f"Refused to run {command[:200]!r}.")
+            task.say(f"Refused to run {self._endpoint.hide_key(command)[:200]!r}.")
             return "Refused: this command is not allowed. Use the file tools, or a command that your instructions list."
         seconds = min(self._timeout, self._deadline - time.monotonic())
         try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pydantic_ai.messages import ModelMessage, RetryPromptPart, TextPart, ToolCallPart, ToolReturnPart
+from pydantic_ai.messages import ModelMessage, RetryFeedbackPart, TextPart, ToolCallPart, ToolReturnPart
 
 from fde_engine.workers.builtin.endpoint import Endpoint
 
@@ -32,9 +32,10 @@ class Transcript:
             elif isinstance(part, ToolCallPart):
                 self._call(part)
             elif isinstance(part, ToolReturnPart):
-                self._entries.append(f"Result of {part.tool_name}: {part.model_response_str().rstrip()}")
-            elif isinstance(part, RetryPromptPart):
-                self._entries.append(f"Error from {part.tool_name or 'the reply'}: {part.content}")
+                kind = "Result of" if part.outcome == "success" else "Error from"
+                self._entries.append(f"{kind} {part.tool_name}: {part.model_response_str().rstrip()}")
+            elif isinstance(part, RetryFeedbackPart):
+                self._entries.append(f"Error from the reply: {part.content}")
         self._tool_use.append("\n".join(self._entries[used:]))
 
     def repeats(self, times: int) -> bool:
