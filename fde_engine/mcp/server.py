@@ -1,0 +1,117 @@
+"""The server, what each call runs in, and the one place where results and errors become messages."""
+
+import inspect
+import json
+import tempfile
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from mcp.server.mcpserver import MCPServer, RequestStateSecurity
+from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
+from pydantic import ValidationError
+
+from fde_engine import __version__
+from fde_engine.errors import FdeError, UsageError
+from fde_engine.mcp import approving, reading, wording, writing
+from fde_engine.operations.context import Context
+from fde_engine.operations.reading import Json
+from fde_engine.stores.layout import check_slug
+
+Tool = Callable[..., Json | InputRequiredResult]
+
+READERS: tuple[Tool, ...] = (reading.list_engagements, reading.resume, reading.next_step, reading.read_document)
+WRITERS: tuple[Tool, ...] = (
+    writing.start,
+    writing.add_source,
+    writing.write_document,
+    writing.answer,
+    writing.decide,
+    writing.advance,
+    approving.request_approval,
+    writing.park,
+)
+SECONDS_TO_DECIDE = 24 * 3600  # The SDK's ten minutes are too few to read a plan.
+
+
+class Notes(list[str]):
+    """What an operation says along the way. It goes into the result, since the agent never sees stderr."""
+
+    def say(self, message: str) -> None:
+        self.append(wording.advice(message))
+
+    def confirm(self, question: str) -> bool:
+        return False
+
+    def working(self, label: str) -> AbstractContextManager[Callable[[bytes], None]]:
+        return nullcontext(lambda output: None)
+
+
+class Server(MCPServer):
+    def __init__(self, context: Context) -> None:
+        super().__init__(
+            "fde-engine",
+            version=__version__,
+            instructions=context.templates.render("prompts/mcp_server.md.j2"),
+            log_level="WARNING",
+            request_state_security=RequestStateSecurity.ephemeral(ttl=SECONDS_TO_DECIDE),
+        )
+        for tool in (*READERS, *WRITERS):
+            # The journal keeps every version, so no tool destroys anything.
+            hints = ToolAnnotations(read_only_hint=tool in READERS, destructive_hint=False, open_world_hint=False)
+            self.add_tool(_in_context(tool, context), tool.__name__, None, inspect.getdoc(tool), hints)
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Any = None
+    ) -> CallToolResult | InputRequiredResult:
+        """The SDK drops an unknown argument, which would lose a misspelt verdict without a word."""
+        hint = "See the tool's input schema."
+        for tool in await self.list_tools():
+            if tool.name == name and (unknown := arguments.keys() - tool.input_schema["properties"].keys()):
+                return _refusal(UsageError(f"{name} takes no {', '.join(sorted(unknown))}.", hint), [])
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if isinstance(error, UnexpectedToolError) or not isinstance(error.__cause__, ValidationError):
+                raise
+            return _refusal(UsageError(wording.faults(error.__cause__), hint), [])
+
+
+def _in_context(tool: Tool, served: Context) -> Callable[..., CallToolResult | InputRequiredResult]:
+    """Supply a tool's `context`, with a folder that lasts for the call. So no mirror is left, or ever stale."""
+
+    def call(**arguments: Any) -> CallToolResult | InputRequiredResult:
+        notes = Notes()
+        try:
+            with tempfile.TemporaryDirectory(prefix="fde-mcp-") as folder:
+                if "slug" in arguments:
+                    check_slug(arguments["slug"])
+                    # Without a mirror here, one in a folder above would be taken up and pushed.
+                    Path(folder, "fde", arguments["slug"]).mkdir(parents=True)
+                context = Context(served.settings, notes, Path(folder), "relayed", served.allow_secrets)
+                context.store = served.store
+                result = tool(context, **arguments)
+        except FdeError as error:
+            return _refusal(error, notes)
+        except OSError as error:
+            hint = "Ask the person to check the permissions and free space on the server's machine."
+            return _refusal(FdeError("io", f"{error}.", hint), notes)
+        return result if isinstance(result, InputRequiredResult) else _result(result, notes)
+
+    own = list(inspect.signature(tool).parameters.values())[1:]
+    call.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+    return call
+
+
+def _refusal(error: FdeError, notes: list[str]) -> CallToolResult:
+    return _result({"error": wording.error(error)}, notes, is_error=True)
+
+
+def _result(data: Json, notes: list[str], is_error: bool = False) -> CallToolResult:
+    """Both forms hold all of it, because a client may show its model either one alone."""
+    data = data | {"notes": list(notes)} if notes else data
+    text = TextContent(type="text", text=json.dumps(data, ensure_ascii=False))
+    return CallToolResult(content=[text], structured_content=data, is_error=is_error)
