@@ -1,0 +1,68 @@
+"""Where each coding agent looks for skills and hooks, and what the hooks are."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+Handlers = dict[str, dict[str, Any]]  # An event's name, and the hook to run then.
+
+AGENTS = ("claude", "codex", "gemini", "opencode")
+SKILL = "fulcra-fde"
+PLUGIN = Path(__file__).with_name("opencode.js")
+COMMAND = "fde-engine context"
+CONTEXT_LIMIT = 10_000  # Characters. Codex drops the rest.
+
+
+class Scope(NamedTuple):
+    """A project, or the user's home."""
+
+    root: Path
+    is_user: bool
+
+    @property
+    def skills(self) -> list[Path]:
+        return [self.root / ".agents/skills" / SKILL, self._claude / "skills" / SKILL]
+
+    @property
+    def settings(self) -> dict[str, Path]:
+        return {
+            "claude": self._claude / "settings.json",
+            "codex": self._moved("CODEX_HOME", ".codex") / "hooks.json",
+            "gemini": self._moved("GEMINI_CLI_HOME", "") / ".gemini/settings.json",
+        }
+
+    @property
+    def plugin(self) -> Path:
+        folder = self._moved("XDG_CONFIG_HOME", ".config") / "opencode" if self.is_user else self.root / ".opencode"
+        return folder / "plugins/fde-engine.js"
+
+    def name(self, path: Path) -> str:
+        return os.path.relpath(path, self.root)
+
+    @property
+    def _claude(self) -> Path:
+        return self._moved("CLAUDE_CONFIG_DIR", ".claude")
+
+    def _moved(self, variable: str, default: str) -> Path:
+        moved = os.environ.get(variable) if self.is_user else None
+        return Path(moved).expanduser().resolve() if moved else self.root / default
+
+
+def handlers(agent: str) -> Handlers:
+    second, compaction = (1000, "PreCompress") if agent == "gemini" else (1, "PreCompact")
+
+    def handler(flags: str, seconds: int) -> dict[str, Any]:
+        # A teammate may have no fde-engine, or an older one whose exit code 2 would block the agent.
+        return {"type": "command", "command": f"{COMMAND} {flags} 2>/dev/null || true", "timeout": seconds * second}
+
+    park = handler("--park --hook", 3)  # Codex allows an exit hook no longer.
+    return {"SessionStart": handler("--hook", 10), compaction: park, "SessionEnd": park}
+
+
+def start_up_reply(text: str, subjects: list[str]) -> str:
+    """What all four take from a start-up hook. Codex refuses any further key."""
+    if len(text) > CONTEXT_LIMIT:
+        rest = f"\n\n(Cut for length. `{COMMAND}` prints the whole of {', '.join(subjects)}.)"
+        text = text[: CONTEXT_LIMIT - len(rest)] + rest
+    return text and json.dumps({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}})
