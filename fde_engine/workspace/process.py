@@ -17,6 +17,9 @@ KEPT_BYTES = 32_000  # Of each end of the output.
 
 # Its stdin closes when the engine dies, even by SIGKILL, and it then ends the command's process group.
 _WATCHDOG = 'read _; kill -s KILL -- "-$0" 2>/dev/null'
+# The command waits for a line until the watchdog is in place, so an interrupt before that leaves nothing behind.
+# That takes up stdin, so the command's own input comes in stderr's place.
+_GATE = 'read _ && exec /bin/sh -c "$0" <&2 2>&1'
 
 
 class Finished(NamedTuple):
@@ -40,17 +43,19 @@ def run_shell(
         prompt.write(stdin.encode())
         prompt.seek(0)
         process = subprocess.Popen(
-            ["/bin/sh", "-c", command],
+            ["/bin/sh", "-c", _GATE, command],
             cwd=folder,
             env=environment,
-            stdin=prompt,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stderr=prompt,
             start_new_session=True,
         )
     watchdog = ["/bin/sh", "-c", _WATCHDOG, str(process.pid)]
     with process, subprocess.Popen(watchdog, stdin=subprocess.PIPE, start_new_session=True) as watching:
         try:
+            assert process.stdin
+            os.write(process.stdin.fileno(), b"\n")
             output = _collect(process, started + timeout, tick)
             timed_out = process.poll() is None
         finally:
