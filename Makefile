@@ -15,7 +15,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 
 docs: .venv/.installed-dev
-	$(BIN)/python -m tests.command_reference > docs/commands.md
+	$(BIN)/python -m tests.generated
 
 bench: .venv/.installed-dev
 	$(BIN)/python -m tests.benchmarks

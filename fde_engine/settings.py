@@ -29,6 +29,7 @@ class Settings(Model):
     attempts: Annotated[int, "gt", 0] = 3
     command_timeout: Annotated[float, "gt", 0] = 600
     worker_timeout: Annotated[float, "gt", 0] = 3600
+    record_wait: Annotated[float, "ge", 0] = 120
     worker: str = ""
     budget: Annotated[float, "ge", 0] | None = None
     allow: str = ""  # Commands, by their first words and with commas between, that a worker may run unasked.

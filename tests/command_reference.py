@@ -1,4 +1,4 @@
-"""Prints docs/commands.md from the commands themselves. `make docs` saves it."""
+"""docs/commands.md, from the commands themselves."""
 
 import typer
 
@@ -34,12 +34,8 @@ def reference():
     commands = typer.main.get_command(build()).commands
     parts = [INTRODUCTION.format(shared=table(p for p in commands["init"].params if p.opts[0] in SHARED)).strip()]
     for heading, names in COMMANDS.values():
-        parts.append(f"## {heading}")
+        parts += [f"## {heading}"] * (f"## {heading}" not in parts)
         for name in names:
             own = table(parameter for parameter in commands[name].params if parameter.opts[0] not in SHARED)
             parts += filter(None, [f"### `fde-engine {name}`", commands[name].help, own])
     return "\n\n".join(parts) + "\n"
-
-
-if __name__ == "__main__":
-    print(reference(), end="")

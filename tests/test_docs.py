@@ -6,8 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests import acme
-from tests.command_reference import reference
+from tests import acme, generated
 from tests.intake import files
 
 ROOT = Path(__file__).parent.parent
@@ -18,8 +17,9 @@ def blocks(path):
     return re.findall(r"^```sh\n(.*?)^```$", (ROOT / path).read_text(), re.M | re.S)
 
 
-def test_the_command_reference_is_current():
-    assert (ROOT / "docs/commands.md").read_text() == reference(), "Run `make docs`."
+def test_the_generated_pages_are_current():
+    for path, text in generated.pages().items():
+        assert path.read_text() == text, "Run `make docs`."
 
 
 def test_the_tutorial_runs_to_a_complete_retro(fde):

@@ -23,9 +23,13 @@ from fde_engine.settings import load_settings
 COMMANDS = {
     "driving": ("Run an engagement", ("run", "init", "add", "sync")),
     "reading": ("See where things stand", ("status", "next", "resume", "list", "log", "cost")),
+    "tracing": ("See where things stand", ("trace",)),
     "recording": ("Record what people said", ("answer", "decide")),
     "gating": ("Pass the gates", ("approve", "reject", "trust", "verify", "attest", "phase", "stop")),
+    "account": ("Build on Fulcra", ("discover", "provision")),
     "bus": ("Work with other agents", ("delegate", "work", "collect", "tasks", "review", "stash")),
+    "hosting": ("Set up a coding agent", ("install", "context")),
+    "serving": ("Set up a coding agent", ("mcp",)),
     "keeping": ("Hand over and look after", ("park", "copy", "doctor")),
 }
 
@@ -76,7 +80,9 @@ def build(wanted: str = "") -> typer.Typer:
     for module, (heading, names) in COMMANDS.items():
         for name in names if everything else {wanted}.intersection(names):
             function = getattr(import_module(f"fde_engine.cli.{module}"), f"{name}_command")
-            app.command(name, rich_help_panel=heading)(_with_shared_options(function, writes=module != "reading"))
+            app.command(name, rich_help_panel=heading)(
+                _with_shared_options(function, writes=heading != "See where things stand")
+            )
     return app
 
 

@@ -11,6 +11,7 @@ from fde_engine.engagement import evidence
 from fde_engine.engagement.events import Gate, PhaseEntered
 from fde_engine.engagement.items import Item
 from fde_engine.engagement.lifecycle import PHASES, Phase
+from fde_engine.engagement.observations import mode
 from fde_engine.errors import FdeError
 from fde_engine.operations import approving, moving, opening, verifying
 from fde_engine.operations.context import Context
@@ -23,12 +24,13 @@ TRUST_SCOPE = "They run the engagement's code, now and as it changes, with your 
 
 def approve_command(context: Context, slug: Slug, gate: GateName, by: By) -> Output:
     """Record a person's approval of a document as it stands. For the plan, this trusts its commands here."""
-    approval, commands, blockers = approving.approve(context, slug, gate, by)
+    approval, commands, blockers, notes = approving.approve(context, slug, gate, by)
     lines = [f"{slug}: {gate} approved by {approval.by}"]
     if commands:
         lines += ["These commands may now run on this machine:", commands_text(commands)]
     lines += [indented(f"blocker: {blocker}") for blocker in blockers]
-    data = {"slug": slug, **approval.values("kind"), "commands": _commands(commands)}
+    lines += [f"warning: {note}" for note in notes]
+    data = {"slug": slug, **approval.values("kind"), "commands": _commands(commands), "warnings": notes}
     return Output(data | {"blockers": [blocker.as_json() for blocker in blockers]}, "\n".join(lines))
 
 
@@ -69,7 +71,10 @@ def verify_command(
         f"{proof.result.item} passed ({proof.result.seconds:g} s)" if proof.result.passed else indented(str(proof))
         for proof in proofs
     ]
-    results = [proof.result.values("kind") | {"output": proof.output} for proof in proofs]
+    lines += [f"{proof.result.item} data mode: {mode(proof.result)}" for proof in proofs if proof.result.observed]
+    results = [
+        proof.result.values("kind") | {"output": proof.output, "data_mode": mode(proof.result)} for proof in proofs
+    ]
     return Output({"slug": slug, "passed": passed, "results": results}, "\n".join(lines), int(not passed))
 
 

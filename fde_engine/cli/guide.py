@@ -10,7 +10,7 @@ from fde_engine.cli import interviewer
 from fde_engine.cli.gating import TRUST_SCOPE, commands_text
 from fde_engine.cli.output import indented
 from fde_engine.cli.terminal import ask, choose, heading, show, show_source
-from fde_engine.engagement import approvals, attempts, concerns
+from fde_engine.engagement import approvals, attempts, concerns, resources
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.events import Gate
 from fde_engine.engagement.lifecycle import following
@@ -113,6 +113,11 @@ class TerminalGuide:
         if gate == "plan":
             heading("Approving allows these commands on this machine")
             show(f"{commands_text(engagement.commands)}\n{TRUST_SCOPE}")
+        if gate == "architecture" and (wanted := resources.unprovisioned(engagement)):
+            heading("Approving lets the engine create these in your Fulcra account")
+            show("\n".join(f"  {resource.name} ({resource.base})" for resource in wanted))
+        for warning in concerns.about_data(engagement):
+            show(f"warning: {warning}", "yellow")
         options = ["approve", "reject", *(["edit"] if gate in AUTHORED else []), "quit"]
         match choose(f"The {gate}:", *options):
             case "approve":
@@ -174,9 +179,9 @@ class TerminalGuide:
 
     def _waive(self, session: Session, step: Step) -> bool:
         onward = following(session.engagement.phase)
-        heading(f"Only a waiver can take this to {onward}")
+        heading(f"As it stands, only a waiver can take this to {onward}")
         for blocker in step.blockers:
-            show(f"  - {blocker.message}", "yellow")
+            show(f"  - {blocker}", "yellow")
         if choose("A waiver stays on the record for good.", "waive", "quit") == "quit":
             return False
         if reason := ask("Why is it right to go on regardless? Enter stops here."):

@@ -21,6 +21,7 @@ class Table(NamedTuple):
 
     headings: list[str]
     rows: list[list[str]]
+    footer: str = ""
 
     def print(self) -> None:
         rows = [[printable(" ".join(cell.split())) for cell in row] for row in self.rows]
@@ -47,6 +48,7 @@ class Output(NamedTuple):
             print(json.dumps(self.data, indent=2))
         elif isinstance(self.text, Table):
             self.text.print()
+            Output(None, self.text.footer).print(False)
         elif self.text:
             print(printable(self.text).rstrip("\n"))
 

@@ -3,13 +3,18 @@
 from typing import Literal, NamedTuple
 
 from fde_engine.engagement import evidence
-from fde_engine.engagement.events import Approved, Gate, Rejected
+from fde_engine.engagement.events import Approved, Gate, How, Rejected
 from fde_engine.engagement.hashing import digest
 from fde_engine.engagement.lifecycle import Phase
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.state import Entry
 
 GATE_PHASES: dict[Gate, Phase] = {"architecture": "architecture", "plan": "plan", "verification": "prototype"}
+HOW_WORDS: dict[How, str] = {
+    "terminal": "at a terminal",
+    "elicited": "asked through an MCP client",
+    "relayed": "relayed",
+}
 
 
 class Approval(NamedTuple):
@@ -21,7 +26,7 @@ class Approval(NamedTuple):
     def describe(self) -> str:
         match self.ruling:
             case Entry(Approved() as fact, at, actor):
-                how = "at a terminal" if fact.how == "terminal" else f"relayed by {actor}"
+                how = f"relayed by {actor}" if fact.how == "relayed" else HOW_WORDS[fact.how]
                 text = f"approved by {fact.by} ({how}, {at})"
                 return f"{text}, but the {' and the '.join(self.changed)} changed since" if self.changed else text
             case Entry(Rejected() as fact, _, _):

@@ -1,6 +1,8 @@
 """What a reader must be told although it may block nothing: failures and warnings."""
 
-from fde_engine.engagement import evidence
+from collections.abc import Iterator
+
+from fde_engine.engagement import evidence, observations, resources
 from fde_engine.engagement.attempts import PROTOTYPE, failed_attempts, last_failure, unproven
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.snapshot import Engagement
@@ -48,7 +50,38 @@ def warnings(engagement: Engagement) -> list[str]:
         found.append("Work accepted on two machines diverged. `run` merges it and verifies it again.")
     if ungated := [visit.fact.phase for visit in engagement.state.history if visit.fact.ungated]:
         found.append(f"Entered outside the engine, with no gate checked: {', '.join(dict.fromkeys(ungated))}.")
-    return found
+    return found + list(about_data(engagement))
+
+
+def about_data(engagement: Engagement) -> Iterator[str]:
+    """Where the design and the account may not fit, while there is still time to change either."""
+    slug, discovery = engagement.slug, engagement.state.discovery
+    needs = [need for need in engagement.items("N") if not need.deferred and engagement.phase != "retro"]
+    for need in needs:
+        twin = resources.duplicate(engagement, need)
+        if need.primitive == "custom-data" and not resources.custom_type(engagement, need):
+            twin = resources.discovered(engagement, need.data_type or need.name or need.title)
+        if twin:
+            yield f"{need.id} may duplicate {twin.name} ({twin.id}), which the account has. Consider existing-data."
+        if need.primitive in ("existing-data", "custom-data") and not need.data_type:
+            yield f"{need.id} names no Data type, so the engine can neither provide nor observe its data."
+        elif need.primitive == "existing-data" and not discovery:
+            yield f"Nothing shows that the account has the data of {need.id}. Run `fde-engine discover {slug}`."
+        elif need.primitive == "existing-data" and discovery:
+            for known in filter(None, (resources.discovered(engagement, n) for n in resources.type_names(need))):
+                if not known.records:
+                    yield f"{need.id} reads {known.name}, which had no data in {discovery.fact.days} day(s)."
+    real = [check for check in engagement.items("V") if check.kind == "real-data" and check.command]
+    if any(need.data_type for need in needs) and engagement.texts["plan"] and not any(c.reads + c.writes for c in real):
+        yield "No real-data check has a Run with Reads or Writes, so the data mode will stay sample."
+    for check in engagement.items("V") if needs else ():
+        if check.reads + check.writes and check not in real:
+            yield f"Reads and Writes of {check.id} are not observed, as it is no real-data check with a Run."
+    if engagement.phase in ("prototype", "build") and (lacking := resources.unprovisioned(engagement)):
+        yield f"Not yet in the account: {', '.join(r.name for r in lacking)}. Run `fde-engine provision {slug}`."
+    if evidence.data_mode(engagement) != "sample":
+        unmet = (r for r in evidence.real_data(engagement) if r.observed and observations.mode(r) == "sample")
+        yield from map(observations.why_sample, unmet)
 
 
 def last_words(output: str, limit: int = 200) -> str:

@@ -10,7 +10,7 @@ FORMAT = 1
 
 Gate = Literal["architecture", "plan", "verification"]
 Verdict = Literal["validated", "killed", "parked"]
-How = Literal["terminal", "relayed"]
+How = Literal["terminal", "elicited", "relayed"]  # Elicited: the engine asked the person through an MCP client.
 Origin = Literal["author", "engine", "outside", "merge"]
 Outcome = Literal["accepted", "failed", "interrupted", "unstarted", "quota", "superseded", "expired"]
 DataMode = Literal["sample", "Fulcra live read", "Fulcra live read/write"]
@@ -103,12 +103,65 @@ class PhaseEntered(Model):
     tree: str = ""
 
 
+class DataType(Model):
+    id: str
+    name: str
+    records: int = 0  # How many arrived in the days that were looked at.
+
+
+class Discovered(Model):
+    kind: Literal["discovered"] = "discovered"
+    days: int
+    types: tuple[DataType, ...]
+
+
+class Provisioned(Model):
+    """A custom type or a tag that exists in the account. The latest for a key holds."""
+
+    kind: Literal["provisioned"] = "provisioned"
+    key: str
+    name: str
+    id: str
+    fields: dict[str, str] = field(default_factory=dict)
+
+
+class Lesson(Model):
+    title: str
+    text: str = ""
+    tags: tuple[str, ...] = ()
+    seen_in: tuple[str, ...] = ()  # Slugs. There are none if it was written into the playbook by hand.
+
+    @property
+    def origin(self) -> str:
+        count = f"{len(self.seen_in)} engagements: " if len(self.seen_in) > 1 else ""
+        return f"Seen in {count}{', '.join(self.seen_in) or 'the playbook'}"
+
+
+class LessonsRecalled(Model):
+    kind: Literal["lessons-recalled"] = "lessons-recalled"
+    lessons: tuple[Lesson, ...]
+
+
+class Observation(Model):
+    """What Fulcra told the engine about one type that a check reads or writes."""
+
+    need: str
+    access: Literal["read", "write"]
+    data_type: str = ""
+    records: int = 0  # For a read, those held in the last `days`. For a write, the new ones.
+    days: int = 0
+    backdated: int = 0  # Appeared during the run, but dated before it.
+    waited: float = 0
+    trouble: str = ""  # Why nothing could be counted.
+
+
 class ResultRecorded(Model):
     """Evidence for one check or milestone: a command that the engine ran, or a person's sign-off."""
 
     kind: Literal["result-recorded"] = "result-recorded"
     item: str
     item_hash: str
+    covers: dict[str, str]  # The hash of the item and of each need that it cites.
     passed: bool
     commit: str
     tree: str
@@ -121,7 +174,7 @@ class ResultRecorded(Model):
     tail: str = ""
     before_work: bool = False
     rerun: bool = False  # It passed before, and was run again only because other code changed.
-    data_mode: DataMode = "sample"
+    observed: tuple[Observation, ...] = ()
     attested_by: str = ""
     how: How | None = None
 
@@ -275,6 +328,9 @@ Fact = (
     | ReviewPolicySet
     | ReviewRequested
     | Reviewed
+    | Discovered
+    | Provisioned
+    | LessonsRecalled
 )
 
 

@@ -1,8 +1,9 @@
 """Where each check and milestone stands, judged only by the results that the engine recorded."""
 
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
+from fde_engine.engagement import observations
 from fde_engine.engagement.events import DataMode, ResultRecorded
 from fde_engine.engagement.items import Item, id_order
 from fde_engine.engagement.snapshot import Engagement
@@ -24,14 +25,23 @@ class Standing(NamedTuple):
     status: Status
     result: Entry[ResultRecorded] | None = None
     flagged: bool = False  # Its Accept command passed before any work was done.
+    changed: tuple[str, ...] = ()  # The items whose edits made it stale.
+
+    def describe(self) -> str:
+        if self.changed:
+            return f"is stale: {' and '.join(self.changed)} changed since it was last run"
+        return STATUS_WORDS[self.status]
 
 
 def standing(engagement: Engagement, item: Item) -> Standing:
     recorded = engagement.state.results.get(item.id, [])
     item_hash = engagement.item_hash(item)
     results = [entry for entry in recorded if entry.fact.item_hash == item_hash]
+    if not recorded:
+        return Standing(item, "pending")
     if not results:
-        return Standing(item, "stale" if recorded else "pending")
+        then, now = recorded[-1].fact.covers, engagement.covers(item)
+        return Standing(item, "stale", changed=tuple(id for id in now if then.get(id, now[id]) != now[id]))
     # Checks judge the prototype. What the build commits afterwards does not outdate them.
     left = engagement.state.prototype_exit if item.id[0] == "V" else None
     trees = (engagement.tree, left.tree) if left else (engagement.tree,)
@@ -77,11 +87,12 @@ def has_ever_passed(engagement: Engagement, id: str) -> bool:
 
 def data_mode(engagement: Engagement) -> DataMode:
     """The most that the engine itself observed during a real-data check that passed."""
-    modes: list[DataMode] = ["sample"]
-    for check in checks(engagement):
-        if check.item.kind == "real-data" and check.status == "passed" and check.result:
-            modes.append(check.result.fact.data_mode)
-    return max(modes, key=get_args(DataMode).index)
+    return max(map(observations.mode, real_data(engagement)), key=observations.MODES.index, default="sample")
+
+
+def real_data(engagement: Engagement) -> list[ResultRecorded]:
+    passed = (check for check in checks(engagement) if check.item.kind == "real-data" and check.status == "passed")
+    return [check.result.fact for check in passed if check.result]
 
 
 def describe(result: ResultRecorded) -> str:

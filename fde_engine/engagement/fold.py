@@ -116,5 +116,11 @@ def _apply(state: State, event: ev.Event, fact: ev.Fact) -> None:
             state.review_requests.append(Entry(fact, at, actor))
         case ev.Reviewed():
             state.reviews[fact.subject, fact.head, fact.reviewer] = fact
+        case ev.Discovered():
+            state.discovery = Entry(fact, at, actor)
+        case ev.Provisioned():
+            state.provisioned[fact.key] = fact
+        case ev.LessonsRecalled():
+            state.lessons = fact.lessons
         case _:
             assert_never(fact)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from fde_engine.engagement import evidence, reviews
+from fde_engine.engagement import evidence, observations, reviews
 from fde_engine.engagement.approvals import approval
 from fde_engine.engagement.blockers import Blocker, StepKind
 from fde_engine.engagement.events import Gate
-from fde_engine.engagement.evidence import STATUS_WORDS, Standing
+from fde_engine.engagement.evidence import Standing
 from fde_engine.engagement.lifecycle import PHASES, Phase, before
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.validation import validate
@@ -109,7 +109,7 @@ def _interview_is_finished(engagement: Engagement) -> Iterator[Blocker]:
 def _unproven(engagement: Engagement, standing: Standing, step: StepKind) -> Blocker:
     item, slug = standing.item, engagement.slug
     how = f" ({evidence.describe(standing.result.fact)})" if standing.status == "failed" and standing.result else ""
-    message = f"{item.id} ({item.title}) {STATUS_WORDS[standing.status]}{how}."
+    message = f"{item.id} ({item.title}) {standing.describe()}{how}."
     fix = {
         "attest": f"Once it has been done, run `fde-engine attest {slug} {item.id} --by NAME`.",
         "verify": f"Run `fde-engine verify {slug} {item.id}`.",
@@ -137,7 +137,9 @@ def _checks_passed(engagement: Engagement) -> Iterator[Blocker]:
 def _data_was_live(engagement: Engagement) -> Iterator[Blocker]:
     needs = engagement.items("N")
     if evidence.data_mode(engagement) == "sample" and not (needs and all(n.primitive == "none" for n in needs)):
-        fix = f'To build regardless, run `fde-engine phase {engagement.slug} build --waive "why"`.'
+        slug, causes = engagement.slug, map(observations.why_sample, evidence.real_data(engagement))
+        fix = " ".join([*causes, f"Make a real-data check use Fulcra and run `fde-engine verify {slug}`."])
+        fix += f' To build regardless, run `fde-engine phase {slug} build --waive "why"`.'
         message = "The data mode is sample: the engine has not seen the prototype use live Fulcra data."
         yield Blocker("sample-data", message, fix, "waive", "")
 

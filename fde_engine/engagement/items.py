@@ -26,6 +26,8 @@ class Item(NamedTuple):
     serves: tuple[str, ...] = ()
     primitive: str = ""
     data_type: str = ""
+    name: str = ""
+    fields: tuple[str, ...] = ()
     deferred: str = ""
     affects: tuple[str, ...] = ()
     workaround: str = ""
@@ -73,7 +75,7 @@ class Item(NamedTuple):
 class Rule(NamedTuple):
     """How one field is read. `allowed` holds id letters for "ids", and words for the choices."""
 
-    form: Literal["text", "reason", "command", "ids", "choice", "choices", "words", "primitive"]
+    form: Literal["text", "reason", "command", "ids", "choice", "choices", "words", "fields", "primitive"]
     example: str
     required: bool = False
     allowed: tuple[str, ...] = ()
@@ -112,6 +114,9 @@ KINDS = {
             "Serves": Rule("ids", "G1", True, tuple("GCAT")),
             "Primitive": Rule("primitive", "custom-data", True),
             "Data type": Rule("text", "MomentAnnotation"),
+            "Name": Rule("text", "Loan"),
+            "Fields": Rule("fields", "tool, days: integer"),
+            "Tags": Rule("words", "garden, power"),
             "Deferred": Rule("reason", "after the pilot"),
         },
     ),

@@ -18,6 +18,7 @@ class Local(NamedTuple):
     """What the journal does not hold."""
 
     primitives: tuple[str, ...]
+    base_types: tuple[str, ...]
     attempt_cap: int = 3
     tree: str | None = None  # The code in this machine's repo, if it has one.
     trusted: str = ""  # The hash of the plan's commands that were trusted here.
@@ -82,6 +83,10 @@ class Engagement:
             needs = [self.by_id[id].meaning() for id in item.needs if id in self.by_id]
             self._hashes[item] = digest(item.meaning(), needs)
         return self._hashes[item]
+
+    def covers(self, item: Item) -> dict[str, str]:
+        """The parts of `item_hash`, by id, from which a stale result can say what changed."""
+        return {id: digest(self.by_id[id].meaning())[:12] for id in (item.id, *item.needs) if id in self.by_id}
 
     def text_hash(self, name: str) -> str:
         return digest([line.rstrip() for line in self.texts.get(name, "").strip().split("\n")])

@@ -75,6 +75,9 @@ class State:
         self.review_policy = ev.ReviewPolicySet()
         self.review_requests: list[Entry[ev.ReviewRequested]] = []
         self.reviews: dict[tuple[str, str, str], ev.Reviewed] = {}  # By subject, head and reviewer.
+        self.discovery: Entry[ev.Discovered] | None = None
+        self.provisioned: dict[str, ev.Provisioned] = {}
+        self.lessons: tuple[ev.Lesson, ...] = ()  # From earlier engagements.
         self.lost: set[str] = set()
         self.worked_since_move = False
 

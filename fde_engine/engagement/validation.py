@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from graphlib import CycleError
 
-from fde_engine.engagement import evidence
+from fde_engine.engagement import evidence, resources, tenancy
 from fde_engine.engagement.blockers import Blocker
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.items import KINDS, SUBJECTS, Item, attribute
@@ -99,6 +99,28 @@ def _tenancy_is_stated(engagement: Engagement) -> Findings:
     if not engagement.tenancy:
         fix = "Under a '## Tenancy' heading, say whose account holds whose data."
         yield "no-tenancy", None, "architecture.md has no Tenancy section, or it is not filled in.", fix
+    elif fault := tenancy.fault(engagement.tenancy):
+        yield "tenancy-path", None, *fault
+
+
+def _data_types_exist(engagement: Engagement) -> Findings:
+    bases, slug = ", ".join(engagement.local.base_types), engagement.slug
+    for need in engagement.items("N"):
+        custom = resources.custom_type(engagement, need)
+        for name in () if custom or need.deferred else resources.type_names(need):
+            if resources.discovered(engagement, name):
+                continue
+            if need.primitive == "custom-data":
+                fix = f"Use one of {bases}, and put what to call it in '- Name: {name}'."
+                yield "no-base-type", need, f"Data type of {need.id} is '{name}', which is no base type.", fix
+            elif need.primitive == "existing-data" and engagement.state.discovery:
+                fix = f"Name a type that `fde-engine discover {slug}` finds, or make it custom-data or a collector."
+                yield "absent-type", need, f"{need.id} reads '{name}', which the account does not have.", fix
+        if need.fields and custom and custom.base.endswith("Annotation"):
+            fix = "Make its Data type Event, or take out Fields and keep the values in the note."
+            yield "untyped-fields", need, f"{need.id} has Fields, which a {custom.base} cannot have.", fix
+        for tag in (tag for tag in need.tags if len(tag) > 30):
+            yield "long-tag", need, f"The tag '{tag}' of {need.id} has over 30 characters.", "Shorten it."
 
 
 def _risks_are_checked(engagement: Engagement) -> Findings:
@@ -138,6 +160,7 @@ _RULES: dict[str, tuple[Callable[[Engagement], Findings], ...]] = {
         _goals_are_served,
         _needs_are_met,
         _tenancy_is_stated,
+        _data_types_exist,
     ),
     "plan": (
         _risks_are_checked,

@@ -8,6 +8,7 @@ from fde_engine.engagement.items import KINDS, Rule, id_order
 
 _LIST = re.compile(r"\s*(?:[,;/&+，、]|\band\b)\s*", re.I)
 _IDS = re.compile(r"\b([A-Z])-?0*(\d{1,6})(?:\s*(?:[-–—]|\.\.|TO)\s*\1?0*(\d{1,3}))?\b")
+_FIELD_WORDS = {"text": "string", "str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 _NOTHING = {"", "none", "n/a", "no", "false", "-", "–", "—"}
 
 
@@ -18,7 +19,7 @@ def read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str, 
     if rule.form == "primitive":
         return choice(value, primitives) if value else ""
     if _bare(value).lower() in _NOTHING:
-        return () if rule.form in ("ids", "choices", "words") else ""
+        return () if rule.form in ("ids", "choices", "words", "fields") else ""
     match rule.form:
         case "text":
             return re.sub(r'^[`"“]([^`"“”]*)[`"”]$', r"\1", value)
@@ -31,7 +32,9 @@ def read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str, 
         case "choices":
             return tuple(choice(word, rule.allowed) for word in _LIST.split(value) if word)
         case "words":
-            return tuple(_bare(word).lower() for word in _LIST.split(value) if word)
+            return tuple(_bare(word).lower() for word in re.split(r"[,;，、]|\sand\s", value) if _bare(word))
+        case "fields":
+            return tuple(_field(word) for word in _LIST.split(value.replace("`", "")) if word)
 
 
 def ids(value: str, letters: Sequence[str]) -> tuple[str, ...]:
@@ -75,6 +78,15 @@ def command(value: str) -> str:
     if not span or without_comments(value[span.end() :]) not in ("", "."):
         raise ValueError("it must be one command in one pair of backticks, with nothing after it")
     return span[2].strip()
+
+
+def _field(text: str) -> str:
+    """`days: integer` or `days (integer)`. With no type it is a string."""
+    match = re.fullmatch(r"([A-Za-z]\w*)\s*(?:[:(]\s*(\w+)\s*\)?)?", _bare(text), re.A)
+    if not match:
+        raise ValueError(f"'{text}' is not a field's name, which has only letters, digits and _")
+    kind = (match[2] or "string").lower()
+    return f"{match[1]}: {choice(_FIELD_WORDS.get(kind, kind), ('string', 'number', 'integer', 'boolean'))}"
 
 
 def _bare(value: str) -> str:

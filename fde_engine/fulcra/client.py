@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import httpx
 from pydantic_core import ValidationError
@@ -18,6 +18,7 @@ from fde_engine.fulcra.retrying import Transient, retrying
 from fde_engine.model import Model
 
 M = TypeVar("M", bound=Model)
+Json = dict[str, Any]
 
 DEFAULT_BASE = "https://api.fulcradynamics.com/"
 HEADERS = {"User-Agent": f"fde-engine/{__version__}", "Accept-Encoding": "gzip"}
@@ -39,6 +40,7 @@ class Client:
         self.base = _base()
         self._login = Login(str(self.base))
         self._connections = Connections(timeout)
+        self.user = self._login.user
         self.identity = hashlib.sha256(f"{self.base} {self._login.account}".encode()).hexdigest()[:16]
 
     def request(
@@ -78,7 +80,7 @@ class Client:
         try:
             request = httpx.Request("POST", signed_url, content=data, headers={**HEADERS, "Content-Type": content_type})
         except httpx.InvalidURL:
-            raise _malformed() from None
+            raise malformed() from None
         response = self._connections.send(request)
         # The upload session is gone, or a redirect turned the POST into a GET and left the bytes behind.
         if response.status_code in (404, 410) or response.request.method != "POST":
@@ -94,7 +96,16 @@ def parse(response: httpx.Response, model: type[M]) -> M:
     try:
         return model.from_json(response.content)
     except ValidationError:
-        raise _malformed() from None
+        raise malformed() from None
+
+
+def rows(response: httpx.Response) -> list[Json]:
+    with suppress(ValueError):
+        found = response.json()
+        listed = found.get("data") if isinstance(found, dict) else found
+        if isinstance(listed, list) and all(isinstance(row, dict) for row in listed):
+            return listed
+    raise malformed()
 
 
 def _base() -> httpx.URL:
@@ -128,6 +139,6 @@ def _detail(response: httpx.Response, token: str) -> str:
     return ": " + re.sub(rf"{re.escape(token)}|https?://\S+|[\x00-\x1f\x7f]", "…", text)[:200].rstrip(".")
 
 
-def _malformed() -> Unreachable:
+def malformed() -> Unreachable:
     hint = "Try again. A proxy or a network's sign-in page may be answering in its place."
     return Unreachable("Fulcra's reply is not in the form expected.", hint)

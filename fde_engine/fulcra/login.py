@@ -40,6 +40,7 @@ class Login:
         self._audience = audience
         self._path = credentials_path()
         self._tokens = _read(self._path)
+        self.user = self._tokens.user
         self._lock = threading.Lock()
         self._failure: FdeError | None = None
 

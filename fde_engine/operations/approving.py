@@ -3,7 +3,7 @@
 from difflib import unified_diff
 from typing import NamedTuple
 
-from fde_engine.engagement import approvals, gates
+from fde_engine.engagement import approvals, concerns, gates
 from fde_engine.engagement.blockers import Blocker
 from fde_engine.engagement.documents import AUTHORED, DOCUMENTS
 from fde_engine.engagement.events import Approved, Gate, Rejected, Revised
@@ -28,6 +28,7 @@ class Granted(NamedTuple):
     approval: Approved
     commands: list[Item]
     blockers: list[Blocker]
+    warnings: list[str]
 
 
 def review(session: Session, gate: Gate) -> Review:
@@ -58,7 +59,9 @@ def approve(context: Context, slug: str, gate: Gate, by: str, shown: dict[str, s
         if gate == "plan":
             session.memory.set("trusted", session.engagement.commands_hash)
         commands = session.engagement.commands if gate == "plan" else []
-        return Granted(approval, commands, gates.blockers(session.engagement))
+        return Granted(
+            approval, commands, gates.blockers(session.engagement), list(concerns.about_data(session.engagement))
+        )
 
 
 def reject(context: Context, slug: str, gate: Gate, by: str, reason: str) -> None:

@@ -18,6 +18,7 @@ from fde_engine.views.templates import Templates
 
 if TYPE_CHECKING:
     from fde_engine.coord.team import Team
+    from fde_engine.fulcra.client import Client
 
 
 class Progress(Protocol):
@@ -44,6 +45,14 @@ class Context:
     @cached_property
     def store(self) -> Store:
         return open_store(self.settings.store)
+
+    @cached_property
+    def fulcra(self) -> "Client":
+        """The account that the product is built on, whichever store holds the engagement."""
+        from fde_engine.fulcra.client import Client
+        from fde_engine.stores.fulcra import FulcraStore
+
+        return self.store.client if isinstance(self.store, FulcraStore) else Client()
 
     def team(self, name: str = "") -> "Team":
         from fde_engine.coord.team import Team

@@ -8,13 +8,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from fde_engine.engagement import adapting, attempts, reviews
+from fde_engine.engagement import adapting, attempts, resources, reviews
 from fde_engine.engagement.attempts import PROTOTYPE
 from fde_engine.engagement.events import AttemptEnded
+from fde_engine.engagement.gates import standing_blockers
 from fde_engine.engagement.lifecycle import following
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.steps import Step, gate_step, next_step, ready_tasks
 from fde_engine.errors import FdeError
+from fde_engine.fulcra.login import credentials_path
 from fde_engine.operations import (
     attempting,
     collecting,
@@ -64,6 +66,7 @@ class Driver:
         self.crew = crew
         self.guide = guide
         self.wait = wait
+        self.provisioned = False
         self.halted: str | None = None  # Why work that is ready was not handed out.
 
     def run(self, start: Start) -> tuple[Session, Step]:
@@ -111,7 +114,7 @@ class Driver:
     def _take(self, session: Session) -> bool:
         """Take one step, and say whether to look for another."""
         context, engagement, crew = self.context, session.engagement, self.crew
-        if crew.take_in(session) or crew.hand_out(session, _tasks(engagement, crew)):
+        if self._provision(engagement) or crew.take_in(session) or crew.hand_out(session, _tasks(engagement, crew)):
             return True
         if crew.is_busy:
             crew.wait(context.poll_seconds if collecting.is_awaited(engagement) else None)
@@ -142,6 +145,21 @@ class Driver:
             return self._verify(ids)
         notifying.notify(session)
         return step.kind != "complete" and self.guide is not None and self.guide.take(session, step)
+
+    def _provision(self, engagement: Engagement) -> bool:
+        """Once in a run, before code is written. Without it the work goes on, and the data mode stays sample."""
+        is_due = engagement.phase in ("prototype", "build") and resources.unprovisioned(engagement)
+        if self.provisioned or not is_due or not credentials_path().exists() or standing_blockers(engagement):
+            return False
+        from fde_engine.operations.provisioning import provision
+
+        self.provisioned = True
+        try:
+            for resource, status, id in provision(self.context, self.slug):
+                self.context.progress.say(f"In Fulcra, {resource.name}: {status}, {id}")
+        except FdeError as error:
+            self.context.progress.say(f"Not everything was provisioned. {error.message} {error.hint}")
+        return True
 
     def _verify(self, ids: list[str]) -> bool:
         with opening.edit(self.context, self.slug) as session:

@@ -124,7 +124,11 @@ def _on_entering(session: Session, phase: Phase) -> list[Fact]:
     """The topics are recorded, not merely scaffolded, so that any agent can take answers at once."""
     if phase != "interview":
         return []
-    topics = scaffolds.topics(session.context.templates, session.engagement)
-    if topics == session.engagement.texts["topics"]:
-        return []
-    return [session.revision(AUTHORED["topics"].path, topics.encode(), "engine")]
+    from fde_engine.operations.learning import recall
+
+    recalled = recall(session)
+    topics = scaffolds.topics(session.context.templates, session.engagement, recalled.lessons)
+    facts: list[Fact] = [recalled] if recalled.lessons != session.state.lessons else []
+    if topics != session.engagement.texts["topics"]:
+        facts.append(session.revision(AUTHORED["topics"].path, topics.encode(), "engine"))
+    return facts

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from fde_engine.engagement import evidence
+from fde_engine.engagement import evidence, observations
 from fde_engine.engagement.events import ResultRecorded
 from fde_engine.engagement.items import Item
 from fde_engine.engagement.snapshot import Engagement
@@ -51,8 +51,8 @@ def prove_all(session: Session, repo: Repo, folder: TaskFolder, commit: str, ite
         return
     for item in items:
         output = f"{broken.output.rstrip()}\nThe set-up step {broken.result.item} failed, so {item.id} did not run.\n"
-        changes = {"item": item.id, "item_hash": session.engagement.item_hash(item), "tail": output[-TAIL_CHARACTERS:]}
-        yield Proof(broken.result.replace(**changes), output)
+        hashes = {"item_hash": session.engagement.item_hash(item), "covers": session.engagement.covers(item)}
+        yield Proof(broken.result.replace(item=item.id, tail=output[-TAIL_CHARACTERS:], **hashes), output)
 
 
 def prove(session: Session, repo: Repo, folder: TaskFolder, commit: str, items: Iterable[Item]) -> Iterator[Proof]:
@@ -60,14 +60,21 @@ def prove(session: Session, repo: Repo, folder: TaskFolder, commit: str, items: 
     require_trust(engagement)
     tree = repo.code_tree(commit)
     for item in items:
+        observer = None
+        if item.kind == "real-data" and item.reads + item.writes:
+            from fde_engine.operations.observing import Observer
+
+            observer = Observer(session, item)
         with context.progress.working(f"Running {item.id}: {item.command}") as tick:
             # A block of several lines fails with the first line that does.
             script = f"set -e\n{item.command}" if "\n" in item.command else item.command
             done = run_shell(script, folder.code, _keyless(folder.environment), context.settings.command_timeout, tick)
+        passed = done.exit_code == 0 and not done.timed_out
         result = ResultRecorded(
             item=item.id,
             item_hash=engagement.item_hash(item),
-            passed=done.exit_code == 0 and not done.timed_out,
+            covers=engagement.covers(item),
+            passed=passed,
             commit=commit,
             tree=tree,
             command=item.command,
@@ -75,7 +82,10 @@ def prove(session: Session, repo: Repo, folder: TaskFolder, commit: str, items: 
             timed_out=done.timed_out,
             seconds=done.seconds,
             tail=done.output[-TAIL_CHARACTERS:],
+            observed=observer.finish() if observer and passed else (),
         )
+        for seen in result.observed:
+            context.progress.say(f"{item.id} {seen.access}s: {observations.describe(seen)}")
         yield Proof(result, done.output)
 
 

@@ -7,8 +7,7 @@ from fde_engine.engagement.lifecycle import Phase
 from fde_engine.model import Model
 from fde_engine.operations.session import Session
 from fde_engine.stores import layout
-from fde_engine.text import decode
-from fde_engine.views import markers, playbook, records, state_file
+from fde_engine.views import markers, records, state_file
 from fde_engine.views.ownership import SHARED
 
 
@@ -67,7 +66,9 @@ def publish(session: Session) -> list[str]:
     session.views |= changed
     session.card = current.encode()
     if current.complete:
-        _add_lessons(session)
+        from fde_engine.operations.learning import contribute
+
+        contribute(session)
     return sorted(writes)
 
 
@@ -78,12 +79,3 @@ def _set_aside(session: Session, path: str) -> None:
         copy = f"{layout.SET_ASIDE}/{session.slug}/{path}.{blob_id(old)[:6]}"
         session.store.write(copy, old)
         session.context.progress.say(f"{path} was edited where only the engine writes. That version is now {copy}.")
-
-
-def _add_lessons(session: Session) -> None:
-    with session.store.lock("fde.playbook"):
-        old = decode(session.store.read(layout.PLAYBOOK) or b"")
-        if old is None:
-            session.context.progress.say(f"{layout.PLAYBOOK} is not text, so the lessons were not added to it.")
-        elif (new := playbook.with_lessons(session.context.templates, old, session.engagement)) != old:
-            session.store.write(layout.PLAYBOOK, new.encode())

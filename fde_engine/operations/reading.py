@@ -56,7 +56,7 @@ def status(session: Session) -> Json:
         ],
         "cost": spending.total(spending.counted(state))._asdict(),
         "failures": concerns.failures(engagement),
-        "warnings": concerns.warnings(engagement) + _unpushed(session),
+        "warnings": concerns.warnings(engagement) + unpushed(session),
     }
 
 
@@ -75,7 +75,7 @@ def step(session: Session, found: Step) -> Json:
         "command": found.command or None,
         "instructions": instructions(session, found, setting),
         "blockers": [blocker.as_json() for blocker in found.blockers],
-        "warnings": [concerns.OFFLINE] * session.offline + _unpushed(session),
+        "warnings": [concerns.OFFLINE] * session.offline + unpushed(session),
         "documents": str(mirror),
         "repo": str(session.repo.root) if session.repo else None,
     }
@@ -161,7 +161,7 @@ def _standing(standing: evidence.Standing) -> Json:
     return found | {"flagged": standing.flagged, "result": result and result.fact.values("kind")}
 
 
-def _unpushed(session: Session) -> list[str]:
+def unpushed(session: Session) -> list[str]:
     try:
         paths = mirroring.edits(session, session.mirror, DOCUMENT_PATHS)
     except FdeError as error:

@@ -120,7 +120,8 @@ class Session:
                 faults.append(f"The content of {document.path} cannot be read: {error.message}")
         repo = self.repo if self.state.phase in ("plan", "prototype", "build") else None
         local = Local(
-            primitives=self.context.templates.primitives,
+            primitives=tuple(self.context.templates.vocabulary["primitives"]),
+            base_types=tuple(self.context.templates.vocabulary["types"]),
             attempt_cap=self.context.settings.attempts,
             tree=repo.code_tree() if repo else None,
             trusted=self.memory.get("trusted"),

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from fde_engine.engagement import resources
 from fde_engine.engagement.documents import DOCUMENT_PATHS
 from fde_engine.files import write_atomically
 from fde_engine.operations import publishing
@@ -36,6 +37,8 @@ def task_folder(session: Session, kind: str, id: str, attempt: int = 1) -> Itera
                 write_atomically(documents / path, data)
         task = {"engagement": session.slug, "kind": kind, "id": id, "attempt": attempt}
         places = {"documents": str(documents), "output": output and str(output)}
-        (root / "task.json").write_text(json.dumps(task | places))
+        made = {"resources": [made.values("kind") for made in session.state.provisioned.values()]}
+        (root / "task.json").write_text(json.dumps(task | places | made))
         variables = {"FDE_TASK": str(root / "task.json"), "FDE_STORE": session.store.name}
+        variables |= resources.variables(session.engagement)
         yield TaskFolder(root, documents, root / CODE, output, git.environment() | variables)

@@ -76,6 +76,7 @@ def attest(
         result = ResultRecorded(
             item=item.id,
             item_hash=session.engagement.item_hash(item),
+            covers=session.engagement.covers(item),
             passed=passed,
             commit=commit,
             tree=session.engagement.tree,
@@ -102,7 +103,10 @@ def uncommitted(session: Session, repo: Repo) -> list[str]:
 
 _STORE_PARTS = (
     "team",
-    *(f"fde/{part}" for part in ("engagements", "journals", "index", "handback", ".locks", "playbook.md")),
+    *(
+        f"fde/{part}"
+        for part in ("engagements", "journals", "index", "handback", "lessons", "set-aside", ".locks", "playbook.md")
+    ),
 )
 
 

@@ -9,6 +9,7 @@ JOURNALS = "fde/journals"
 INDEX = "fde/index"
 HANDBACK = "fde/handback"
 SET_ASIDE = "fde/set-aside"
+LESSONS = "fde/lessons/v1"
 PLAYBOOK = "fde/playbook.md"
 
 
@@ -31,6 +32,10 @@ def is_safe(path: str) -> bool:
 
 def card(slug: str) -> str:
     return f"{INDEX}/{slug}.json"
+
+
+def lessons(slug: str) -> str:
+    return f"{LESSONS}/{slug}.md"
 
 
 def ticket_prefix(slug: str) -> str:

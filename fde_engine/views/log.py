@@ -4,6 +4,7 @@ from typing import assert_never
 
 from fde_engine.engagement import events as ev
 from fde_engine.engagement import evidence
+from fde_engine.engagement.approvals import HOW_WORDS
 from fde_engine.engagement.lifecycle import before
 from fde_engine.engagement.state import State
 
@@ -32,8 +33,7 @@ def sentence(state: State, fact: ev.Fact) -> str:
         case ev.Decided():
             return f"decided: {fact.text}"
         case ev.Approved():
-            how = "typed at a terminal" if fact.how == "terminal" else "relayed"
-            return f"recorded that {fact.by} approved the {fact.gate} ({how})"
+            return f"recorded that {fact.by} approved the {fact.gate} ({HOW_WORDS[fact.how]})"
         case ev.Rejected():
             return f"recorded that {fact.by} rejected the {fact.gate}: {fact.reason}"
         case ev.PhaseEntered():
@@ -72,6 +72,13 @@ def sentence(state: State, fact: ev.Fact) -> str:
         case ev.Reviewed():
             verb = "approved" if fact.approved else "asked for changes to"
             return _joined(f"recorded that {fact.reviewer} {verb} {fact.subject} at {fact.head[:10]}", fact.note)
+        case ev.Discovered():
+            active = sum(bool(found.records) for found in fact.types)
+            return f"found {len(fact.types)} data type(s) in the account, {active} with data in {fact.days} day(s)"
+        case ev.Provisioned():
+            return f"provisioned {fact.name} as {fact.id}"
+        case ev.LessonsRecalled():
+            return "\n".join(["recalled from the playbook:", *(lesson.title for lesson in fact.lessons)])
         case _:
             assert_never(fact)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from fde_engine.engagement import adapting, approvals, attempts, evidence, reviews
+from fde_engine.engagement import adapting, approvals, attempts, concerns, evidence, resources, reviews
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.steps import Step
@@ -44,6 +44,8 @@ def prompt(
         approvals=approvals.approvals(engagement),
         adapting=adapting,
         evidence=evidence,
+        concerns=concerns,
+        resources=resources,
         reviews=reviews,
         sources=sources,
         inline=inline,

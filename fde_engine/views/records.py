@@ -1,6 +1,6 @@
 """The documents that the engine writes: findings, the verification record and the build log."""
 
-from fde_engine.engagement import approvals, concerns, evidence
+from fde_engine.engagement import approvals, concerns, evidence, observations
 from fde_engine.engagement.documents import DOCUMENTS, Document
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.views import markers
@@ -15,6 +15,8 @@ def exists(engagement: Engagement, document: Document) -> bool:
         return state.blob(document.path) is not None
     if document.name == "findings":
         return bool(state.answers or state.verdicts or state.decisions)
+    if document.name == "log" and state.provisioned:
+        return True
     return any(visit.fact.phase == document.phase for visit in state.history)
 
 
@@ -25,6 +27,7 @@ def render(templates: Templates, engagement: Engagement, document: Document, own
         evidence=evidence,
         approvals=approvals,
         concerns=concerns,
+        observations=observations,
     )
     lead = f"Data mode: {evidence.data_mode(engagement)}" if document.name == "verification" else ""
     return markers.with_block(own, text, lead)

@@ -141,6 +141,7 @@ def _sections(engagement: Engagement) -> list[Section]:
             [f"- {a.fact.topic} ({a.fact.title}): {a.fact.text}" for a in state.answers if not a.fact.parked],
             "interview/findings.md",
         ),
+        Section("Provisioned", 5, [f"- {made.name}: {made.id}" for made in state.provisioned.values()], "build/log.md"),
         Section("Sources", 6, [f"- {s.text or s.original + ' (no text)'}" for s in state.sources.values()], log),
     ]
 
@@ -159,7 +160,7 @@ def _open_questions(engagement: Engagement) -> list[str]:
 def _progress(standing: evidence.Standing) -> str:
     item, result = standing.item, standing.result
     manual = f" ({evidence.describe(result.fact)})" if result and result.fact.attested_by else ""
-    return f"- {item.id} ({item.title}) {evidence.STATUS_WORDS[standing.status]}{manual}"
+    return f"- {item.id} ({item.title}) {standing.describe()}{manual}"
 
 
 def _render(section: Section, kept: int, width: int, terse: bool) -> str:

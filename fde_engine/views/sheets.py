@@ -19,7 +19,14 @@ class TopicBank(BaseModel):
 
 class Primitive(BaseModel):
     suits: str
+    call: str = ""
+    traps: list[str] = []
 
 
 class Capabilities(BaseModel):
+    checked: str
+    against: str
+    client: str
     primitives: dict[str, Primitive]
+    types: dict[str, str]
+    gaps: dict[str, str]

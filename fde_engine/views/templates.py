@@ -64,10 +64,11 @@ class Templates:
             raise self._broken(name, str(error)) from None
 
     @cached_property
-    def primitives(self) -> tuple[str, ...]:
+    def vocabulary(self) -> dict[str, Any]:
+        """Always the bundled capability sheet, since every machine must agree on what is valid."""
         import tomllib
 
-        return tuple(tomllib.loads((BUNDLED / "templates/capabilities.toml").read_text("utf-8"))["primitives"])
+        return tomllib.loads((BUNDLED / "templates/capabilities.toml").read_text("utf-8"))
 
     @cached_property
     def _environment(self) -> "Environment":

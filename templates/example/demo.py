@@ -1,6 +1,7 @@
-"""Take the invented Toolshed example from its sources to a complete retro: python demo.py FOLDER.
+"""Take the invented Toolshed example from its sources to a complete retro: python demo.py FOLDER [--fulcra].
 
 The commands are real. A script stands in for the coding agent, and this one speaks for the client.
+With --fulcra it creates one data type in the account that is signed in, and records the invented loans there.
 """
 
 import json
@@ -15,7 +16,7 @@ HERE = Path(__file__).parent.resolve()
 MARK = ".made-by-the-demo"
 
 
-def prepare(folder: Path) -> None:
+def prepare(folder: Path, fulcra: bool) -> None:
     """Everything, the store and this machine's trust included, stays inside the folder."""
     if (folder / MARK).exists():
         shutil.rmtree(folder)
@@ -29,6 +30,8 @@ def prepare(folder: Path) -> None:
         del os.environ[name]
     os.environ.update({f"XDG_{kind}_HOME": str(folder / ".home" / kind) for kind in ("DATA", "CACHE", "CONFIG")})
     os.environ.update(FDE_STORE=str(folder / "store"), FDE_AGENT="demo", FDE_ATTEMPTS="1")
+    if not fulcra:
+        os.environ["HOME"] = str(folder / ".home")  # Where there is no login.
     os.environ["SCRIPTED_AGENT"] = str(HERE / "scripted_agent.py")
 
 
@@ -43,8 +46,8 @@ def sh(command: str, expect: int = 0) -> None:
         sys.exit(f"The demo expected exit code {expect}, and got {code}.")
 
 
-def main(folder: Path) -> None:
-    prepare(folder)
+def main(folder: Path, fulcra: bool) -> None:
+    prepare(folder, fulcra)
     run = "fde-engine run toolshed --worker 'cmd:python3 \"$SCRIPTED_AGENT\"'"
     client = "--by 'The example client'"
 
@@ -66,9 +69,12 @@ def main(folder: Path) -> None:
     sh(f"fde-engine approve toolshed plan {client}")
     sh(run)
     sh(f"fde-engine approve toolshed verification {client}")
-    say("No Fulcra account is in use, so the engine saw no live data. Going on takes a waiver, on the record.")
-    sh("fde-engine phase toolshed build --waive 'the demo has no Fulcra account, so loans stay in a local file'")
+    if not fulcra:
+        say("V2 exited 0, but the engine saw nothing reach Fulcra. Going on takes a waiver, on the record.")
+        sh("fde-engine phase toolshed build --waive 'the demo has no Fulcra account, so loans stay in a local file'")
     sh(run)
+    say("Every need can be followed from its source to its commit.")
+    sh("fde-engine trace toolshed N1")
     say("Any agent could take over from this brief.")
     sh("fde-engine resume toolshed")
     say("The program that was built:")
@@ -82,4 +88,5 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if sys.argv[1:] else "toolshed-demo").resolve())
+    named = [word for word in sys.argv[1:] if word != "--fulcra"]
+    main(Path(named[0] if named else "toolshed-demo").resolve(), "--fulcra" in sys.argv)

@@ -5,6 +5,8 @@ import sys
 from datetime import date
 from pathlib import Path
 
+from ledger import send
+
 SHEET = Path("sheet.csv")
 
 
@@ -13,20 +15,22 @@ def on_loan(sheet: Path) -> dict[str, dict[str, str]]:
     return {tag: row for tag, row in latest.items() if row["action"] == "out"}
 
 
-def record(sheet: Path, day: date, action: str, tag: str, tool: str = "", member: str = "") -> None:
+def record(sheet: Path, day: date, action: str, tag: str, tool: str = "", member: str = "") -> dict[str, str]:
     loan = on_loan(sheet).get(tag)
     if bool(loan) == (action == "out"):
         raise ValueError(f"tag {tag} is {'out already' if loan else 'not out'}")
     if loan:
         tool, member = loan["tool"], loan["member"]
+    row = {"date": day.isoformat(), "tag": tag, "tool": tool, "member": member, "action": action}
     with sheet.open("a", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerow([day, tag, tool, member, action])
+        csv.writer(file, lineterminator="\n").writerow(row.values())
+    return row
 
 
 if __name__ == "__main__":
     if (*sys.argv[1:2], len(sys.argv)) not in (("out", 5), ("back", 3)):
         sys.exit(__doc__)
     try:
-        record(SHEET, date.today(), *sys.argv[1:])
+        print(send([record(SHEET, date.today(), *sys.argv[1:])]))
     except ValueError as error:
         sys.exit(str(error))

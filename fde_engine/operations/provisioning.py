@@ -1,0 +1,85 @@
+"""`discover` and `provision`: what the Fulcra account has, and what the architecture needs it to have."""
+
+from typing import Literal, NamedTuple
+
+from fde_engine.engagement import approvals, resources
+from fde_engine.engagement.events import DataType, Discovered, Provisioned
+from fde_engine.engagement.resources import Resource
+from fde_engine.engagement.validation import validate
+from fde_engine.errors import FdeError
+from fde_engine.fulcra import definitions
+from fde_engine.fulcra.catalog import Catalog
+from fde_engine.operations import opening
+from fde_engine.operations.context import Context
+from fde_engine.operations.moving import refusal
+from fde_engine.operations.session import Session
+from fde_engine.views.templates import one_line
+
+
+class Provision(NamedTuple):
+    resource: Resource
+    status: Literal["created", "exists", "to create"]
+    id: str | None
+
+
+def discover(context: Context, slug: str, days: int) -> Session:
+    opening.read(context, slug)  # A mistyped slug should cost no survey.
+    catalog = Catalog(context.fulcra)
+    names = {id: one_line(str(entry.get("name") or id)) for id, entry in catalog.entries().items()}
+    counts = catalog.arrivals(days)
+    types = [DataType(id=id, name=name, records=counts[id]) for id, name in names.items()]
+    fact = Discovered(days=days, types=tuple(sorted(types, key=lambda found: (-found.records, found.name, found.id))))
+    with opening.edit(context, slug, push=True) as session:
+        if not session.state.discovery or session.state.discovery.fact != fact:
+            session.record(fact)
+        return session
+
+
+def provision(context: Context, slug: str, dry_run: bool = False) -> list[Provision]:
+    """The account is asked each time, so a crash before the journal heard of a type cannot make a second."""
+    if dry_run:
+        session = opening.read(context, slug)
+        found = [(resource, _definition(session, resource).find()) for resource in _approved(session)]
+        return [Provision(resource, "exists" if id else "to create", id) for resource, id in found]
+    done = []
+    with opening.edit(context, slug, push=True) as session:
+        for resource in _approved(session):
+            definition = _definition(session, resource)
+            existing = definition.find()
+            id = existing or definition.provide()
+            fact = Provisioned(key=resource.key, name=resource.name, id=id, fields=dict(resource.fields))
+            if existing and resource.fields:
+                definitions.add_fields(context.fulcra, existing, dict(resource.fields))
+            if session.state.provisioned.get(resource.key) != fact:
+                session.record(fact)
+            done.append(Provision(resource, "exists" if existing else "created", fact.id))
+    return done
+
+
+def _approved(session: Session) -> list[Resource]:
+    engagement, hint = session.engagement, f"See `fde-engine next {session.slug}`."
+    if (found := approvals.approval(engagement, "architecture")).status != "current":
+        message = f"Only an approved architecture is provisioned, and this one is {found.describe().rstrip('.')}."
+        raise FdeError("unapproved", message, hint)
+    if unreadable := [b for b in validate(engagement, "architecture") if b.code in _AMBIGUOUS]:
+        raise refusal("provision", unreadable, "Correct architecture.md, then approve it again.")
+    return resources.wanted(engagement)
+
+
+_AMBIGUOUS = ("grammar", "no-base-type", "untyped-fields", "long-tag")
+
+
+def _definition(session: Session, resource: Resource) -> definitions.Definition:
+    client = session.context.fulcra
+    if resource.base == resources.TAG:
+        return definitions.tag(client, resource.name)
+    # A type is known by this mark, not by its name: the user's own of that name must not get a check's records.
+    mark = f"[fde-engine {session.slug} {resource.key}]"
+    return definitions.custom_type(
+        client,
+        resource.base,
+        resource.name,
+        f"For {session.state.title}. {mark}",
+        lambda row: mark in str(row.get("description")),
+        dict(resource.fields),
+    )
