@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from fde_engine.cli.output import Output, printable
+from fde_engine.cli.output import Output
+from fde_engine.text import printable
 from fde_engine.hosts.agents import AGENTS, start_up_reply
 from fde_engine.operations.context import Context
 

@@ -12,6 +12,8 @@ SKILL = "fulcra-fde"
 PLUGIN = Path(__file__).with_name("opencode.js")
 COMMAND = "fde-engine context"
 CONTEXT_LIMIT = 10_000  # Characters. Codex drops the rest.
+# Gemini CLI announces an automatic compaction, and waits for its hooks, before every turn, due or not.
+MATCHERS = {"PreCompress": {"matcher": "manual"}}
 
 
 class Scope(NamedTuple):
@@ -61,7 +63,7 @@ def handlers(agent: str) -> Handlers:
 
 
 def start_up_reply(text: str, subjects: list[str]) -> str:
-    """What all four take from a start-up hook. Codex refuses any further key."""
+    """What the agents take from a start-up hook. Codex refuses any further key."""
     if len(text) > CONTEXT_LIMIT:
         rest = f"\n\n(Cut for length. `{COMMAND}` prints the whole of {', '.join(subjects)}.)"
         text = text[: CONTEXT_LIMIT - len(rest)] + rest

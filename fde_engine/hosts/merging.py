@@ -4,7 +4,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fde_engine.hosts.agents import COMMAND, Handlers
+from fde_engine.hosts.agents import COMMAND, MATCHERS, Handlers
 from fde_engine.hosts.record import Added, fingerprint
 from fde_engine.hosts.settings_file import SettingsFile
 
@@ -35,7 +35,7 @@ def merge(path: Path, data: bytes | None, wanted: Handlers, added: Added) -> Mer
             if not group["hooks"]:
                 groups.remove(group)
         if event in wanted and not found:
-            groups.append({"hooks": [wanted[event]]})
+            groups.append({**MATCHERS.get(event, {}), "hooks": [wanted[event]]})
         if event in wanted and (unchanged or not found):
             ours[event] = fingerprint(wanted[event])
         elif found and not unchanged:

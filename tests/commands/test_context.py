@@ -7,6 +7,7 @@ import time
 import pytest
 
 from tests import acme
+from tests.agents.test_real_tools import model, tool  # noqa: F401 - fixtures
 
 DOCUMENT = "agents/repos/work.md"
 
@@ -133,8 +134,8 @@ def test_a_hanging_store_is_not_waited_for_and_what_is_cached_is_shown(fde, acco
     account.latency = 0
     assert "Not finished after 1 s" in told["problems"][0]
     assert "Acme Orders" in told["texts"]["acme"] and "First" in told["texts"][DOCUMENT]
-    copies = fde.home.glob(".cache/fde-engine/context/*/repos/*")
-    assert eventually(lambda copy=next(copies): copy.read_text() == "Second")  # noqa: B008
+    copy = next(fde.home.glob(".cache/fde-engine/context/*/repos/[!.]*"))
+    assert eventually(lambda: copy.read_text() == "Second")
 
 
 def test_no_login_and_a_bad_config_still_exit_0(fde):
@@ -216,3 +217,19 @@ def test_the_opencode_plugin_briefs_and_parks_through_both_of_its_interfaces(fde
     assert json.loads(subprocess.check_output(command, cwd=fde.folder, env=fde.env)) == ["# FDE engagement"] * 2
     assert eventually((store / "fde/engagements/acme/intake/brief.md").exists)
     assert json.loads(subprocess.check_output(command, cwd=fde.folder, env=fde.env | {"PATH": "/nowhere"})) == []
+
+
+def test_a_real_agent_gets_the_skill_and_the_brief_and_parks_on_exit(fde, store, tool, model, request):  # noqa: F811
+    flags = {
+        "claude": ["-p"],
+        "gemini": ["-p"],
+        "opencode1": ["run"],
+        "opencode2": ["run", "--standalone"],
+    }.get(request.node.callspec.id) or pytest.skip("Codex runs no hook until a person trusts it.")
+    fde("init", "acme", "--title", "Acme Orders")
+    fde("install", "--user", "--hooks")
+    acme.put(fde, "brief", acme.BRIEF)
+    env = fde.env | {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
+    subprocess.run([tool.program, *flags, "Hello"], cwd=fde.folder, env=env, input="", check=True, timeout=120)
+    assert all(text in json.dumps(model.requests) for text in ("fulcra-fde", "Acme Orders"))
+    assert eventually((store / "fde/engagements/acme/intake/brief.md").exists)

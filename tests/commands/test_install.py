@@ -172,6 +172,7 @@ def test_the_hooks_are_harmless_for_a_teammate_without_the_engine(fde):
     files = [json.loads(fde.read(path)) for path in (SETTINGS, ".codex/hooks.json", ".gemini/settings.json")]
     hooks = [groups[0]["hooks"][0] for values in files for groups in values["hooks"].values()]
     assert [hook["timeout"] for hook in hooks] == [10, 3, 3, 10, 3, 3, 10_000, 3000, 3000]
+    assert files[2]["hooks"]["PreCompress"][0]["matcher"] == "manual"
     for command in {hook["command"] for hook in hooks}:
         done = subprocess.run(command, shell=True, env={"PATH": str(fde.root / "bin")}, capture_output=True)
         assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
