@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Option
 
 from fde_engine.cli.output import Output
-from fde_engine.text import printable
 from fde_engine.hosts.agents import AGENTS, start_up_reply
 from fde_engine.operations.context import Context
+from fde_engine.text import printable
 
 _DONE = {"create": "created", "update": "updated", "remove": "removed", "keep": "kept"}
 
