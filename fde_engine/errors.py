@@ -1,5 +1,7 @@
 """The one error family. The command line renders it; nothing else catches it to print."""
 
+from collections.abc import Iterable
+
 
 class FdeError(Exception):
     """What happened (`message`) and what to do about it (`hint`), under a stable `code`."""
@@ -30,3 +32,10 @@ class Unreachable(FdeError):
 
 class Damaged(FdeError):
     """The store answered, and something that the journal names is `missing` or `corrupt`."""
+
+
+def did_you_mean(typed: str, known: Iterable[str]) -> str:
+    """The start of a hint, or nothing."""
+    from difflib import get_close_matches
+
+    return "".join(f"Did you mean {match}? " for match in get_close_matches(typed.lower(), list(known), 1))

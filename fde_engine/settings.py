@@ -8,7 +8,7 @@ from typing import Annotated
 from platformdirs import PlatformDirs
 from pydantic_core import ValidationError
 
-from fde_engine.errors import FdeError
+from fde_engine.errors import FdeError, did_you_mean
 from fde_engine.model import Model
 from fde_engine.text import decode
 
@@ -61,7 +61,8 @@ def _read_config(path: Path) -> dict[str, object]:
         return {}
     values = {key.lower().replace("-", "_"): value for key, value in read_toml(path).items()}
     if unknown := sorted(values.keys() - Settings.__annotations__.keys()):
-        hint = f"The settings are {', '.join(Settings.__annotations__)}."
+        known = Settings.__annotations__
+        hint = f"{did_you_mean(unknown[0], known)}The settings are {', '.join(known)}."
         raise FdeError("bad-setting", f"{path} has an unknown setting, '{unknown[0]}'.", hint)
     return values
 

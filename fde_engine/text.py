@@ -1,4 +1,6 @@
-"""Bytes to text, for everything that people and their tools write."""
+"""Bytes to text, for everything that people and their tools write, and text that is safe to show."""
+
+import re
 
 
 def decode(data: bytes) -> str | None:
@@ -22,3 +24,10 @@ def decode(data: bytes) -> str | None:
     if match is None:
         return None
     return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """Text from a shared store must not move the cursor or reorder a line, which could hide a command."""
+    uncoloured = re.sub(r"\x1b\[[\d;]*m", "", text).replace("\r\n", "\n")
+    controls = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+    return re.sub(controls, lambda match: match[0].encode("unicode_escape").decode(), uncoloured)

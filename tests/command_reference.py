@@ -3,6 +3,7 @@
 import typer
 
 from fde_engine.cli.app import COMMANDS, build
+from fde_engine.cli.examples import EXAMPLES
 
 SHARED = ("--store", "--agent", "--team", "--json", "--unsafe-allow-secrets")
 INTRODUCTION = """# Commands
@@ -38,4 +39,5 @@ def reference():
         for name in names:
             own = table(parameter for parameter in commands[name].params if parameter.opts[0] not in SHARED)
             parts += filter(None, [f"### `fde-engine {name}`", commands[name].help, own])
+            parts.append("\n".join(["```sh", *(f"fde-engine {example}" for example in EXAMPLES[name]), "```"]))
     return "\n\n".join(parts) + "\n"

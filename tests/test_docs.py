@@ -4,17 +4,28 @@ import re
 import shlex
 import subprocess
 import sys
+from itertools import chain
 from pathlib import Path
 
+import pytest
+import typer
+
+from fde_engine.cli.app import build
+from fde_engine.cli.examples import EXAMPLES
 from tests import acme, generated
 from tests.intake import files
+from tests.standin import StandIn
 
 ROOT = Path(__file__).parent.parent
+SKILL = ROOT / "skills/fulcra-fde"
+# The phase in which each page's commands are run.
+STARTS = {"SKILL": None, "interview": "interview", "architecture": "plan"}
+STARTS |= dict.fromkeys(("proof", "approvals", "hand-over"), "prototype")
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("skills/**/*.md")]
 
 
 def blocks(path):
-    return re.findall(r"^```sh\n(.*?)^```$", (ROOT / path).read_text(), re.M | re.S)
+    return re.findall(r"^ *```sh\n(.*?)^ *```$", (ROOT / path).read_text(), re.M | re.S)
 
 
 def test_the_generated_pages_are_current():
@@ -36,17 +47,35 @@ def test_the_demo_fails_a_check_goes_back_and_builds_a_program_that_works(fde):
     assert "plan -> prototype -> plan -> prototype -> build -> retro" in out
     assert "Ring M04: Drill (tag 11), out for 28 days" in out
     assert fde.json("status", "toolshed", "--store", "demo/store")["complete"]
+    assert "Back to plan" in fde.read("demo/report.html")
 
 
-def test_the_skill_is_valid_and_every_command_in_it_runs(fde):
-    subprocess.run([Path(sys.executable).with_name("agentskills"), "validate", ROOT / "skills/fulcra-fde"], check=True)
-    commands = [shlex.split(block)[1:] for block in blocks("skills/fulcra-fde/SKILL.md")]
-    fde.write("deck.pdf", files.pdf(["Count the orders"]))
-    fde(*next(command for command in commands if command[0] == "init"))
-    acme.reach(fde, "prototype")
-    for command in commands:
-        fde(*command, code=int(command[0] == "init"))
-    assert "Rewrite V2 for log-in" in fde("resume", "acme").out
+def test_the_skill_is_valid():
+    subprocess.run([Path(sys.executable).with_name("agentskills"), "validate", SKILL], check=True)
+
+
+@pytest.mark.parametrize("page", sorted(SKILL.rglob("*.md")), ids=lambda page: page.stem)
+def test_every_command_in_the_skill_runs(fde, page):
+    commands = [shlex.split(line)[1:] for block in blocks(page) for line in block.splitlines()]
+    assert len(commands) == len(re.findall(r"^ *fde-engine ", page.read_text(), re.M))
+    assert bool(commands) == (page.stem in STARTS)
+    if phase := STARTS.get(page.stem):
+        acme.reach(fde, phase)
+    else:
+        fde.write("deck.pdf", files.pdf(["Count the orders"]))
+    if page.stem == "proof":
+        fde.commit(spike="good")
+    with StandIn() as standin:
+        for command in commands:
+            fde(*command, **standin.sign_in(fde.home))
+
+
+def test_every_command_has_examples_that_the_command_line_accepts():
+    group = typer.main.get_command(build())
+    assert EXAMPLES.keys() == {"", *group.commands}
+    for example in chain(*EXAMPLES.values()):
+        name, *words = shlex.split(example)
+        group.commands[name].make_context(name, words)
 
 
 def test_every_link_and_every_test_that_the_docs_name_exists():

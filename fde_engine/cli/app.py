@@ -12,8 +12,9 @@ from typing import Annotated, Any
 import typer
 
 from fde_engine import __version__
-from fde_engine.cli.coercion import convert_lazily
+from fde_engine.cli.examples import epilog
 from fde_engine.cli.output import Output, Stderr, at_terminal
+from fde_engine.cli.typer_fixes import fix_typer
 from fde_engine.engagement.events import How
 from fde_engine.errors import FdeError, UsageError
 from fde_engine.operations.context import Context
@@ -24,6 +25,7 @@ COMMANDS = {
     "driving": ("Run an engagement", ("run", "init", "add", "sync")),
     "reading": ("See where things stand", ("status", "next", "resume", "list", "log", "cost")),
     "tracing": ("See where things stand", ("trace",)),
+    "reporting": ("See where things stand", ("report",)),
     "recording": ("Record what people said", ("answer", "decide")),
     "gating": ("Pass the gates", ("approve", "reject", "trust", "verify", "attest", "phase", "stop")),
     "account": ("Build on Fulcra", ("discover", "provision")),
@@ -48,7 +50,7 @@ def execute(arguments: list[str]) -> int:
         if re.search("[\ud800-\udfff]", "".join(arguments)):
             raise UsageError("An argument is not valid UTF-8.", "Use a UTF-8 locale, and rename any such file.")
         command = typer.main.get_command(build(arguments[0] if arguments else ""))
-        convert_lazily()
+        fix_typer()
         code = command.main(arguments or ["--help"], "fde-engine", standalone_mode=False)
         if code != 130:
             return int(code or 0)
@@ -64,7 +66,7 @@ def execute(arguments: list[str]) -> int:
     except OSError as failure:
         message = f"{failure.strerror or failure}: {failure.filename or 'a file on this machine'}."
         error = FdeError("io", message, "Check the path, its permissions and the free space.")
-    if "--json" in arguments:
+    if "--json" in arguments and "mcp" not in arguments[:1]:  # Its stdout belongs to the protocol.
         Output(
             {"error": {"code": error.code, "message": error.message, "hint": error.hint, **error.details}}, ""
         ).print(True)
@@ -74,13 +76,13 @@ def execute(arguments: list[str]) -> int:
 
 def build(wanted: str = "") -> typer.Typer:
     """With a command's name, only that command is imported and built, which keeps start-up short."""
-    app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
-    app.callback()(_root)
     everything = all(wanted not in names for _, names in COMMANDS.values())
+    app = typer.Typer(add_completion=everything, context_settings={"help_option_names": ["-h", "--help"]})
+    app.callback(epilog=epilog(""))(_root)
     for module, (heading, names) in COMMANDS.items():
         for name in names if everything else {wanted}.intersection(names):
             function = getattr(import_module(f"fde_engine.cli.{module}"), f"{name}_command")
-            app.command(name, rich_help_panel=heading)(
+            app.command(name, rich_help_panel=heading, epilog=epilog(name))(
                 _with_shared_options(function, writes=heading != "See where things stand")
             )
     return app
@@ -98,10 +100,7 @@ def _root(
     team: Team = "",
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
-    """Take a business plan, deck or idea to working software, with evidence for every step.
-
-    Start with: fde-engine run acme --from deck.pdf
-    """
+    """Take a business plan, deck or idea to working software, with evidence for every step."""
 
 
 def _with_shared_options(function: Callable[..., Output], writes: bool) -> Callable[..., int]:

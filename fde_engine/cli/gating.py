@@ -5,16 +5,17 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from fde_engine.cli.output import Output, indented, printable
-from fde_engine.cli.parameters import By, Repo, Slug
+from fde_engine.cli.output import Output, indented
+from fde_engine.cli.parameters import By, Repo, Slug, phase_named
 from fde_engine.engagement import evidence
 from fde_engine.engagement.events import Gate, PhaseEntered
 from fde_engine.engagement.items import Item
-from fde_engine.engagement.lifecycle import PHASES, Phase
+from fde_engine.engagement.lifecycle import PHASES
 from fde_engine.engagement.observations import mode
-from fde_engine.errors import FdeError
+from fde_engine.errors import FdeError, UsageError
 from fde_engine.operations import approving, moving, opening, verifying
 from fde_engine.operations.context import Context
+from fde_engine.text import printable
 
 GateName = Annotated[Gate, Argument(metavar="architecture|plan|verification", case_sensitive=False, help="The gate.")]
 Reason = Annotated[str, Option(metavar="TEXT", help="Why, for whoever comes next.")]
@@ -96,7 +97,9 @@ def attest_command(
 def phase_command(
     context: Context,
     slug: Slug,
-    phase: Annotated[str, Argument(metavar="PHASE", help=f"One of {', '.join(PHASES)}.")],
+    phase: Annotated[
+        str, Argument(metavar="PHASE", help=f"One of {', '.join(PHASES)}.", autocompletion=lambda: PHASES)
+    ],
     reason: Reason = "",
     waive: Annotated[str | None, Option(metavar="REASON", help="Pass the present blockers, on the record.")] = None,
     waive_item: Annotated[
@@ -104,11 +107,10 @@ def phase_command(
     ] = None,
 ) -> Output:
     """Move one phase forward, through its gate, or back to any earlier phase."""
-    target: Phase | None = next((known for known in PHASES if known == phase.strip().lower()), None)
-    if target is None:
-        raise FdeError(
-            "invalid-transition", f"invalid transition: '{phase}' is no phase.", f"Use one of {', '.join(PHASES)}."
-        )
+    try:
+        target = phase_named(phase)
+    except UsageError as error:  # The reference tool exits 1.
+        raise FdeError("invalid-transition", f"invalid transition: {error.message}", error.hint) from None
     return _moved(slug, moving.move(context, slug, target, reason, waive, waive_item or ()))
 
 

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from fde_engine.cli.output import Output
-from fde_engine.cli.parameters import Repo, Slug
+from fde_engine.cli.parameters import AnySlug, Repo, Slug
 from fde_engine.errors import UsageError
 from fde_engine.operations import copying, doctor, handing_over
 from fde_engine.operations.context import Context
@@ -40,7 +40,7 @@ def copy_command(
 
 def doctor_command(
     context: Context,
-    slug: Annotated[str, Argument(metavar="SLUG", help="Default: every engagement.", show_default=False)] = "",
+    slug: AnySlug = "",
     accept_loss: Annotated[
         bool, Option("--accept-loss", help="Go on without the parts of SLUG's journal that are beyond repair.")
     ] = False,

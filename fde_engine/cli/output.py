@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 import threading
 import time
@@ -10,7 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
+from fde_engine.text import printable
+
 if TYPE_CHECKING:
+    from rich.console import Group
     from rich.status import Status
 
 HEARTBEAT_SECONDS = 30
@@ -40,7 +42,7 @@ class Table(NamedTuple):
 
 class Output(NamedTuple):
     data: object
-    text: str | Table
+    text: "str | Table | Group"  # A Group is drawn, and is only for a terminal.
     exit_code: int = 0
 
     def print(self, as_json: bool) -> None:
@@ -49,15 +51,12 @@ class Output(NamedTuple):
         elif isinstance(self.text, Table):
             self.text.print()
             Output(None, self.text.footer).print(False)
+        elif not isinstance(self.text, str):
+            from rich.console import Console
+
+            Console().print(self.text)
         elif self.text:
             print(printable(self.text).rstrip("\n"))
-
-
-def printable(text: str) -> str:
-    """Text from a shared store must not move the cursor or reorder a line, which could hide a command."""
-    uncoloured = re.sub(r"\x1b\[[\d;]*m", "", text).replace("\r\n", "\n")
-    controls = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
-    return re.sub(controls, lambda match: match[0].encode("unicode_escape").decode(), uncoloured)
 
 
 def at_terminal() -> bool:

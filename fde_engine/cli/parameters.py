@@ -3,11 +3,39 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
+
+from fde_engine.engagement.lifecycle import PHASES, Phase
+from fde_engine.errors import FdeError, UsageError, did_you_mean
+from fde_engine.settings import load_settings
+from fde_engine.stores import layout
+from fde_engine.stores.choice import open_store
+
+
+def phase_named(typed: str) -> Phase:
+    for phase in PHASES:
+        if phase == typed.strip().lower():
+            return phase
+    raise UsageError(f"'{typed}' is no phase.", f"{did_you_mean(typed, PHASES)}Use one of {', '.join(PHASES)}.")
+
+
+def _slugs(ctx: Context) -> list[str]:
+    """For the shell's completion, in which an error has nowhere to go."""
+    try:
+        settings = load_settings(store=ctx.params.get("store") or ctx.find_root().params.get("store"))
+        return sorted(filter(layout.is_slug, open_store(settings.store).listing(layout.ENGAGEMENTS).folders))
+    except FdeError:
+        return []
+
 
 WORKERS = "claude, codex, gemini, opencode, model:NAME, cmd:COMMAND"
 
-Slug = Annotated[str, Argument(metavar="SLUG", help="The engagement's short name, such as acme.")]
+Slug = Annotated[
+    str, Argument(metavar="SLUG", help="The engagement's short name, such as acme.", autocompletion=_slugs)
+]
+AnySlug = Annotated[
+    str, Argument(metavar="SLUG", help="Default: every engagement.", show_default=False, autocompletion=_slugs)
+]
 Title = Annotated[str, Option(metavar="TEXT", help="Its name for people. Default: the slug.")]
 Sources = Annotated[
     list[Path] | None, Option("--from", metavar="FILE", help="A deck, plan or other source. Can be repeated.")

@@ -1,13 +1,15 @@
 """`status`, `next`, `resume`, `list` and `log`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from fde_engine.cli.output import Output, Table, indented
-from fde_engine.cli.parameters import Slug
+from fde_engine.cli.parameters import Slug, phase_named
 from fde_engine.engagement import gates, spending
+from fde_engine.engagement.lifecycle import PHASES
 from fde_engine.engagement.state import State
 from fde_engine.engagement.steps import Step, next_step
 from fde_engine.operations import listing, opening, reading
@@ -18,6 +20,10 @@ def status_command(context: Context, slug: Slug) -> Output:
     """Show the phase, the documents and what blocks the next move."""
     session = opening.read(context, slug)
     status = reading.status(session)
+    if sys.stdout.isatty():
+        from fde_engine.cli.dashboard import dashboard
+
+        return Output(status, dashboard(session.engagement, status))
     lines = [f"{slug} — {status['title']}", f"phase: {status['phase']} (updated {status['updated_at']})"]
     lines += [f"  [{'x' if written else ' '}] {path}" for path, written in status["artifacts"].items()]
     lines.append(f"next: {status['next']}")
@@ -54,11 +60,22 @@ def resume_command(
     return Output(reading.status(session) | bus.as_json() | {"brief": brief}, brief)
 
 
-def list_command(context: Context) -> Output:
-    """List the engagements in the store."""
-    cards = listing.list_engagements(context)
-    text = "\n".join(f"{card.slug}\t{card.phase}\t{' '.join(card.title.split())}" for card in cards)
-    return Output([card.values("format") for card in cards], text)
+def list_command(
+    context: Context,
+    phase: Annotated[
+        list[str] | None,
+        Option("--phase", metavar="PHASE", help="Only those in it. Can be repeated.", autocompletion=lambda: PHASES),
+    ] = None,
+) -> Output:
+    """List the engagements in the store, and who each waits on."""
+    phases = [phase_named(word) for typed in phase or () for word in typed.split(",")] or PHASES
+    cards = [card for card in listing.list_engagements(context) if card.phase in phases]
+    data = [card.values("format") for card in cards]
+    if not sys.stdout.isatty():
+        return Output(data, Table([], [[card.slug, card.phase, card.title] for card in cards]))
+    rows = [[c.slug, c.title, "complete" if c.complete else c.phase, c.waiting_on, c.waiting_for] for c in cards]
+    nothing = "None is in that phase." if phase else "No engagement yet. Start one: fde-engine run acme --from deck.pdf"
+    return Output(data, Table(["slug", "title", "phase", "waiting on", "to"], rows) if rows else nothing)
 
 
 def log_command(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from rich.console import Console
 from rich.syntax import Syntax
 
-from fde_engine.cli.output import printable
+from fde_engine.text import printable
 
 with suppress(ImportError):
     import readline  # Gives input() line editing, and lines of any length.

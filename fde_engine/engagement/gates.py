@@ -1,6 +1,7 @@
 """What stands between an engagement and its next phase, in the order in which to clear it."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from fde_engine.engagement import evidence, observations, reviews
 from fde_engine.engagement.approvals import approval
@@ -15,7 +16,13 @@ Rule = Callable[[Engagement], Iterator[Blocker]]
 
 
 def blockers(engagement: Engagement) -> list[Blocker]:
-    return [*standing_blockers(engagement), *_phase_blockers(engagement)]
+    return list(_blockers(engagement))
+
+
+@lru_cache(maxsize=2)
+def _blockers(engagement: Engagement) -> tuple[Blocker, ...]:
+    """A snapshot never changes, and one command asks many times."""
+    return (*standing_blockers(engagement), *_phase_blockers(engagement))
 
 
 def standing_blockers(engagement: Engagement) -> list[Blocker]:

@@ -12,7 +12,6 @@ from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, Inpu
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS, is_version_at_least
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
-from fde_engine.cli.output import printable
 from fde_engine.engagement import concerns, gates, resources
 from fde_engine.engagement.documents import DOCUMENTS
 from fde_engine.engagement.events import Gate
@@ -22,6 +21,7 @@ from fde_engine.mcp.parameters import Slug
 from fde_engine.operations import approving, opening
 from fde_engine.operations.context import Context
 from fde_engine.operations.reading import Json
+from fde_engine.text import printable
 
 _KEY = "approval"
 _ASK_AGAIN = "Nothing was recorded. Tell the person, and ask again when they are ready."

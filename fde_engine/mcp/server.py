@@ -91,7 +91,7 @@ def _in_context(tool: Tool, served: Context) -> Callable[..., CallToolResult | I
                     # Without a mirror here, one in a folder above would be taken up and pushed.
                     Path(folder, "fde", arguments["slug"]).mkdir(parents=True)
                 context = Context(served.settings, notes, Path(folder), "relayed", served.allow_secrets)
-                context.store = served.store
+                context.store, context.has_mirror = served.store, False
                 result = tool(context, **arguments)
         except FdeError as error:
             return _refusal(error, notes)

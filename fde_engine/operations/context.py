@@ -40,6 +40,7 @@ class Context:
         self.folder = folder
         self.how: How = how
         self.allow_secrets = allow_secrets
+        self.has_mirror = True
         self.templates = Templates(settings.templates)
 
     @cached_property

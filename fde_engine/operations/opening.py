@@ -6,7 +6,7 @@ from typing import Literal
 
 from fde_engine.engagement import concerns
 from fde_engine.engagement.documents import STATE_FILE
-from fde_engine.errors import FdeError, Unreachable
+from fde_engine.errors import FdeError, Unreachable, did_you_mean
 from fde_engine.operations import mirroring, publishing, reconciling
 from fde_engine.operations.context import Context
 from fde_engine.operations.session import Session
@@ -65,7 +65,7 @@ def edit(
 def finish(session: Session, mirror: Literal["make", "update", "leave"]) -> None:
     try:
         session.store.each(lambda write: write(), [lambda: publishing.publish(session), *session.afterwards])
-        if mirror == "make" or (mirror == "update" and session.mirror.exists()):
+        if session.context.has_mirror and (mirror == "make" or (mirror == "update" and session.mirror.exists())):
             mirroring.pull(session, session.mirror, merging=False)
     except (FdeError, OSError) as error:
         # The journal has the event, so the operation happened. Failing now would invite a repeat.
@@ -80,5 +80,6 @@ def _existing(context: Context, slug: str) -> Session:
 
 
 def not_found(context: Context, slug: str, how_to_start: str) -> FdeError:
-    hint = context.left_behind(slug.__eq__) or f"See what is there with `fde-engine list`, or {how_to_start}."
+    guess = did_you_mean(slug, set(context.store.listing(layout.ENGAGEMENTS).folders) - {slug})
+    hint = context.left_behind(slug.__eq__) or f"{guess}See what is there with `fde-engine list`, or {how_to_start}."
     return FdeError("not-found", f"no engagement '{slug}' in {context.store.name}.", hint)

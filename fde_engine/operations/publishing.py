@@ -1,9 +1,9 @@
 """Writing the views: the files in the store that are made from the journal."""
 
-from fde_engine.engagement import gates
 from fde_engine.engagement.documents import STATE_FILE
 from fde_engine.engagement.hashing import blob_id
 from fde_engine.engagement.lifecycle import Phase
+from fde_engine.engagement.waiting import waiting
 from fde_engine.model import Model
 from fde_engine.operations.session import Session
 from fde_engine.stores import layout
@@ -19,13 +19,15 @@ class Card(Model):
     title: str
     phase: Phase
     complete: bool = False
+    waiting_on: str = ""  # Empty for an engagement of the reference tool that has not been opened.
+    waiting_for: str = ""
 
 
 def card(session: Session) -> Card:
     engagement = session.engagement
-    return Card(
-        slug=session.slug, title=session.state.title, phase=engagement.phase, complete=gates.is_complete(engagement)
-    )
+    on, what = waiting(engagement)
+    named = Card(slug=session.slug, title=session.state.title, phase=engagement.phase)
+    return named.replace(complete=not what, waiting_on=on, waiting_for=what)
 
 
 def view(session: Session, path: str) -> bytes | None:

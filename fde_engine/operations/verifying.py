@@ -89,12 +89,14 @@ def attest(
 
 
 def uncommitted(session: Session, repo: Repo) -> list[str]:
-    """Neither a store kept inside the repo nor a source file left there is a change to the code."""
+    """A store kept inside the repo, or a source file or report left there, is no change to the code."""
     sources = {source.blob for source in session.state.sources.values()}
     names = {Path(path).name for path in session.state.sources}
 
     def is_code(file: Path) -> bool:
         if any(file.is_relative_to(Path(session.store.name, part)) for part in _STORE_PARTS):
+            return False
+        if file.name == f"{session.slug}-report.html":
             return False
         return not (file.name in names and file.is_file() and blob_id(file.read_bytes()) in sources)
 

@@ -11,7 +11,7 @@ from pydantic_core import ValidationError
 
 from fde_engine.errors import FdeError
 from fde_engine.settings import FOLDERS, read_toml
-from fde_engine.text import decode
+from fde_engine.text import decode, printable
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -76,12 +76,13 @@ class Templates:
 
         loader = FunctionLoader(lambda name: decode(p.read_bytes()) if (p := self.path(name)).is_file() else None)
         environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+        environment.autoescape = lambda name: ".html" in (name or "")
         compiled = FOLDERS.user_cache_path / "templates"
         with suppress(OSError):
             compiled.mkdir(parents=True, exist_ok=True)
         if os.access(compiled, os.W_OK):
             environment.bytecode_cache = FileSystemBytecodeCache(str(compiled))
-        environment.filters.update(quoted=quoted, fenced=fenced, line=one_line)
+        environment.filters.update(quoted=quoted, fenced=fenced, line=one_line, printable=printable)
         return environment
 
     def _broken(self, name: str, cause: str) -> FdeError:

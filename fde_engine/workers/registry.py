@@ -1,6 +1,6 @@
 """From a `--worker` value to a worker. A new kind of worker is one more case here."""
 
-from fde_engine.errors import UsageError
+from fde_engine.errors import UsageError, did_you_mean
 from fde_engine.settings import Settings
 from fde_engine.workers.agents import AGENTS, coding_agent
 from fde_engine.workers.command import CommandWorker
@@ -20,4 +20,7 @@ def worker_named(name: str, settings: Settings) -> Worker | Delegate:
             return builtin_worker(argument, settings)
         case agent if agent in AGENTS:
             return coding_agent(agent, argument, settings)
-    raise UsageError(f"Unknown worker '{name}'.", f"Use {', '.join(AGENTS)}, model:NAME, cmd:COMMAND or bus:AGENT.")
+    raise UsageError(
+        f"Unknown worker '{name}'.",
+        f"{did_you_mean(kind, AGENTS)}Use {', '.join(AGENTS)}, model:NAME, cmd:COMMAND or bus:AGENT.",
+    )

@@ -63,6 +63,7 @@ def main(folder: Path, fulcra: bool) -> None:
     sh(run)
     say("A blanket waiver cannot hide that.")
     sh("fde-engine phase toolshed build --waive 'we are in a hurry'", expect=1)
+    sh("fde-engine decide toolshed 'Every tool gets a numbered tag, since names repeat.'")
     say("So the engagement goes back to the plan, which needs approving again.")
     sh("fde-engine phase toolshed plan --reason 'Two tools are called Drill. Tell them apart by tag number.'")
     sh(run)
@@ -80,11 +81,14 @@ def main(folder: Path, fulcra: bool) -> None:
     say("The program that was built:")
     os.chdir("code")
     sh("python3 -B overdue.py 2026-04-04")
+    os.chdir(folder)
+    say("And a page for the client:")
+    sh("fde-engine report toolshed --output report.html")
 
     status = json.loads(subprocess.check_output(["fde-engine", "status", "toolshed", "--json"]))
     if not status["complete"]:
         sys.exit("The engagement did not complete.")
-    say(f"Complete. The documents, the code and the store are in {folder}.")
+    say(f"Complete. Open {folder / 'report.html'}. The documents, the code and the store are beside it.")
 
 
 if __name__ == "__main__":

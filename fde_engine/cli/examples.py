@@ -1,0 +1,44 @@
+"""The examples in each command's help and in the command reference."""
+
+EXAMPLES = {
+    "": ["run acme --from deck.pdf", "list", "resume acme --checkout acme"],
+    "run": ["run acme --from deck.pdf --worker claude", "run acme --worker codex --jobs 3 --budget 20"],
+    "init": ['init acme --title "Acme Orders" --from deck.pdf', "init tips --idea 'Split the tips'"],
+    "add": ["add acme prices.xlsx notes.docx"],
+    "sync": ["sync acme push"],
+    "status": ["status acme"],
+    "next": ["next acme --json"],
+    "resume": ["resume acme", "resume acme --checkout acme"],
+    "list": ["list", "list --phase build"],
+    "log": ["log acme"],
+    "cost": ["cost acme"],
+    "trace": ["trace acme", "trace acme N2 --mermaid"],
+    "report": ["report acme --output acme.html", "report"],
+    "answer": ['answer acme T3 "Only the owner sees it" --kills A1', "answer acme --file answers.md"],
+    "decide": ['decide acme "Poll at log-in: the laptop is off at night"'],
+    "approve": ['approve acme plan --by "The owner"'],
+    "reject": ['reject acme plan --reason "Test it on the old laptop"'],
+    "trust": ["trust acme"],
+    "verify": ["verify acme", "verify acme M2"],
+    "attest": ['attest acme V3 --by "The owner" --note "Took a minute"'],
+    "phase": ["phase acme build", 'phase acme plan --reason "V2 failed"'],
+    "stop": ['stop acme --reason "Nobody will pay for it"'],
+    "discover": ["discover acme --days 30"],
+    "provision": ["provision acme --dry-run"],
+    "delegate": ["delegate acme M2 --to builder"],
+    "work": ["work --agent builder --worker claude --once"],
+    "collect": ["collect acme"],
+    "tasks": ["tasks acme"],
+    "review": ["review acme plan --reviewer critic"],
+    "stash": ["stash list"],
+    "install": ["install --hooks --dry-run", "install --user"],
+    "context": ["context"],
+    "mcp": ["mcp --store fulcra"],
+    "park": ['park acme --next "Rewrite V2" --question "Who can install it?"'],
+    "copy": ["copy acme --to fulcra"],
+    "doctor": ["doctor", "doctor acme"],
+}
+
+
+def epilog(command: str) -> str:
+    return "\n".join(["Examples:", *(f"  fde-engine {example}" for example in EXAMPLES[command])])
