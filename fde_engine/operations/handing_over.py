@@ -42,7 +42,7 @@ def park(
             # A park with no words of its own, as from a script, does not wipe those left before.
             kept = notes if actions or questions or not session.state.parked else session.state.parked.fact
             notes = kept.replace(uncommitted=(*left[:NAMED_AT_MOST], *more))
-        if notes != Parked():
+        if notes != (session.state.parked.fact if session.state.parked and not (actions or questions) else Parked()):
             session.record(notes)
         pushed = mirroring.push(session, session.mirror).moved
         if remote:

@@ -34,7 +34,7 @@ def test_a_run_killed_at_any_step_of_its_start_continues(fde, tmp_path, store):
     def check():
         done = [] if fde("status", "acme", code=None).code else accepted(fde)
         assert fde.json(*arguments)["next"]["kind"] == "interview"
-        assert accepted(fde) == ["brief"]
+        assert accepted(fde) == ["brief", "topics"]
         assert not done or calls(fde) == ["brief:1"]
         assert fde.read("fde/acme/intake/brief.md") == acme.BRIEF
         assert [file.name for file in (store / "fde/engagements/acme/intake/originals").glob("[!.]*")] == ["idea.txt"]

@@ -73,7 +73,7 @@ def test_a_person_with_no_worker_is_guided_from_an_idea_to_the_end(fde, terminal
     code(m2="good")
     write(acme.RETRO)
     child.expect_exact("acme: complete")
-    assert "Client approved the plan (typed at a terminal)" in fde("log", "acme").out
+    assert "Client approved the plan (at a terminal)" in fde("log", "acme").out
 
 
 def test_ctrl_c_in_the_interview_loses_nothing_and_asks_nothing_twice(fde, terminal):
