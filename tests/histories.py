@@ -1,12 +1,28 @@
 """Long journals, made faster than a command at a time could."""
 
-from fde_engine.engagement.events import Decided
+from fde_engine.engagement.events import Answered, Decided, ResultRecorded
 from fde_engine.journal.journal import Journal
 from fde_engine.stores.folder import FolderStore
+from tests import acme
+
+MILESTONE = "\n### M{0}: Piece {0}\n- Delivers: N2\n- After: M1\n- Accept: `test -f spike`\n\nWhat it must do.\n"
 
 
 def lengthen(store, slug, events):
+    """With decisions, answers and repeats of any results that it holds."""
     journal = Journal(FolderStore(store, durable=False), slug)
     journal.read(journal.listing())
-    while len(journal.events) < events:
-        journal.append("filler", [Decided(text=f"Decision number {len(journal.events)}, in a sentence.")])
+    results = [fact for event in journal.events.values() for fact in event.facts if isinstance(fact, ResultRecorded)]
+    while (count := len(journal.events)) < events:
+        text = f"Remark number {count}, in a sentence."
+        facts = [Decided(text=text), Answered(topic="T7", title="What people do today", text=text)]
+        facts += [results[count % len(results)].replace(rerun=True)] if results else []
+        journal.append("filler", [facts[count % len(facts)]])
+
+
+def mid_build(fde, events, milestones):
+    """With a repo and a mirror. All but two milestones have passed."""
+    acme.reach(fde, "build", plan=acme.PLAN + "".join(map(MILESTONE.format, range(3, milestones + 1))))
+    fde("verify", "acme", code=1)
+    lengthen(fde.store, "acme", events - 1)
+    fde("decide", "acme", "The last decision.")

@@ -8,6 +8,7 @@ from importlib import import_module
 from fde_engine.__main__ import main
 from fde_engine.cli.app import build
 from fde_engine.engagement.grammar import sections
+from fde_engine.text import decode
 
 for module in (
     "jinja2",
@@ -20,11 +21,15 @@ for module in (
     "httpcore",
     "pydantic.types",
     "pydantic.plugin._loader",
-    "fde_engine.operations.driver",
+    "encodings.cp1252",
+    "typer._adapters",
+    "stamina",
+    *(f"fde_engine.operations.{name}" for name in ("driver", "orienting", "observing", "provisioning", "reporting")),
 ):
     import_module(module)
 build()
 sections("", "# warm")
+decode("wärm".encode())
 
 
 def run(arguments, environment, folder, stdout, stderr):

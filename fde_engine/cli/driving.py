@@ -65,8 +65,13 @@ def run_command(
 def init_command(context: Context, slug: Slug, title: Title = "", sources: Sources = None, idea: Idea = None) -> Output:
     """Start an engagement."""
     added = intake.init(context, slug, title, sources or (), idea)
+    mirror = (
+        f"Its documents are mirrored in ./fde/{slug}/. Go on with `fde-engine run {slug}` or `fde-engine next {slug}`."
+    )
     data = {"slug": slug, "phase": "intake", "sources": [source.values("kind") for source in added]}
-    return Output(data, "\n".join([f"initialized {slug} (phase: intake) at {ENGAGEMENTS}/{slug}/", *_lines(added)]))
+    return Output(
+        data, "\n".join([f"initialized {slug} (phase: intake) at {ENGAGEMENTS}/{slug}/", *_lines(added), mirror])
+    )
 
 
 def add_command(

@@ -74,8 +74,10 @@ def list_command(
     if not sys.stdout.isatty():
         return Output(data, Table([], [[card.slug, card.phase, card.title] for card in cards]))
     rows = [[c.slug, c.title, "complete" if c.complete else c.phase, c.waiting_on, c.waiting_for] for c in cards]
-    nothing = "None is in that phase." if phase else "No engagement yet. Start one: fde-engine run acme --from deck.pdf"
-    return Output(data, Table(["slug", "title", "phase", "waiting on", "to"], rows) if rows else nothing)
+    return Output(
+        data,
+        Table(["slug", "title", "phase", "waiting on", "to"], rows) if rows else "None is in that phase." * bool(phase),
+    )
 
 
 def log_command(

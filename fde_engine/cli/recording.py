@@ -22,6 +22,7 @@ def answer_command(
         str, Argument(metavar="TOPIC", help="Such as T3, tenancy or A1, or a worker's Q1.", show_default=False)
     ] = "",
     text: Annotated[str, Argument(metavar="TEXT", help="The client's own words.", show_default=False)] = "",
+    asked: Annotated[str, Option(metavar="TEXT", help="The question as you put it, to keep with the answer.")] = "",
     validates: Annotated[list[str] | None, Option(metavar="A", help="An assumption that this confirms.")] = None,
     kills: Annotated[list[str] | None, Option(metavar="A", help="An assumption that this disproves.")] = None,
     parks: Annotated[list[str] | None, Option(metavar="A", help="An assumption that a check must test.")] = None,
@@ -44,7 +45,9 @@ def answer_command(
     if file:
         facts = interview.answer_from_file(context, slug, file)
     else:
-        facts = interview.answer(context, slug, Reply(topic, {"": text}, verdicts, park))
+        facts = interview.answer(
+            context, slug, Reply(topic, {"" if park else " ".join(asked.split()): text}, verdicts, park)
+        )
     topics = {fact.topic: "parked" if fact.parked else "answered" for fact in facts if isinstance(fact, Answered)}
     given = {fact.assumption: fact.verdict for fact in facts if isinstance(fact, VerdictGiven)}
     summary = ", ".join(f"{id} {word}" for id, word in [*topics.items(), *given.items()])

@@ -70,12 +70,20 @@ class Engagement:
         return next(about, self.by_id.get(id) if id.startswith("A") else None)
 
     def open_questions(self, topic: Item) -> list[str]:
-        asked = {answer.fact.question for answer in self.state.answers if answer.fact.topic == topic.id}
-        return [] if "" in asked else [question for question in topic.questions if question not in asked]
+        """An answer to the topic as a whole, or to a question of the interviewer's own, leaves none."""
+        asked, questions = self._asked.get(topic.id, set()), topic.questions
+        return [] if asked.difference(questions) else [question for question in questions if question not in asked]
 
     def is_answered(self, topic: Item) -> bool:
         """Whether it was answered, at least in part, or parked."""
-        return any(answer.fact.topic == topic.id for answer in self.state.answers)
+        return topic.id in self._asked
+
+    @cached_property
+    def _asked(self) -> dict[str, set[str]]:
+        asked: dict[str, set[str]] = {}
+        for answer in self.state.answers:
+            asked.setdefault(answer.fact.topic, set()).add(answer.fact.question)
+        return asked
 
     def item_hash(self, item: Item) -> str:
         """What a result is tied to: the item and the needs that it cites."""

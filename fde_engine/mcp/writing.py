@@ -59,6 +59,7 @@ def answer(
     slug: Slug,
     topic: Annotated[str, Field(description="Such as T3, tenancy or A1, or a worker's question, such as Q1.")],
     text: Annotated[str, Field(description="The client's own words, or why the topic must wait.")] = "",
+    asked: Annotated[str, Field(description="The question as you put it, to keep with the answer.")] = "",
     validates: Annotated[Sequence[str], Field(description="Assumptions that this confirms, such as A1.")] = (),
     kills: Annotated[Sequence[str], Field(description="Assumptions that this disproves.")] = (),
     parks: Annotated[Sequence[str], Field(description="Assumptions that a check must test.")] = (),
@@ -68,7 +69,9 @@ def answer(
     verdicts = interview.verdicts({"validated": validates, "killed": kills, "parked": parks})
     if re.fullmatch(r"[Qq]\d+", topic) and not (verdicts or park):
         return {"question": topic.upper(), "to": collecting.answer_question(context, slug, topic.upper(), text)}
-    facts = interview.answer(context, slug, Reply(topic, {"": text}, verdicts, park))
+    facts = interview.answer(
+        context, slug, Reply(topic, {"" if park else " ".join(asked.split()): text}, verdicts, park)
+    )
     if not facts:
         context.progress.say("That is recorded already.")
     return {

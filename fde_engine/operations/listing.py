@@ -33,6 +33,8 @@ def list_engagements(context: Context) -> list[Card]:
 
     if note := context.left_behind(lambda slug: slug not in slugs):
         context.progress.say(note)
+    elif not slugs:
+        context.progress.say(f"{store.name} holds no engagement yet. Start one with `fde-engine run acme --from FILE`.")
     return [card for card in store.each(lambda slug: indexed(slug) or _made(context, slug), slugs) if card]
 
 

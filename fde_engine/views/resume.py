@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from fde_engine.engagement import approvals, concerns, evidence, gates
 from fde_engine.engagement.documents import DOCUMENTS, authored_in
+from fde_engine.engagement.events import Rejected
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.steps import next_step
 from fde_engine.views import records
-from fde_engine.views.log import hand_over
+from fde_engine.views.log import hand_over, sentence
 from fde_engine.views.templates import one_line
 
 LIMIT = 8000
@@ -101,6 +102,8 @@ def _sections(engagement: Engagement) -> list[Section]:
     parked = []
     if state.parked:
         parked = [f"Parked by {state.parked.actor} at {state.parked.at}.", *hand_over(state.parked.fact)]
+    rejected = (entry for entry in state.entries if isinstance(entry.fact, Rejected))
+    rejections = [f"- {sentence(state, entry.fact).removeprefix('recorded that ')} ({entry.at})" for entry in rejected]
     work = evidence.checks(engagement) + evidence.milestones(engagement)
     return [
         Section("Artifacts", 0, [f"- [{' x'[records.exists(engagement, d)]}] {d.path}" for d in DOCUMENTS.values()]),
@@ -116,9 +119,10 @@ def _sections(engagement: Engagement) -> list[Section]:
             "Waivers",
             1,
             [
-                f"- Leaving {w.fact.source}, by {w.actor} at {w.at}, because {w.fact.waiver}: {message}"
+                f"- Leaving {w.fact.source}, by {w.actor} at {w.at}, "
+                f"{'for the same reason' if position else f'because {w.fact.waiver}'}: {message}"
                 for w in state.waivers
-                for message in w.fact.waived.values()
+                for position, message in enumerate(w.fact.waived.values())
             ],
             log,
             newest_last=True,
@@ -132,17 +136,29 @@ def _sections(engagement: Engagement) -> list[Section]:
             [f"- {a.id} ({engagement.verdict(a.id) or 'no verdict'}): {a.title}" for a in engagement.items("A")],
             "interview/findings.md",
         ),
+        Section("Design", 5, _design(engagement), "architecture.md"),
+        Section("Changes that were asked for", 4, rejections, log, True),
         Section("Decisions", 4, [f"- {d.fact.text} ({d.actor}, {d.at})" for d in state.decisions], log, True),
         Section("Open questions", 4, _open_questions(engagement), "interview/plan.md"),
         Section("Checks and milestones", 5, [_progress(standing) for standing in work], "plan.md"),
-        Section(
-            "Answers",
-            7,
-            [f"- {a.fact.topic} ({a.fact.title}): {a.fact.text}" for a in state.answers if not a.fact.parked],
-            "interview/findings.md",
-        ),
+        Section("Answers", 7, _answers(engagement), "interview/findings.md"),
         Section("Provisioned", 5, [f"- {made.name}: {made.id}" for made in state.provisioned.values()], "build/log.md"),
         Section("Sources", 6, [f"- {s.text or s.original + ' (no text)'}" for s in state.sources.values()], log),
+    ]
+
+
+def _design(engagement: Engagement) -> list[str]:
+    lines = [f"- {n.id} ({'deferred' if n.deferred else n.primitive}): {n.title}" for n in engagement.items("N")]
+    return lines + [f"- Tenancy: {engagement.tenancy}"] * bool(engagement.tenancy)
+
+
+def _answers(engagement: Engagement) -> list[str]:
+    """Words that were recorded under several topics stand once."""
+    topics: dict[str, dict[str, str]] = {}
+    for answer in (entry.fact for entry in engagement.state.answers if not entry.fact.parked):
+        topics.setdefault(answer.text, {})[answer.topic] = answer.question or answer.title
+    return [
+        f"- {', '.join(f'{id} ({about})' for id, about in named.items())}: {text}" for text, named in topics.items()
     ]
 
 
@@ -170,7 +186,8 @@ def _render(section: Section, kept: int, width: int, terse: bool) -> str:
         lines = [f"- {', '.join(dict.fromkeys(section.ids))}", f"- (Details left out for length: see {section.see}.)"]
     else:
         shown = section.lines[len(section.lines) - kept :] if section.newest_last else section.lines[:kept]
-        lines = [_clip(line, 600 if section.title == "Next" else width) for line in shown]
+        room = {"Next": 600, "Hand-over": 4 * width}.get(section.title, width)
+        lines = [_clip(line, room, section.see) for line in shown]
         if kept < len(section.lines):
             lines.append(f"- ({len(section.lines) - kept} left out for length: see {section.see}.)")
     return "\n".join(["", f"## {section.title}", *lines])
@@ -188,6 +205,6 @@ def _tail(engagement: Engagement, text: str) -> str:
     return "\n".join(["", f"## Tail of {first_path(engagement)}", "````", *lines, "````"])
 
 
-def _clip(text: str, width: int) -> str:
-    text = one_line(text)
-    return text if len(text) <= width else f"{text[: width - 6]} [cut]"
+def _clip(text: str, width: int, see: str = "") -> str:
+    text, mark = one_line(text), f" [cut: see {see}]" if see and width > 200 else " [cut]"
+    return text if len(text) <= width else text[: width - len(mark)] + mark

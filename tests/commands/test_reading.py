@@ -110,3 +110,24 @@ def test_next_alone_is_enough_for_an_agent_to_finish(fde):
             fde.commit(**{"spike" if step["kind"] == "prototype" else step["id"].lower(): "good"})
         fde(*command)
     assert kinds[-6:] == ["advance", "milestone", "milestone", "verify", "advance", "document"]
+
+
+def test_the_brief_keeps_a_long_hand_over_the_design_and_what_was_asked(fde):
+    reach(fde, "interview")
+    for topic in ("T7", "T8"):
+        fde("answer", "acme", topic, "On a whiteboard.", "--asked", "Where is it written?")
+    assert "T7" not in [topic["id"] for topic in fde.json("next", "acme")["topics"]]
+    reach(fde, "architecture")
+    acme.put(fde, "architecture", acme.ARCHITECTURE.replace("Affects: N1, N2", "Affects: N1"))
+    assert "still to mend: architecture.md:7: N2 has no primitive" in fde("sync", "acme", "push").err
+    fde("reject", "acme", "architecture", "--by", "Client", "--reason", "Count refunds too.")
+    reach(fde, "plan")
+    fde("park", "acme", "--next", "Go on. " * 200 + "The end.")
+    brief = fde("resume", "acme").out
+    for words in (
+        "Go on. The end.",
+        "- N2 (none): Count the orders",
+        "Client rejected the architecture: Count refunds",
+    ):
+        assert words in brief
+    assert "- T7 (Where is it written?), T8 (Where is it written?): On a whiteboard.\n" in brief

@@ -1,0 +1,54 @@
+"""The layers of docs/architecture.md, checked on every import, those inside functions too."""
+
+import ast
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import fde_engine
+
+PACKAGE = Path(fde_engine.__file__).parent
+LAYERS = [
+    {"__main__"},
+    {"cli"},
+    {"mcp"},
+    {"operations"},
+    {"coord", "workers", "workspace", "intake", "views", "hosts"},
+    {"journal"},
+    {"stores", "fulcra"},
+    {"engagement"},
+    {"settings", "guard", "limits", "model", "errors", "files", "text", "quiet", "detached", "__init__"},
+]
+FILES = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
+
+
+def imported(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def own_imports(path):
+    names = (name.removeprefix("fde_engine.") for name in imported(path) if name.startswith("fde_engine."))
+    places = ((name, parent := name.rpartition(".")[0], f"{parent}.__init__", "__init__") for name in names)
+    return {next(filter(FILES.get, candidates)) for candidates in places}
+
+
+def layer(module):
+    return next(depth for depth, names in enumerate(LAYERS) if module.partition(".")[0] in names)
+
+
+def test_imports_point_down_and_form_no_cycle():
+    graph = {module: own_imports(path) for module, path in FILES.items()}
+    assert [(module, used) for module in graph for used in graph[module] if layer(used) < layer(module)] == []
+    TopologicalSorter(graph).prepare()
+
+
+def test_the_rules_use_no_clock_and_no_input_or_output():
+    used = {name.partition(".")[0] for path in PACKAGE.glob("engagement/*.py") for name in imported(path)}
+    assert not used & {"os", "pathlib", "time", "datetime", "random", "subprocess", "httpx"}
+
+
+def test_the_public_python_api_is_the_version_alone():
+    assert fde_engine.__all__ == ["__version__"]
