@@ -45,6 +45,10 @@ def verify(repo: Repo, data: bytes) -> None:
 
 def unpack(repo: Repo, data: bytes) -> str:
     """Returns the commit at its tip."""
+    theirs = "sha256" if data.startswith(b"# v3 git bundle\n@object-format=sha256") else "sha1"
+    if b" git bundle\n" in data[:16] and theirs != (ours := git(repo.root, "rev-parse", "--show-object-format")):
+        message = f"The saved code names its commits by {theirs}, and {repo.root} by {ours}."
+        raise FdeError("git", message, f"Use a new repo, made with `git init --object-format={theirs}`.")
     return _with_file(repo, "unbundle", data).partition(" ")[0]
 
 
@@ -88,7 +92,8 @@ def remote_commits(repo: Repo, remote: str) -> tuple[str, list[str]]:
 
 def fetch_remote(repo: Repo, url: str) -> None:
     refspec = f"+refs/heads/*:refs/fde/{repo.slug}/remote/*"
-    git(repo.root, "fetch", "--quiet", "--prune", "--no-tags", "--", url, refspec, variables=_SAFE_TRANSPORTS)
+    flags = ("--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
+    git(repo.root, "fetch", *flags, "--", url, refspec, variables=_SAFE_TRANSPORTS)
 
 
 def _range(tip: str, stored: list[str]) -> bytes:

@@ -9,6 +9,15 @@ from fde_engine.errors import FdeError
 
 # Set when the engine is called from a git hook, where they would point every call at the hook's repo.
 _REPO_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# Whatever the user has set, since each of these would change what is committed, or what is read before it is saved.
+_SETTINGS = (
+    "core.hooksPath=/dev/null",
+    "core.safecrlf=false",
+    "core.useReplaceRefs=false",  # A bundle holds the real history, so the secrets guard must read that.
+    "i18n.commitEncoding=UTF-8",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.showSignature=false",
+)
 
 
 def environment() -> dict[str, str]:
@@ -20,7 +29,7 @@ def attempt(
 ) -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
-            ["git", "-C", str(folder), "-c", "core.hooksPath=/dev/null", *arguments],
+            ["git", "-C", str(folder), *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments],
             input=stdin,
             capture_output=True,
             env={**environment(), "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **variables},
@@ -39,9 +48,12 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", variables: Mapping[st
     return os.fsdecode(done.stdout).rstrip("\n")
 
 
-def ask(folder: Path, *arguments: str) -> str | None:
-    """Git's answer, or None where failing is how git says no."""
+def ask(folder: Path, *arguments: str, insist: bool = False) -> str | None:
+    """Git's answer, or None where failing is how git says no. To `insist` is not to take its distrust for a no."""
     done = attempt(folder, *arguments)
+    if insist and done.returncode and b"safe.directory" in done.stderr:  # A setting's name is never translated.
+        hint = "If you trust its owner, add the repo's path with `git config --global --add safe.directory PATH`."
+        raise FdeError("git", f"Git will not open the repo at {folder}, since another user owns it.", hint)
     return None if done.returncode else os.fsdecode(done.stdout).strip()
 
 

@@ -25,15 +25,18 @@ class Repo:
     @staticmethod
     def around(folder: Path) -> Path | None:
         """The top of the repo that holds a folder."""
-        top = ask(folder, "rev-parse", "--show-toplevel")
+        top = ask(folder, "rev-parse", "--show-toplevel", insist=True)
         return Path(top) if top else None
 
-    def create(self) -> None:
+    def create(self, like: str = "") -> None:
+        """`like` is a commit that it is to hold. A repo takes only those of its own kind of hash."""
         self.root.mkdir(parents=True, exist_ok=True)
-        git(self.root, "init", "--quiet", "--initial-branch", ask(self.root, "config", "init.defaultBranch") or "main")
+        branch = ask(self.root, "config", "init.defaultBranch") or "main"
+        hashing = [f"--object-format={'sha256' if len(like) == 64 else 'sha1'}"] if like else []
+        git(self.root, "init", "--quiet", "--initial-branch", branch, *hashing)
 
     def head(self) -> str | None:
-        return ask(self.root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
+        return ask(self.root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}", insist=True)
 
     def first_commit(self) -> str:
         """HEAD, after giving a new repo an empty commit to branch from."""
@@ -121,7 +124,7 @@ class Repo:
     def fast_forward(self, commit: str) -> None:
         """Git refuses if that would overwrite anything uncommitted, ignored files included."""
         flags = ("--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
-        done = attempt(self.root, "merge", *flags, commit)
+        done = attempt(self.root, "merge", *flags, "--no-squash", commit)  # A branch's mergeOptions may ask for one.
         if done.returncode:
             cause = " ".join(done.stderr.decode(errors="replace").split())
             raise FdeError(

@@ -1,5 +1,6 @@
 """A throw-away checkout, in which work is done or judged away from the user's files."""
 
+import os
 import shutil
 import threading
 from collections.abc import Iterator
@@ -27,6 +28,8 @@ class Worktree:
     def snapshot(self) -> str:
         """The files as they are now, as a tree, whatever has been done to the index or to HEAD."""
         with self.repo.scratch_index(self.base) as index:
+            # The repo may lie on a disk without executable bits, but the checkout does not lie with it.
+            index |= _setting("core.fileMode", "true")
             flags = ("--others", "--modified", "--exclude-standard", *EXCLUDE_GENERATED)
             paths = names(git(self.folder, "ls-files", "-z", *flags, variables=index))
             update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
@@ -69,12 +72,19 @@ _RECORDS = threading.Lock()
 @contextmanager
 def checkout(repo: Repo, folder: Path, commit: str, branch: str = "") -> Iterator[Worktree]:
     where = ("-B", branch) if branch else ("--detach",)
+    whole = _setting("core.sparseCheckout", "false")  # Evidence names the whole tree, so it must run on all of it.
     with _RECORDS:
-        git(repo.root, "worktree", "add", "--quiet", "--force", *where, str(folder), commit)
+        git(repo.root, "worktree", "add", "--quiet", "--force", *where, str(folder), commit, variables=whole)
     try:
         yield Worktree(repo, folder, commit)
     finally:
         remove(repo, folder)
+
+
+def _setting(name: str, value: str) -> dict[str, str]:
+    """As variables, after any that the user gives in the same way."""
+    count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    return {"GIT_CONFIG_COUNT": str(count + 1), f"GIT_CONFIG_KEY_{count}": name, f"GIT_CONFIG_VALUE_{count}": value}
 
 
 def remove(repo: Repo, folder: Path) -> None:
