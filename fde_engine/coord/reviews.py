@@ -35,23 +35,24 @@ def request(team: Team, slug: str, of: str, head: str, reviewer: str, descriptio
 
 
 def verdicts(team: Team, slug: str, head: str) -> list[Verdict]:
-    """The file's name says who the reviewer is. One that neither approves nor objects is left out."""
+    """The file's name says who the reviewer is. A newest one that neither approves nor objects leaves none."""
     folder, head = f"review/{slugify(slug)}/verdicts", _checked(head)
     pattern = re.compile(rf"{head}--(.+?)(?:--(\d{{4}}-[\d-]+T[\d:]+Z)-[0-9a-f]+)?\.md")
     listed = team.store.listing(team.path(folder)).files
     names = {name: match for name in listed if (match := pattern.fullmatch(name))}
-    ranked: list[tuple[tuple[bool, datetime, datetime, bool], Verdict]] = []
+    ranked: list[tuple[tuple[bool, datetime, datetime, bool], bool, Verdict]] = []
     for name, data in team.read_all(folder, {name: listed[name] for name in names}).items():
         document = frontmatter.parse(data)
         if not document or document.text("head").lower() != head:
             continue
-        if (word := document.text("verdict").strip().lower()) in _APPROVING + _OBJECTING:
-            objects, exact = word in _OBJECTING, wire.time_of(document.text("ts"))
-            time = wire.time_of(names[name][2]) or exact
-            # A store gives no file times. Where the order is unknown, the objection stands.
-            rank = (objects and not time, time or wire.UNDATED, exact or wire.UNDATED, objects)
-            ranked.append((rank, Verdict(names[name][1], not objects, document.body.strip(), document.text("model"))))
-    return sorted({verdict.reviewer: verdict for _, verdict in sorted(ranked)}.values())
+        word, exact = document.text("verdict").strip().lower(), wire.time_of(document.text("ts"))
+        time = wire.time_of(names[name][2]) or exact
+        # A store gives no file times. Where the order is unknown, the objection stands.
+        rank = (word in _OBJECTING and not time, time or wire.UNDATED, exact or wire.UNDATED, word not in _APPROVING)
+        verdict = Verdict(names[name][1], word in _APPROVING, document.body.strip(), document.text("model"))
+        ranked.append((rank, word in _APPROVING + _OBJECTING, verdict))
+    newest = {verdict.reviewer: (counts, verdict) for _, counts, verdict in sorted(ranked)}
+    return sorted(verdict for counts, verdict in newest.values() if counts)
 
 
 def give(team: Team, slug: str, head: str, approved: bool, note: str, model: str = "") -> None:

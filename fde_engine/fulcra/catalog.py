@@ -19,9 +19,10 @@ class Catalog:
         self._client = client
 
     def entries(self) -> dict[str, Json]:
-        """By id. A type can be listed for each account that shares it, and the user's own comes first."""
-        found = [row for row in rows(self._client.request("GET", "/data/v1/catalog", retry=True)) if row.get("id")]
-        return {str(row["id"]): row for row in sorted(found, key=lambda row: not self._sharer(row))}
+        """By id. One is listed for each account that shares it and each API version: the user's readable one wins."""
+        found = filter(is_live, rows(self._client.request("GET", "/data/v1/catalog", retry=True)))
+        ranked = sorted(found, key=lambda row: (not sharer(self._client, row), row.get("queryable") is not False))
+        return {str(row["id"]): row for row in ranked}
 
     def arrivals(self, days: int) -> Counter[str]:
         """How many records each type took in. A day at a time, since a busy account fails on more."""
@@ -41,6 +42,7 @@ class Catalog:
         """Each record's date, by its id. Nothing else of a record leaves this function."""
         id, version = str(entry["id"]), entry.get("api_version")
         kind = (entry.get("record_spec") or {}).get("type") or entry.get("class")
+        owner = sharer(self._client, entry)
         if version == "v1":
             selector = f'{{__name__="{id}"}}' if "/" in id else id
             route = "/data/v1/records"
@@ -48,12 +50,12 @@ class Catalog:
         elif version == "v1alpha1":
             route, query = f"/data/v1alpha1/{kind}/{id}", _window(start, end)
         elif (version, kind) == ("v0", "metric"):
-            route = f"/data/v0/{self._sharer(entry) or self._client.user}/metric_samples"
+            route = f"/data/v0/{owner or self._client.user}/metric_samples"
             query = _window(start, end) | {"metric": id}
         else:
             raise FdeError("unobservable", "Fulcra has no general way to read this kind of type.", "")
-        if version != "v0" and self._sharer(entry):
-            query["fulcra_userid"] = self._sharer(entry)
+        if version != "v0" and owner:
+            query["fulcra_userid"] = owner
         response = self._client.request("GET", route, params=query, retry=True)
         try:
             found = (
@@ -65,9 +67,16 @@ class Catalog:
         except (ValueError, AttributeError):
             raise malformed() from None
 
-    def _sharer(self, entry: Json) -> str:
-        owner = str(entry.get("fulcra_userid") or "")
-        return "" if owner == self._client.user else owner
+
+def is_live(entry: Json) -> bool:
+    """What was archived may still be listed."""
+    return bool(entry.get("id")) and not (entry.get("deleted_at") or entry.get("deprecated"))
+
+
+def sharer(client: Client, entry: Json) -> str:
+    """The account that it belongs to, if that is not the user's."""
+    owner = str(entry.get("fulcra_userid") or "")
+    return "" if owner == client.user else owner
 
 
 def _window(start: datetime, end: datetime) -> dict[str, str]:

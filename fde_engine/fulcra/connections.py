@@ -14,6 +14,7 @@ IN_FLIGHT = 12  # Fulcra's gateway is reported to saturate at 15.
 CONNECT_TIMEOUT = 3.0
 REDIRECTS = 5
 LOOPBACK = ("localhost", "127.0.0.1")
+_TOKEN = "Authorization"
 
 Origin = tuple[str, str, int | None]
 
@@ -24,6 +25,16 @@ def origin(url: httpx.URL) -> Origin:
 
 def is_secure(url: httpx.URL) -> bool:
     return bool(url.host) and (url.scheme == "https" or (url.scheme == "http" and url.host in LOOPBACK))
+
+
+def _made(response: httpx.Response) -> bool:
+    return response.status_code == 303 and response.request.method != "GET" and _TOKEN in response.request.headers
+
+
+def _result_of(write: httpx.Request, location: httpx.URL) -> httpx.Request:
+    """Only the path counts, as for the official client: a service behind the gateway may name its own host."""
+    headers = {name: write.headers[name] for name in (_TOKEN, "User-Agent")}
+    return httpx.Request("GET", write.url.copy_with(raw_path=location.raw_path), headers=headers)
 
 
 class Connections:
@@ -46,7 +57,7 @@ class Connections:
                 response = self._exchange(request)
                 if response.next_request is None:
                     return response
-                request = response.next_request
+                request = _result_of(request, response.next_request.url) if _made(response) else response.next_request
         raise Unreachable("Fulcra redirected a request too many times.", "Try again later.")
 
     def close(self) -> None:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
+from fde_engine.fulcra.catalog import is_live, sharer
 from fde_engine.fulcra.client import Client, Json, Refused, malformed, rows
 from fde_engine.fulcra.retrying import Transient, retrying
 
@@ -29,9 +30,9 @@ class Definition:
         self._client, self._listed, self._route, self._body, self._identify = client, listed, route, body, identify
 
     def find(self, retry: bool = True) -> str | None:
-        """The oldest, so that creators who raced agree."""
+        """The oldest, so that creators who raced agree. One that another account shares cannot be written to."""
         found = rows(self._client.request("GET", self._listed, retry=retry))
-        live = (row for row in found if row.get("id") and not (row.get("deleted_at") or row.get("deprecated")))
+        live = (row for row in found if is_live(row) and not sharer(self._client, row))
         dated = [(str(row.get("created_at")), id) for row in live if (id := self._identify(row))]
         return min(dated)[1] if dated else None
 
@@ -99,18 +100,22 @@ def custom_type(
     return Definition(client, _ANNOTATIONS, _ANNOTATIONS, body, annotation_id)
 
 
-def add_fields(client: Client, id: str, fields: Mapping[str, str]) -> None:
-    """Fulcra drops a record's undeclared fields without a word. Those that are declared are never changed."""
+def add_fields(client: Client, id: str, fields: Mapping[str, str]) -> tuple[list[str], list[str]]:
+    """Returns the fields that were added, and those declared as another type, which are never changed."""
     base = id.partition("/")[0]
     try:
         schema = client.request("GET", f"/data/v1/catalog/{id}/v1/schema", retry=True).json()
+        schema = json.loads(schema) if isinstance(schema, str) else schema
         declared, required = _own(base, schema["properties"]), schema.get("required") or ()
+        # Only a plain type is compared: the service may have rewritten it as a choice that allows null.
+        kinds = {name: spec["type"] for name, spec in declared.items() if isinstance(spec.get("type"), str)}
     except (ValueError, KeyError, TypeError, AttributeError):
         raise malformed() from None
     if (wanted := _own(base, {field: {"type": kind} for field, kind in fields.items()}) | declared) != declared:
         schema = {"type": "object", "properties": wanted, "required": [name for name in required if name in wanted]}
         body = {"record_spec": {"schema": json.dumps(schema)}}
         client.request("PUT", f"/input/v1/data_type/{id}", json=body, retry=True)
+    return sorted(wanted.keys() - declared), [name for name in fields if kinds.get(name, fields[name]) != fields[name]]
 
 
 def _own(base: str, properties: Json) -> Json:

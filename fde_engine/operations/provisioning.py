@@ -49,11 +49,23 @@ def provision(context: Context, slug: str, dry_run: bool = False) -> list[Provis
             id = existing or definition.provide()
             fact = Provisioned(key=resource.key, name=resource.name, id=id, fields=dict(resource.fields))
             if existing and resource.fields:
-                definitions.add_fields(context.fulcra, existing, dict(resource.fields))
+                _extend(context, resource, existing)
             if session.state.provisioned.get(resource.key) != fact:
                 session.record(fact)
             done.append(Provision(resource, "exists" if existing else "created", fact.id))
     return done
+
+
+def _extend(context: Context, resource: Resource, id: str) -> None:
+    """Fulcra drops what does not fit a type without a word, so this is the only warning that there will be."""
+    added, retyped = definitions.add_fields(context.fulcra, id, dict(resource.fields))
+    if added:
+        context.progress.say(f"{resource.name} gained {', '.join(added)}. Fulcra may drop their values for 5 minutes.")
+    if retyped:
+        context.progress.say(
+            f"{resource.name} already has {', '.join(retyped)} with another type, which stays. Fulcra may drop records "
+            "that do not fit it. Give the field or the type a new name."
+        )
 
 
 def _approved(session: Session) -> list[Resource]:

@@ -128,9 +128,15 @@ def test_provision_creates_each_once_and_only_what_is_approved(fde, fulcra):
     assert own not in first[3]["id"]
     assert all(made["id"] in fde.read("fde/acme/build/log.md") for made in first)
 
-    put(fde, "architecture", design(EVENTS.replace("dish", "table"), MOMENTS).replace("Count the", "Add up the"))
+    put(
+        fde,
+        "architecture",
+        design(EVENTS.replace("dish, count (int)", "table, count"), MOMENTS).replace("Count the", "Add up the"),
+    )
     fde("approve", "acme", "architecture", "--by", "Client")
-    assert [made["id"] for made in fde.json("provision", "acme")["resources"]] == [made["id"] for made in first]
+    third = fde("provision", "acme", "--json")
+    assert [made["id"] for made in json.loads(third.out)["resources"]] == [made["id"] for made in first]
+    assert "Order gained table. Fulcra may drop" in third.err and "already has count with another type" in third.err
     fields = fulcra.records.types[first[0]["id"]]["record_spec"]["schema"]["properties"]
     assert [fields[name]["type"] for name in ("dish", "count", "table")] == ["string", "integer", "string"]
     assert not any(entry.method == "DELETE" for entry in fulcra.log)

@@ -60,6 +60,13 @@ def test_reviews_go_by_head_and_the_newest_verdict(lead, builder):
     assert reviews.verdicts(lead, "plan", "b" * 40) == []
 
 
+def test_a_newer_verdict_in_unknown_words_ends_an_approval(lead, builder):
+    reviews.give(builder, "plan", HEAD, True, "Yes")
+    fields = {"head": HEAD, "verdict": "only if it is mended", "ts": wire.iso(wire.now() + timedelta(seconds=1))}
+    lead.store.write(lead.path(f"review/plan/verdicts/{HEAD}--builder.md"), frontmatter.render(fields, ""))
+    assert reviews.verdicts(lead, "plan", HEAD) == []
+
+
 def test_presence_ages(lead, builder):
     assert presence.read(lead, "builder") is None
     presence.beat(builder, "building", ["acme"])

@@ -111,6 +111,12 @@ def test_a_303_is_followed_with_the_token_on_the_same_origin(standin, client):
     assert client.request("POST", "/tag", json={"name": "x"}, retry=False).json()["files"] == []
 
 
+def test_a_303_after_a_write_is_read_from_the_api_whatever_host_it_names(standin, client):
+    standin.faults.add(Reply(303, headers={"Location": f"{standin.storage.url}{ROUTE}"}))
+    assert client.request("PUT", "/type", json={"name": "x"}, retry=False).json()["files"] == []
+    assert standin.storage.connections == 0
+
+
 def test_endless_redirects_are_unreachable(standin, client):
     standin.faults.always(Reply(302, headers={"Location": ROUTE}))
     with pytest.raises(Unreachable, match="redirected"):

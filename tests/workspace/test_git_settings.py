@@ -125,7 +125,7 @@ def test_history_that_a_replacement_hides_is_read_by_the_secrets_guard(repo):
 
 def test_a_bundle_of_another_hash_is_refused_with_the_cause(repo, tmp_path):
     other = started(tmp_path / "other", "--object-format=sha256")
-    with pytest.raises(FdeError, match="names its commits by sha256, and .* by sha1"):
+    with pytest.raises(FdeError, match=r"names its commits by sha256, and .* by sha1"):
         bundles.unpack(repo, bundles.create(other, other.head(), []))
 
 
