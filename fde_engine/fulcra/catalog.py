@@ -63,7 +63,7 @@ class Catalog:
                 if version == "v1"
                 else rows(response)
             )
-            return {str(row.get("id") or digest(row)): _date(row) for row in found}
+            return {str(row.get("id") or digest(row)): date_of(row) for row in found}
         except (ValueError, AttributeError):
             raise malformed() from None
 
@@ -83,10 +83,10 @@ def _window(start: datetime, end: datetime) -> dict[str, str]:
     return {"start_time": start.isoformat(), "end_time": end.isoformat()}
 
 
-def _date(value: Any) -> datetime | None:
+def date_of(value: Any) -> datetime | None:
     """The latest that it holds. A span's `recorded_at` is an object with two."""
     if isinstance(value, dict):
-        return max(filter(None, (_date(value.get(key)) for key in _DATES)), default=None)
+        return max(filter(None, (date_of(value.get(key)) for key in _DATES)), default=None)
     with suppress(ValueError, TypeError):
         date = datetime.fromisoformat(value)
         return date if date.tzinfo else date.replace(tzinfo=UTC)

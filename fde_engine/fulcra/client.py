@@ -38,10 +38,10 @@ class Client:
 
     def __init__(self, timeout: float = 10) -> None:
         self.base = _base()
-        self._login = Login(str(self.base))
+        self.login = Login(str(self.base))
         self._connections = Connections(timeout)
-        self.user = self._login.user
-        self.identity = hashlib.sha256(f"{self.base} {self._login.account}".encode()).hexdigest()[:16]
+        self.user = self.login.user
+        self.identity = hashlib.sha256(f"{self.base} {self.login.account}".encode()).hexdigest()[:16]
 
     def request(
         self,
@@ -63,9 +63,9 @@ class Client:
             return self._connections.send(request)
 
         def attempt() -> httpx.Response:
-            response = send(token := self._login.token())
+            response = send(token := self.login.token())
             if _rejects_token(response):
-                response = send(token := self._login.token(rejected=token))
+                response = send(token := self.login.token(rejected=token))
             if _rejects_token(response):
                 raise signed_out("Fulcra does not accept this login.")
             if not response.is_success:
@@ -75,8 +75,8 @@ class Client:
 
         return retrying(attempt) if retry else attempt()
 
-    def upload(self, signed_url: str, data: bytes, content_type: str) -> None:
-        """Send bytes once, without the token."""
+    def upload(self, signed_url: str, data: bytes, content_type: str) -> int:
+        """Send bytes once, without the token. Returns the status."""
         try:
             request = httpx.Request("POST", signed_url, content=data, headers={**HEADERS, "Content-Type": content_type})
         except httpx.InvalidURL:
@@ -87,6 +87,7 @@ class Client:
             raise Transient("Fulcra did not take an upload.")
         if not response.is_success:
             raise _failure(response, "an upload")
+        return response.status_code
 
     def close(self) -> None:
         self._connections.close()

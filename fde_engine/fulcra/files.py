@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import Annotated
 from urllib.parse import quote
 
+import httpx
+
 from fde_engine.fulcra.client import Client, Refused, parse
 from fde_engine.fulcra.retrying import Transient, retrying
 from fde_engine.model import Model
@@ -54,7 +56,7 @@ class Files:
 
     def download(self, version: str) -> bytes:
         def attempt() -> bytes:
-            data = self._client.request("GET", f"{_route(version)}/download", retry=False).content
+            data = self._client.request("GET", f"{route(version)}/download", retry=False).content
             if self._sizes.get(version) not in (None, len(data)):
                 raise Transient(f"Fulcra sent {len(data)} bytes for a file of {self._sizes[version]}.")
             return data
@@ -63,26 +65,32 @@ class Files:
 
     def upload(self, path: str, data: bytes) -> str:
         """Return the new version's id."""
-        folder, name = posixpath.split(path)
-        suffix = posixpath.splitext(name)[1].lower()
-        kind = "text/markdown" if suffix == ".md" else mimetypes.types_map.get(suffix, "application/octet-stream")
-        body = {"path": f"/{folder}", "name": name, "content_type": kind, "content_length": len(data)}
 
         # A signed URL that may have been used cannot be trusted again, so both steps are repeated together.
         def attempt() -> str:
-            upload = parse(self._client.request("POST", ROUTE, json=body, retry=False), Upload)
-            self._client.upload(upload.url, data, kind)
+            upload = parse(self.begin(path, len(data)), Upload)
+            self._client.upload(upload.url, data, content_type(path))
             return upload.file.id
 
         return retrying(attempt)
 
+    def begin(self, path: str, size: int) -> httpx.Response:
+        folder, name = posixpath.split(path)
+        body = {"path": f"/{folder}", "name": name, "content_type": content_type(name), "content_length": size}
+        return self._client.request("POST", ROUTE, json=body, retry=False)
+
     def delete(self, version: str) -> None:
         try:
-            self._client.request("DELETE", _route(version), retry=True)
+            self._client.request("DELETE", route(version), retry=True)
         except Refused as error:
             if not error.is_gone:
                 raise
 
 
-def _route(version: str) -> str:
+def content_type(path: str) -> str:
+    suffix = posixpath.splitext(path)[1].lower()
+    return "text/markdown" if suffix == ".md" else mimetypes.types_map.get(suffix, "application/octet-stream")
+
+
+def route(version: str) -> str:
     return f"{ROUTE}/{quote(version, safe='')}"

@@ -30,6 +30,7 @@ class Tokens:
     refresh: str | None
     expires: float
     user: str
+    issued: float  # Zero if the token does not say.
 
     def serve(self, rejected: str) -> bool:
         return self.access != rejected and time.time() + MARGIN < self.expires
@@ -39,42 +40,42 @@ class Login:
     def __init__(self, audience: str) -> None:
         self._audience = audience
         self._path = credentials_path()
-        self._tokens = _read(self._path)
-        self.user = self._tokens.user
+        self.tokens = _read(self._path)
+        self.user = self.tokens.user
         self._lock = threading.Lock()
         self._failure: FdeError | None = None
 
     @property
     def account(self) -> str:
         """Differs between users. It is a secret where the token names nobody."""
-        return self._tokens.user or self._tokens.access
+        return self.tokens.user or self.tokens.access
 
     def token(self, rejected: str = "") -> str:
         """A fresh access token, other than the one that was just rejected."""
         earlier_failure = self._failure
         with self._lock:
-            if not self._tokens.serve(rejected):
+            if not self.tokens.serve(rejected):
                 # Threads that queued behind a failed refresh share its outcome, and do not each repeat it.
                 if self._failure and self._failure is not earlier_failure:
                     raise self._failure
                 try:
                     self._reread()
-                    if not self._tokens.serve(rejected):
+                    if not self.tokens.serve(rejected):
                         self._refresh()
                         self._reread()
                 except FdeError as error:
                     self._failure = error
                     raise
-            return self._tokens.access
+            return self.tokens.access
 
     def _reread(self) -> None:
         tokens = _read(self._path)
-        if tokens.user != self._tokens.user:
+        if tokens.user != self.tokens.user:
             raise signed_out("The Fulcra login changed to another account while this command ran.")
-        self._tokens = tokens
+        self.tokens = tokens
 
     def _refresh(self) -> None:
-        if not self._tokens.refresh:
+        if not self.tokens.refresh:
             raise signed_out("The Fulcra login has expired.")
 
         from fulcra_api.core import FulcraAPI
@@ -85,7 +86,7 @@ class Login:
         api = FulcraAPI(
             oidc_domain=os.environ.get("FULCRA_OIDC_DOMAIN"),
             oidc_audience=self._audience,
-            credentials=FulcraCredentials(access_token=self._tokens.access, refresh_token=self._tokens.refresh),
+            credentials=FulcraCredentials(access_token=self.tokens.access, refresh_token=self.tokens.refresh),
             credentials_store=CredentialsFile(self._path),
         )
         try:
@@ -111,7 +112,7 @@ def _read(path: Path) -> Tokens:
         stamp = stored.get("access_token_expiration")
         expires = claims.get("exp") or (datetime.fromisoformat(stamp).timestamp() if stamp else 0)
         user = claims.get("fulcradynamics.com/userid") or claims.get("sub") or ""
-        return Tokens(access, stored.get("refresh_token"), float(expires), str(user))
+        return Tokens(access, stored.get("refresh_token"), float(expires), str(user), float(claims.get("iat") or 0))
     except FileNotFoundError:
         raise signed_out("You are not signed in to Fulcra.") from None
     except (OSError, ValueError, KeyError, TypeError):

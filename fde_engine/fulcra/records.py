@@ -7,6 +7,8 @@ from typing import Any
 from fde_engine.fulcra.client import Client, rows
 from fde_engine.fulcra.definitions import custom_type
 
+_BASE = "MomentAnnotation"
+
 
 class Records:
     def __init__(self, client: Client) -> None:
@@ -14,22 +16,27 @@ class Records:
 
     def provide(self, name: str) -> str:
         about = "Events between agents."
-        channel = custom_type(self._client, "MomentAnnotation", name, about, lambda row: row.get("name") == name)
+        channel = custom_type(self._client, _BASE, name, about, lambda row: row.get("name") == name)
         return channel.provide().partition("/")[2]
 
     def append(self, channel: str, row: dict[str, Any]) -> None:
         """Safe to send again: the row has an id, and readers drop repeats."""
-        line = json.dumps(row | {"sources": [*row["sources"], f"com.fulcradynamics.annotation.{channel}"]})
-        self._client.request(
-            "POST",
-            "/ingest/v1/record/MomentAnnotation",
-            params={"api_version": "v1alpha1"},
-            content=f"{line}\n".encode(),
-            headers={"Content-Type": "application/x-jsonl"},
-            retry=True,
-        )
+        self._ingest(_BASE, [row | {"sources": [*row["sources"], f"com.fulcradynamics.annotation.{channel}"]}])
+
+    def delete(self, ids: list[str]) -> None:
+        self._ingest("DeletedRecord", [{"record_id": id, "data_type": _BASE} for id in ids])
 
     def between(self, channel: str, start: datetime, end: datetime) -> list[dict[str, Any]]:
         window = {"start_time": start.isoformat(), "end_time": end.isoformat()}
-        route = f"/data/v1alpha1/event/MomentAnnotation/{channel}"
+        route = f"/data/v1alpha1/event/{_BASE}/{channel}"
         return rows(self._client.request("GET", route, params=window, retry=True))
+
+    def _ingest(self, kind: str, records: list[dict[str, Any]]) -> None:
+        self._client.request(
+            "POST",
+            f"/ingest/v1/record/{kind}",
+            params={"api_version": "v1alpha1"},
+            content="".join(f"{json.dumps(record)}\n" for record in records).encode(),
+            headers={"Content-Type": "application/x-jsonl"},
+            retry=True,
+        )

@@ -58,7 +58,9 @@ class Auth:
 
     def _issue(self, session: _Session, lifetime: float) -> dict[str, str]:
         expires = int(time.time() + lifetime)
-        claims = json.dumps({"exp": expires, "fulcradynamics.com/userid": session.user}).encode()
+        claims = json.dumps(
+            {"iat": int(time.time()), "exp": expires, "fulcradynamics.com/userid": session.user}
+        ).encode()
         parts = (b'{"alg":"none"}', claims, secrets.token_bytes(16))
         access_token = ".".join(base64.urlsafe_b64encode(part).decode().rstrip("=") for part in parts)
         session.refresh_token = secrets.token_urlsafe()

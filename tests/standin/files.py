@@ -47,7 +47,14 @@ class _Version:
 
 class Files:
     def __init__(self, storage_url: str) -> None:
-        self.listing_lag = 0.0  # Seconds. Look-ups by name are always current.
+        self.listing_lag = 0.0  # Seconds.
+        self.look_up_lag = 0.0  # The same for look-ups by name.
+        self.listing_cap: int | None = None
+        self.winner = "finished last"  # Of overlapping uploads. Or "began last", or "neither".
+        self.archive_early = False  # Starting an upload archives the current version.
+        self.downloadable = ("uploaded", "archived")
+        self.stored_name: Callable[[str], str] = lambda name: name
+        self.stored_data: Callable[[bytes], bytes] = lambda data: data
         self.redirect_downloads = True
         self.list_unfinished = False  # Show a version whose bytes never came as "uploaded", with no upload time.
         self.after_write: Callable[[str], object] = lambda path: None  # Called before the writer gets its reply.
@@ -100,8 +107,10 @@ class Files:
             return next((v for v in reversed(self._by_folder[folder].get(name, [])) if v.state() == "uploaded"), None)
 
     def _register(self, folder: str, name: str, size: int, content_type: str = "") -> _Version:
-        version = _Version(folder, name, size, content_type)
+        version = _Version(folder, name := self.stored_name(name), size, content_type)
         with self._lock:
+            if self.archive_early and (previous := self._current(folder, name)):
+                previous.become("archived")
             self._by_id[version.id] = version
             self._by_folder[folder].setdefault(name, []).append(version)
         return version
@@ -109,10 +118,16 @@ class Files:
     def _land(self, version: _Version, data: bytes) -> None:
         with self._lock:
             previous = self._current(version.folder, version.name)
-            version.data = data
+            version.data = self.stored_data(data)
             version.become("uploaded")
             if previous:
-                previous.become("archived")
+                order = self._by_folder[version.folder][version.name]
+                overtaken = self.winner != "finished last" and order.index(previous) > order.index(version)
+                losers = (
+                    {"began last": [version], "neither": [version, previous]}[self.winner] if overtaken else [previous]
+                )
+                for loser in losers:
+                    loser.become("archived")
             folder = version.folder
             while folder != "/":
                 folder, child = posixpath.split(folder)
@@ -122,14 +137,17 @@ class Files:
         folder, name = request.query.get("path", "/"), request.query.get("name")
         wanted = request.query.get("state", "uploaded").split(",")
         with self._lock:
-            moment = math.inf if name else min(self._frozen_at, time.monotonic() - self.listing_lag)
+            now = time.monotonic()
+            moment = now - self.look_up_lag if name else min(self._frozen_at, now - self.listing_lag)
             names = self._by_folder[folder]
             versions = names.get(name, []) if name else [v for history in names.values() for v in history]
             states = [(v, "uploaded" if self.list_unfinished and not v.states else v.state(moment)) for v in versions]
             rows = [version.row(state) for version, state in states if state in wanted]
             folders = [] if name else [child for child, since in self._subfolders[folder].items() if since <= moment]
         # Ids are random, so this order is as meaningless as Fulcra's.
-        return Reply(200, {"files": sorted(rows, key=lambda row: row["id"]), "folders": folders or None})
+        return Reply(
+            200, {"files": sorted(rows, key=lambda row: row["id"])[: self.listing_cap], "folders": folders or None}
+        )
 
     def _begin_upload(self, request: Request) -> Reply:
         body = json.loads(request.body)
@@ -171,7 +189,7 @@ class Files:
 
     def _stored(self, version_id: str) -> _Version | None:
         version = self._by_id.get(version_id)
-        return version if version and version.state() in ("uploaded", "archived") else None
+        return version if version and version.state() in self.downloadable else None
 
     def _signed(self, action: str, version: _Version) -> str:
         return f"{self._storage_url}/{action}/{version.id}?signature={SIGNATURE}"

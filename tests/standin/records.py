@@ -5,6 +5,7 @@ import re
 import time
 import uuid
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
@@ -49,6 +50,7 @@ class Records:
     def __init__(self, files: Files) -> None:
         self.lag = 0.0  # Seconds before a record is readable.
         self.repeat = False  # Every read gives each record twice.
+        self.stored_row: Callable[[dict], dict] = lambda row: row
         self.definitions: dict[str, dict] = {}  # Of annotations, by their UUIDs.
         self.types: dict[str, dict] = {}  # The catalog.
         self.tags: dict[str, dict] = {}
@@ -67,6 +69,7 @@ class Records:
             ("api", "PUT", f"{TYPES}/(.+)", self._update_type),
             ("api", "GET", f"{TYPES}/(.+)", lambda _, id: _found(self.types, id)),
             ("api", "POST", r"/ingest/v1/record/(\w+Annotation|(?:Event|Metric)/.+)", self._ingest),
+            ("api", "POST", "/ingest/v1/record/DeletedRecord", self._delete),
             ("api", "GET", "/data/v1alpha1/(?:event|metric)/(.+)", lambda ask, id: self._read(id, _window(ask))),
             (
                 "api",
@@ -151,7 +154,12 @@ class Records:
         for row in map(json.loads, request.body.splitlines()):
             channels = (f"{type}/{source.removeprefix(SOURCE)}" for source in row.get("sources", ()))
             for id in filter(self.types.get, [type] if "/" in type else channels):
-                self.add(id, **row)
+                self.add(id, **self.stored_row(row))
+        return Reply(201, {"upload_id": str(uuid.uuid4())})
+
+    def _delete(self, request: Request) -> Reply:
+        gone = {(row["data_type"], row["record_id"]) for row in map(json.loads, request.body.splitlines())}
+        self._records = [r for r in self._records if (r.type.partition("/")[0], r.row.get("id")) not in gone]
         return Reply(201, {"upload_id": str(uuid.uuid4())})
 
     def _readable(self) -> list[_Record]:

@@ -1,0 +1,1 @@
+"""Experiments on a real account, for what the official client's source leaves open."""
