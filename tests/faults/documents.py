@@ -1,0 +1,50 @@
+"""What the agents write. Every edit leaves a mark of its own, which no later edit removes."""
+
+import re
+
+from tests import acme
+
+LINES = 3
+PATHS = acme.PATHS | {"notes": "notes.md"}
+# A result for a plan without these does not count for a plan with them.
+STRICTER = {"grep -q good spike": "grep -sq good spike", "grep -q good m1": "grep -sq good m1"}
+
+# It keeps to the shell's own commands where it can, because most of a schedule's time goes on starting processes.
+WORKER = """cmd:read -r task < "$FDE_TASK"; id=${task#*'"id": "'}; id=${id%%'"'*}
+case $id in
+M?) echo "WORK" > m${id#M}; echo $id >> by-$FDE_AGENT;;
+prototype) echo "WORK" > spike; echo $id >> by-$FDE_AGENT;;
+topics) ;;
+*) if grep -q '^## Notes' $id.md; then echo Revised. >> $id.md; else cp "$HOME/$id.md" .; fi;;
+esac"""
+
+
+def worker(work="good"):
+    return WORKER.replace("WORK", work)
+
+
+def marks(text):
+    return set(re.findall(r"mark-\d+-", text))
+
+
+def text(name, marked=(), strict=False):
+    """Marks share a few lines, so that some edits merge cleanly and some overlap."""
+    lines = [[f"Line {n}:"] for n in range(LINES)]
+    for mark in sorted(marked):
+        lines[int(mark.split("-")[1]) % LINES].append(mark)
+    body = acme.TEXTS.get(name, "")
+    for loose, stricter in STRICTER.items() if strict else ():
+        body = body.replace(loose, stricter)
+    return f"{body}\n## Notes\n" + "".join(f"\n{' '.join(line)}\n\nApart.\n" for line in lines)
+
+
+def edit(agent, name, *new, strict=False):
+    """Write a document afresh with every mark that it holds, which also resolves any conflict in it."""
+    file = agent.folder / "fde/acme" / PATHS[name]
+    old = file.read_text() if file.exists() else ""
+    agent.write(file, text(name, marks(old).union(new), strict or "-sq" in old))
+
+
+def in_mirror(agent):
+    root = agent.folder / "fde/acme"
+    return {str(file.relative_to(root)): file.read_text() for file in sorted(root.rglob("[!.]*")) if file.is_file()}
