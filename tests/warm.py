@@ -1,6 +1,7 @@
 """The real entry point in a process of its own, forked from a server that has the imports done."""
 
 import os
+import resource
 import signal
 import sys
 from importlib import import_module
@@ -40,6 +41,9 @@ def run(arguments, environment, folder, stdout, stderr):
         os.dup2(os.open(path, flags), number)
     if "KILL_AT" in environment:
         sys.addaudithook(Killer(int(os.environ.pop("KILL_AT"))))
+    if most := int(os.environ.pop("CAP_MEGABYTES", 0)) * 10**6:
+        resource.setrlimit(resource.RLIMIT_DATA, (most, most))
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
     sys.argv = ["fde-engine", *arguments]
     main()
 

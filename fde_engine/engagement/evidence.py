@@ -1,6 +1,7 @@
 """Where each check and milestone stands, judged only by the results that the engine recorded."""
 
 from graphlib import CycleError, TopologicalSorter
+from heapq import heappop, heappush
 from typing import Literal, NamedTuple
 
 from fde_engine.engagement import observations
@@ -73,11 +74,12 @@ def build_order(engagement: Engagement) -> list[Item]:
     sorter = TopologicalSorter({id: known.keys() & set(known[id].after) for id in known})
     sorter.prepare()
     ordered: list[Item] = []
-    ready: list[str] = []
+    ready: list[tuple[object, str]] = []
     while sorter.is_active():
-        ready = sorted([*ready, *sorter.get_ready()], key=id_order)
-        ordered.append(known[ready[0]])
-        sorter.done(ready.pop(0))
+        for id in sorter.get_ready():
+            heappush(ready, (id_order(id), id))
+        ordered.append(known[heappop(ready)[1]])
+        sorter.done(ordered[-1].id)
     return ordered
 
 

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from fde_engine import limits
 from fde_engine.engagement import grammar, values
 from fde_engine.engagement.documents import AUTHORED, Document
 from fde_engine.engagement.grammar import BULLET, Line, Problem, Section
 from fde_engine.engagement.items import KINDS, Item, Kind, attribute
+from fde_engine.errors import FdeError
 
 
 class Parsed(NamedTuple):
@@ -21,7 +23,13 @@ class Parsed(NamedTuple):
 @lru_cache(maxsize=16)
 def parse(document: Document, text: str, primitives: tuple[str, ...]) -> Parsed:
     path = document.path
-    sections, problems = grammar.sections(path, text)
+    try:
+        limits.check_document(path, text.encode())  # An edit from outside the engine met no refusal.
+        sections, problems = grammar.sections(path, text)
+        count = sum(bool(section.id) for section in sections)
+        limits.check(path, count, limits.ITEMS, "items", "Join small items, or split the engagement.")
+    except FdeError as error:
+        return Parsed([], [Problem(path, 1, error.message, error.hint)], {})
     items: dict[str, Item] = {}
     prose: dict[str, str] = {}
     for index, section in enumerate(sections):

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from fde_engine import limits
 from fde_engine.engagement.grammar import without_comments
 from fde_engine.engagement.items import KINDS, Rule, id_order
 
 _LIST = re.compile(r"\s*(?:[,;/&+，、]|\band\b)\s*", re.I)
-_IDS = re.compile(r"\b([A-Z])-?0*(\d{1,6})(?:\s*(?:[-–—]|\.\.|TO)\s*\1?0*(\d{1,3}))?\b")
+_IDS = re.compile(r"\b([A-Z])-?0*(\d{1,6})(?:\s*(?:[-–—]|\.\.|TO)\s*\1?0*(\d{1,6}))?\b")
 _FIELD_WORDS = {"text": "string", "str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 _NOTHING = {"", "none", "n/a", "no", "false", "-", "–", "—"}
 
@@ -40,11 +41,12 @@ def read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str, 
 def ids(value: str, letters: Sequence[str]) -> tuple[str, ...]:
     """Read `G1, G2`, `g1 and g2`, `G1-G3` or `G1 (the main goal)`."""
     text = re.sub(r"\([^)]*\)", lambda note: note[0] if _IDS.search(note[0].upper()) else " ", value).upper()
-    found = {
-        f"{letter}{number}"
-        for letter, first, last in _IDS.findall(text)
-        for number in range(min(int(first), int(last or first)), max(int(first), int(last or first)) + 1)
-    }
+    found = set()
+    for letter, *ends in _IDS.findall(text):
+        numbers = sorted(int(end) for end in ends if end)
+        found |= {f"{letter}{number}" for number in range(numbers[0], numbers[-1] + 1)[: limits.ITEMS + 1]}
+        if len(found) > limits.ITEMS:
+            raise ValueError(f"it is over the limit of {limits.ITEMS:,} ids")
     if not found or re.search(r"[^\W_]", _LIST.sub(" ", _IDS.sub(" ", text))):
         raise ValueError(f"'{value}' is not a list of ids")
     for id in sorted(found):

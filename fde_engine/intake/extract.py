@@ -7,14 +7,13 @@ import zlib
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from fde_engine import limits
 from fde_engine.errors import FdeError
 from fde_engine.text import decode
 
-MAX_PDF_PAGES = 2_000
-MAX_UNPACKED_BYTES = 500_000_000
-
 _HIDDEN_CELLS = re.compile(rb'<(?:sheet|row|col) [^<>]*(?:state="(?:hidden|veryHidden)"|hidden="(?:1|true)")')
 _DAMAGED = "it is damaged, cut short or not the format that its name says"
+_SPLIT = "Split it and add the parts that matter."
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,7 @@ def extract(name: str, data: bytes) -> Extraction:
         text, warnings = _pdf(name, data)
     else:
         text, warnings = _office(name, data)
+    limits.check(f"The text of {name}", len(text.encode()), limits.TEXT_BYTES, "bytes", _SPLIT)
     if not text.strip():
         cause = "it is empty, pictures only, or has binary data such as NUL bytes"
         no_text = f"{name} holds no text that can be read ({cause}), so add a text version in UTF-8."
@@ -61,6 +61,7 @@ def _plain(name: str, data: bytes, extension: str) -> str:
 def _html(name: str, html: str) -> str:
     from markdownify import ATX, markdownify
 
+    limits.check(name, len(re.findall("<[A-Za-z]", html)), limits.HTML_TAGS, "tags", _SPLIT)
     try:
         text = markdownify(html, heading_style=ATX, bullets="-", table_infer_header=True)
     except RecursionError as error:
@@ -75,8 +76,7 @@ def _pdf(name: str, data: bytes) -> tuple[str, tuple[str, ...]]:
     pages = []
     try:
         with pypdfium2.PdfDocument(data) as document:
-            if len(document) > MAX_PDF_PAGES:
-                raise _too_large(name, f"it has {len(document):,} pages and the limit is {MAX_PDF_PAGES:,}")
+            limits.check(name, len(document), limits.PDF_PAGES, "pages", _SPLIT)
             for page in document:
                 text = page.get_textpage().get_text_range()
                 # PDFium writes U+FFFE for a hyphen that ends a line.
@@ -109,7 +109,7 @@ def _office(name: str, data: bytes) -> tuple[str, tuple[str, ...]]:
     except anydoc.EncryptedError as error:
         raise _encrypted(name) from error
     except anydoc.ResourceLimitError as error:
-        raise _too_large(name, f"it is over the converter's limit {error.limit}") from error
+        raise FdeError("too-large", f"{name} is over the converter's limit {error.limit}.", _SPLIT) from error
     except anydoc.ConvertError as error:
         raise _unreadable(name, _DAMAGED) from error
 
@@ -119,8 +119,7 @@ def _check_package(name: str, data: bytes) -> tuple[str, ...]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as package:
             parts = package.infolist()
-            if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
-                raise _too_large(name, f"it unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB")
+            limits.check(name, sum(part.file_size for part in parts), limits.UNPACKED_BYTES, "unpacked bytes", _SPLIT)
             if any(part.flag_bits & 1 for part in parts):
                 raise _encrypted(name)
             if package.testzip():
@@ -140,7 +139,3 @@ def _unreadable(name: str, cause: str, hint: str = "Export it again and add the 
 
 def _encrypted(name: str) -> FdeError:
     return _unreadable(name, "it is encrypted", "Save a copy without a password and add that.")
-
-
-def _too_large(name: str, cause: str) -> FdeError:
-    return FdeError("too-large", f"Cannot read {name}: {cause}.", "Split it and add the parts that matter.")

@@ -13,14 +13,13 @@ from fde_engine.engagement.snapshot import Engagement
 from fde_engine.engagement.steps import Step
 from fde_engine.errors import FdeError
 from fde_engine.guard import redact
+from fde_engine.limits import TRANSCRIPT_CHARACTERS
 from fde_engine.operations import integration, opening, reading
 from fde_engine.operations.context import Context
 from fde_engine.operations.session import Session
 from fde_engine.operations.task_folder import TaskFolder
 from fde_engine.views.prompts import Setting
 from fde_engine.workers.protocol import Assignment, Report, Worker
-
-TRANSCRIPT_CHARACTERS = 400_000
 
 
 def starting(session: Session, task: str, worker: str) -> AttemptStarted:

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from fde_engine import limits
 from fde_engine.engagement.documents import DOCUMENT_PATHS, ORIGINALS
 from fde_engine.engagement.events import Fact, SourceAdded, Started
 from fde_engine.engagement.hashing import blob_id
@@ -17,8 +18,6 @@ from fde_engine.operations.context import Context, required
 from fde_engine.operations.session import Session
 from fde_engine.stores.layout import check_slug
 from fde_engine.views.templates import one_line
-
-MAX_SOURCE_BYTES = 100_000_000
 
 
 class Source(NamedTuple):
@@ -52,9 +51,8 @@ def add(context: Context, slug: str, files: Sequence[Path], idea: str | None) ->
 
 def read_file(path: Path) -> bytes:
     try:
-        if path.stat().st_size > MAX_SOURCE_BYTES:
-            message = f"{path} is larger than {MAX_SOURCE_BYTES // 10**6} MB."
-            raise FdeError("too-large", message, "Split it, or export it without its pictures and videos.")
+        hint = "Split it, or export it without its pictures and videos."
+        limits.check(path, path.stat().st_size, limits.FILE_BYTES, "bytes", hint)
         return path.read_bytes()
     except OSError as error:
         raise FdeError(

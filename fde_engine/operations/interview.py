@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from fde_engine import limits
 from fde_engine.engagement import values
 from fde_engine.engagement.events import Answered, Decided, Fact, Verdict, VerdictGiven
 from fde_engine.engagement.items import Item
@@ -30,6 +31,7 @@ def answer_from_file(context: Context, slug: str, path: Path) -> list[Fact]:
     """All of it is recorded, or none."""
     context.require_person("answer")
     text = extract(path.name, read_file(path)).text or ""
+    limits.check_document(path, text.encode())
     with opening.edit(context, slug, push=True) as session:
         _require_topics(session.engagement)
         replies, problems = questionnaire.read(str(path), text, session.engagement)

@@ -65,7 +65,7 @@ def _outside_edits(session: Session) -> dict[str, bytes]:
         try:
             own = own_part(session.state, path, data)
         except FdeError:
-            own = data  # Not text, but not ours to lose.
+            own = data  # Not text, or too large, but not ours to lose.
         if own is None or path in session.state.sources or session.state.has_held(path, blob_id(own)):
             continue
         try:

@@ -1,5 +1,6 @@
 """The user's part of a file: what the journal stores of it."""
 
+from fde_engine import limits
 from fde_engine.engagement.documents import DOCUMENT_PATHS, DOCUMENTS, STATE_FILE
 from fde_engine.engagement.hashing import blob_id
 from fde_engine.engagement.state import State
@@ -18,6 +19,7 @@ def own_part(state: State, path: str, data: bytes | None) -> bytes | None:
     known = _strip(path, data.decode(errors="replace"))
     if known is None or state.has_held(path, blob_id(known)):
         return known
+    limits.check_document(path, known)
     text = decode(data)
     if text is None or "\0" in text:
         raise FdeError("not-text", f"{path} is not a text file.", "Save it as plain text, in UTF-8.")

@@ -5,11 +5,11 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from fde_engine import limits
 from fde_engine.errors import FdeError
 from fde_engine.workspace.git import ask, attempt, git
 from fde_engine.workspace.repo import Repo
 
-LARGEST = 50_000_000
 # The address may come from a shared store, and some of git's transports run a command of the address's choosing.
 _SAFE_TRANSPORTS = {"GIT_ALLOW_PROTOCOL": "https:ssh:git:file"}
 
@@ -31,11 +31,7 @@ def create(repo: Repo, commit: str, stored: list[str]) -> bytes | None:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "bundle")
         git(repo.root, "bundle", "create", "--quiet", str(file), "--stdin", stdin=_range(ref, stored))
-        if (size := file.stat().st_size) > LARGEST:
-            message = (
-                f"The new commits take {size // 10**6} MB, and the store holds at most {LARGEST // 10**6} at once."
-            )
-            raise FdeError("too-large", message, instead)
+        limits.check("The bundle of new commits", file.stat().st_size, limits.BUNDLE_BYTES, "bytes", instead)
         return file.read_bytes()
 
 

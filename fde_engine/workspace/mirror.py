@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+from fde_engine import limits
 from fde_engine.errors import FdeError
 from fde_engine.files import remove, write_atomically
 from fde_engine.stores.layout import is_safe
@@ -67,7 +68,11 @@ class Mirror:
         return self.owns(path) and (file.is_file() or not (file.exists() or any(p.is_file() for p in file.parents)))
 
     def read(self, path: str) -> bytes | None:
-        return (self.root / path).read_bytes() if (self.root / path).is_file() else None
+        if not (file := self.root / path).is_file():
+            return None
+        if path not in self.base:
+            limits.check(file, file.stat().st_size, limits.FILE_BYTES, "bytes", f"Move it out of {self.root}.")
+        return file.read_bytes()
 
     def write(self, path: str, data: bytes | None) -> None:
         if not self.reaches(path):

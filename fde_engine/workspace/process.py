@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fde_engine.guard import redact
-
-KEPT_BYTES = 32_000  # Of each end of the output.
+from fde_engine.limits import OUTPUT_BYTES
 
 # Its stdin closes when the engine dies, even by SIGKILL, and it then ends the command's process group.
 _WATCHDOG = 'read _; kill -s KILL -- "-$0" 2>/dev/null'
@@ -90,8 +89,8 @@ def _collect(process: subprocess.Popen[bytes], deadline: float, tick: Callable[[
             exited = process.poll() is not None
             chunk = os.read(process.stdout.fileno(), 1 << 20) if selector.select(0 if exited else 0.1) else b""
             kept += chunk
-            if (excess := len(kept) - 2 * KEPT_BYTES) > 0:
-                del kept[KEPT_BYTES : KEPT_BYTES + excess]
+            if (excess := len(kept) - 2 * OUTPUT_BYTES) > 0:
+                del kept[OUTPUT_BYTES : OUTPUT_BYTES + excess]
                 dropped += excess
             tick(chunk)
             if exited:
@@ -100,5 +99,5 @@ def _collect(process: subprocess.Popen[bytes], deadline: float, tick: Callable[[
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(0.02)
     if dropped:
-        kept[KEPT_BYTES:KEPT_BYTES] = f"\n[{dropped} bytes left out]\n".encode()
+        kept[OUTPUT_BYTES:OUTPUT_BYTES] = f"\n[{dropped} bytes left out]\n".encode()
     return kept.decode(errors="replace")

@@ -163,11 +163,11 @@ def test_an_encrypted_office_file_is_refused():
 
 def test_a_pdf_may_have_2000_pages_and_no_more():
     assert extract("book.pdf", pdf(["a"] * 2000)).text.endswith("## Page 2000\n\na\n")
-    assert "2,001 pages" in refusal("book.pdf", pdf(["a"] * 2001), "too-large")
+    assert "2,000 pages" in refusal("book.pdf", pdf(["a"] * 2001), "too-large")
 
 
 def test_an_office_file_is_refused_on_its_declared_size_before_unpacking():
     data = bytearray(WHOLE["plan.docx"])
     unpacked_size_field = data.rindex(b"PK\x01\x02") + 24
     struct.pack_into("<I", data, unpacked_size_field, 500_000_001)
-    assert "500 MB" in refusal("plan.docx", bytes(data), "too-large")
+    assert "500,000,000 unpacked" in refusal("plan.docx", bytes(data), "too-large")

@@ -1,0 +1,26 @@
+"""The stated limits on what comes in. docs/limits.md lists them. A later release may raise one, but not lower it."""
+
+from fde_engine.errors import FdeError
+
+FILE_BYTES = 100_000_000
+TEXT_BYTES = 20_000_000
+PDF_PAGES = 2_000
+UNPACKED_BYTES = 500_000_000
+HTML_TAGS = 200_000
+DOCUMENT_BYTES = 2_000_000
+DOCUMENT_LINES = 50_000
+ITEMS = 2_000
+OUTPUT_BYTES = 32_000  # Of each end of a command's output.
+TRANSCRIPT_CHARACTERS = 400_000
+BUNDLE_BYTES = 50_000_000
+
+
+def check(what: object, amount: int, limit: int, unit: str, hint: str) -> None:
+    if amount > limit:
+        raise FdeError("too-large", f"{what} is over the limit of {limit:,} {unit}.", hint)
+
+
+def check_document(what: object, data: bytes) -> None:
+    hint = "Move the bulk to a file of its own, and refer to that."
+    check(what, len(data), DOCUMENT_BYTES, "bytes", hint)
+    check(what, max(data.count(b"\n"), data.count(b"\r")), DOCUMENT_LINES, "lines", hint)
