@@ -23,9 +23,15 @@ Reason = Annotated[str, Option(metavar="TEXT", help="Why, for whoever comes next
 TRUST_SCOPE = "They run the engagement's code, now and as it changes, with your permissions."
 
 
-def approve_command(context: Context, slug: Slug, gate: GateName, by: By) -> Output:
+def approve_command(
+    context: Context,
+    slug: Slug,
+    gate: GateName,
+    by: By,
+    note: Annotated[str, Option(metavar="TEXT", help="What they said with it.")] = "",
+) -> Output:
     """Record a person's approval of a document as it stands. For the plan, this trusts its commands here."""
-    approval, commands, blockers, notes = approving.approve(context, slug, gate, by)
+    approval, commands, blockers, notes = approving.approve(context, slug, gate, by, note)
     lines = [f"{slug}: {gate} approved by {approval.by}"]
     if commands:
         lines += ["These commands may now run on this machine:", commands_text(commands)]
@@ -105,13 +111,14 @@ def phase_command(
     waive_item: Annotated[
         list[str] | None, Option(metavar="ID", help="A check or milestone that the waiver also passes.")
     ] = None,
+    by: Annotated[str, Option(metavar="NAME", help="The person who gave the waiver. Default: you.")] = "",
 ) -> Output:
     """Move one phase forward, through its gate, or back to any earlier phase."""
     try:
         target = phase_named(phase)
     except UsageError as error:  # The reference tool exits 1.
         raise FdeError("invalid-transition", f"invalid transition: {error.message}", error.hint) from None
-    return _moved(slug, moving.move(context, slug, target, reason, waive, waive_item or ()))
+    return _moved(slug, moving.move(context, slug, target, reason, waive, waive_item or (), by))
 
 
 def stop_command(context: Context, slug: Slug, reason: Reason) -> Output:

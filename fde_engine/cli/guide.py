@@ -121,7 +121,7 @@ class TerminalGuide:
         options = ["approve", "reject", *(["edit"] if gate in AUTHORED else []), "quit"]
         match choose(f"The {gate}:", *options):
             case "approve":
-                approving.approve(self.context, session.slug, gate, self._ask_name(), review.covers)
+                approving.approve(self.context, session.slug, gate, self._ask_name(), shown=review.covers)
             case "reject":
                 approving.reject(self.context, session.slug, gate, self._ask_name(), ask("What should change?"))
                 return gate in AUTHORED or self._back_to_plan(session)

@@ -82,13 +82,6 @@ def update(team: Team, slug: str, status: str, evidence: str = "", assignee: str
     _move(team, _read(team, slug), status, evidence and f"evidence: {evidence}", changes)
 
 
-def block_on_user(team: Team, slug: str, question: str) -> None:
-    if task := _read(team, slug):
-        tags = [*_other_tags(task), _NEEDS_HUMAN]
-        changes = {"assignee": "human", "blocked_on": f"user:{question}", "unlock": "an answer", "tags": tags}
-        _move(team, task, "blocked", "", changes)
-
-
 def responses(team: Team, slug: str) -> list[Response]:
     def files_in(folder: str) -> dict[str, bytes | None]:
         return team.read_all(folder, team.store.listing(team.path(folder)).files)

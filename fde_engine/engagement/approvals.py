@@ -27,7 +27,7 @@ class Approval(NamedTuple):
         match self.ruling:
             case Entry(Approved() as fact, at, actor):
                 how = f"relayed by {actor}" if fact.how == "relayed" else HOW_WORDS[fact.how]
-                text = f"approved by {fact.by} ({how}, {at})"
+                text = f"approved by {fact.by} ({how}, {at})" + (fact.note and f', noting "{fact.note}"')
                 return f"{text}, but the {' and the '.join(self.changed)} changed since" if self.changed else text
             case Entry(Rejected() as fact, _, _):
                 revised = "" if self.status == "rejected" else " (revised since, and not yet approved)"

@@ -73,6 +73,7 @@ class Approved(Model):
     by: str
     how: How
     covers: dict[str, str]
+    note: str = ""
 
 
 class Rejected(Model):
@@ -95,11 +96,10 @@ class PhaseEntered(Model):
     ungated: bool = False
     at: str = ""  # Set when the move was made outside, earlier than its import.
     waiver: str = ""
+    waived_by: str = ""
     waived: dict[str, str] = field(default_factory=dict)  # Blocker key to message.
     failures: tuple[str, ...] = ()
-    verified: dict[str, str] = field(
-        default_factory=dict
-    )  # What the verification approval had to cover on leaving prototype.
+    verified: dict[str, str] = field(default_factory=dict)  # What the verification's approval had to cover.
     tree: str = ""
 
 

@@ -88,7 +88,7 @@ def _needs_are_met(engagement: Engagement) -> Findings:
     for need in engagement.items("N"):
         if need.primitive == "none" and need.id not in worked_around:
             fix = f"Add a gap (### X1: ...) with '- Affects: {need.id}' and a Workaround."
-            yield ("no-workaround", need, f"{need.id} has no primitive, and no gap says what is used instead.", fix)
+            yield "no-workaround", need, f"Primitive of {need.id} is none, and no gap says what is used instead.", fix
         for id in need.serves:
             if engagement.verdict(id) == "killed":
                 message = f"{need.id} serves {id}, which was killed in the interview."
@@ -128,7 +128,10 @@ def _risks_are_checked(engagement: Engagement) -> Findings:
     for assumption in engagement.items("A"):
         if engagement.verdict(assumption.id) == "parked" and all(assumption.id not in c.tests for c in checks):
             message = f"No check tests the parked assumption {assumption.id} ({assumption.title})."
-            yield "unchecked", assumption, message, f"Add a check with '- Tests: {assumption.id}' to plan.md."
+            fix = (
+                f"Add a check with '- Tests: {assumption.id}' to plan.md. A Manual one will do if no command can tell."
+            )
+            yield "unchecked", assumption, message, fix
     for kind in ("real-data", "deployment"):
         if all(check.kind != kind for check in checks):
             fix = f"Add a check (### V1: ...) with '- Kind: {kind}'."

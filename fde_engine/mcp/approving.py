@@ -92,12 +92,10 @@ def _record(context: Context, slug: str, gate: Gate, reply: ElicitResult, shown:
             raise FdeError("bad-reply", "The person requested changes, but did not say which.", _ASK_AGAIN)
         approving.reject(context, slug, gate, said.name, said.reason)
         return {"gate": gate, "decision": "rejected", "by": said.name, "reason": said.reason}
-    if said.reason.strip():
-        context.progress.say(f"They added this, which is not recorded unless you call `decide`: {said.reason}")
     context.how = "elicited"
-    granted = approving.approve(context, slug, gate, said.name, shown=shown)
+    granted = approving.approve(context, slug, gate, said.name, said.reason, shown)
     remaining = [wording.blocker(blocker.as_json()) for blocker in granted.blockers]
-    return {"gate": gate, "decision": "approved", "by": granted.approval.by, "blockers": remaining}
+    return {"gate": gate, "decision": "approved", "by": said.name, "note": said.reason, "blockers": remaining}
 
 
 def _cannot_ask(context: Context, slug: str, gate: Gate, cause: str) -> FdeError:

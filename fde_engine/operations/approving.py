@@ -44,7 +44,9 @@ def review(session: Session, gate: Gate) -> Review:
     return Review(text, "\n".join(changes), covers)
 
 
-def approve(context: Context, slug: str, gate: Gate, by: str, shown: dict[str, str] | None = None) -> Granted:
+def approve(
+    context: Context, slug: str, gate: Gate, by: str, note: str = "", shown: dict[str, str] | None = None
+) -> Granted:
     """`shown` is what the person was shown, where the engine did the showing."""
     context.require_person("approve")
     by = one_line(required(by, "--by"))
@@ -54,7 +56,7 @@ def approve(context: Context, slug: str, gate: Gate, by: str, shown: dict[str, s
         if unseen or shown not in (None, covers):
             message = f"{' and '.join(unseen) or f'The {gate}'} changed in the store since you last saw it."
             raise FdeError("unseen-change", message, "The mirror is up to date now. Read it, then approve again.")
-        approval = Approved(gate=gate, by=by, how=context.how, covers=covers)
+        approval = Approved(gate=gate, by=by, how=context.how, covers=covers, note=one_line(note))
         session.record(approval)
         if gate == "plan":
             session.memory.set("trusted", session.engagement.commands_hash)

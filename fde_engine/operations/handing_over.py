@@ -57,7 +57,7 @@ def park(
             hint = "Say what comes next with --next, or name the code's repo with --repo."
             raise FdeError("nothing-saved", "Nothing was saved: no notes, no edits and no code on this machine.", hint)
         if has_code and not commit:
-            context.progress.say("No code was saved: this machine has no repo with commits. Name one with --repo.")
+            context.progress.say("This machine has no commits to save. If it has code, name the repo with --repo.")
         continuity.checkpoint(session)
         return HandOver(notes, pushed, commit)
 
@@ -72,8 +72,11 @@ def take_over(context: Context, slug: str, folder: Path) -> None:
         reconciling.reconcile(session)
         mirror = Mirror(folder / "fde" / slug)
         mirroring.pull(session, mirror, merging=True)
-        code = f"The code is in {folder}" if session.state.heads else "No code has been saved yet"
-        context.progress.say(f"{code}, and the documents are in {mirror.root}. Continue from {folder}.")
+        is_here = folder.resolve() == context.folder.resolve()
+        place = "this folder" if is_here else folder
+        code = f"The code is in {place}" if session.state.heads else "No code has been saved yet"
+        onward = "" if is_here else f" Continue from {folder}/."
+        context.progress.say(f"{code}, and the documents are in {mirror.root}.{onward}")
 
 
 def _name_remote(session: Session, repo: Repo | None, remote: str) -> None:

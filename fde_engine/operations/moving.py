@@ -13,16 +13,23 @@ from fde_engine.operations import continuity, opening
 from fde_engine.operations.context import Context, required
 from fde_engine.operations.session import Session
 from fde_engine.views import scaffolds
+from fde_engine.views.templates import one_line
 
 
 def move(
-    context: Context, slug: str, target: Phase, reason: str = "", waiver: str | None = None, named: Sequence[str] = ()
+    context: Context,
+    slug: str,
+    target: Phase,
+    reason: str = "",
+    waiver: str | None = None,
+    named: Sequence[str] = (),
+    by: str = "",
 ) -> PhaseEntered:
     if waiver is not None:
         context.require_person("waive")
         waiver = required(waiver, "--waive")
-    elif named:
-        raise UsageError("--waive-item needs a reason.", 'Add --waive "why".')
+    elif named or by:
+        raise UsageError(f"{'--waive-item' if named else '--by'} needs a reason to waive.", 'Add --waive "why".')
     with opening.edit(context, slug, push=True, mirror="make") as session:
         engagement = session.engagement
         if engagement.state.contested:
@@ -33,8 +40,9 @@ def move(
         elif before(target, engagement.phase):
             fact = _leaving(engagement, target, reason=reason.strip(), failures=tuple(concerns.failures(engagement)))
         else:
-            waived = _pass_gate(engagement, waiver, named)
-            fact = _leaving(engagement, target, reason=reason.strip(), waiver=waiver if waived else "", waived=waived)
+            fact = _leaving(engagement, target, reason=reason.strip())
+            if waived := _pass_gate(engagement, waiver, named):
+                fact = fact.replace(waiver=waiver, waived_by=one_line(by) or context.settings.agent, waived=waived)
         session.record(fact, *_on_entering(session, target))
         continuity.checkpoint(session)
         return fact

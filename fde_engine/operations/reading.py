@@ -44,7 +44,8 @@ def status(session: Session) -> Json:
             {
                 "phase": w.fact.source,
                 "reason": w.fact.waiver,
-                "by": w.actor,
+                "by": w.fact.waived_by,
+                "recorded_by": w.actor,
                 "at": w.at,
                 "blockers": [*w.fact.waived.values()],
             }

@@ -33,7 +33,7 @@ def sentence(state: State, fact: ev.Fact) -> str:
         case ev.Decided():
             return f"decided: {fact.text}"
         case ev.Approved():
-            return f"recorded that {fact.by} approved the {fact.gate} ({HOW_WORDS[fact.how]})"
+            return _joined(f"recorded that {fact.by} approved the {fact.gate} ({HOW_WORDS[fact.how]})", fact.note)
         case ev.Rejected():
             return f"recorded that {fact.by} rejected the {fact.gate}: {fact.reason}"
         case ev.PhaseEntered():
@@ -95,7 +95,7 @@ def _move(move: ev.PhaseEntered) -> str:
     how = " (made outside, ungated)" if move.ungated else " (settling a contest)" if len(move.leaves) > 1 else ""
     lines = [_joined(f"{verb}{back} from {move.source} to {move.phase}{how}", move.reason)]
     lines += [f"failing then: {failure}" for failure in move.failures]
-    lines += [f"waived, because {move.waiver}: {message}" for message in move.waived.values()]
+    lines += [f"waived by {move.waived_by}, because {move.waiver}: {message}" for message in move.waived.values()]
     return "\n".join(lines)
 
 

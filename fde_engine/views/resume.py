@@ -119,7 +119,7 @@ def _sections(engagement: Engagement) -> list[Section]:
             "Waivers",
             1,
             [
-                f"- Leaving {w.fact.source}, by {w.actor} at {w.at}, "
+                f"- Leaving {w.fact.source}, by {w.fact.waived_by} at {w.at}, "
                 f"{'for the same reason' if position else f'because {w.fact.waiver}'}: {message}"
                 for w in state.waivers
                 for position, message in enumerate(w.fact.waived.values())

@@ -14,7 +14,7 @@ from fde_engine.stores.folder import FolderStore
 from tests.acme import ARCHITECTURE, PLAN, calls, codes, prompt, put, reach, statuses, worker
 from tests.commands.test_crashes import accepted
 from tests.commands.test_verify import wait_until
-from tests.coord.peer import coord, needs_peer
+from tests.coord.peer import block_on_user, coord, needs_peer
 from tests.machine import Machine
 
 INDEPENDENT = PLAN.replace("- After: M1\n", "")
@@ -140,7 +140,7 @@ def test_a_malformed_bus_configuration_is_never_overwritten(fde, store):
 def test_a_question_reaches_the_person_and_the_answer_goes_back(fde, other, bo):
     reach(fde, "architecture")
     (ticket,) = delegate(fde, FDE_LEASE=0.001)
-    tasks.block_on_user(bo, ticket, "Which region?")
+    block_on_user(bo, ticket, "Which region?")
     told = fde.root / "told"
     for _ in range(2):
         fde("collect", "acme", FDE_NOTIFY=f"cat >> {told}")

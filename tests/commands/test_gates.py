@@ -164,8 +164,11 @@ def test_a_rejection_withdraws_the_approval_until_a_new_one(fde):
 def test_a_waiver_passes_only_the_blockers_of_its_moment_and_shows_for_good(fde):
     reach(fde, "plan")
     put(fde, "plan", PLAN.replace("Kind: deployment", "Kind: assumption"))
-    fde("approve", "acme", "plan", "--by", "Client")
-    fde("phase", "acme", "prototype", "--waive", "there is no laptop yet")
+    fde("approve", "acme", "plan", "--by", "Client", "--note", "Start small")
+    assert 'noting "Start small"' in fde("resume", "acme").out
+    assert fde.error("phase", "acme", "prototype", "--by", "Client", code=2)["code"] == "usage"
+    fde("phase", "acme", "prototype", "--waive", "there is no laptop yet", "--by", "Client")
+    assert [(w["by"], w["recorded_by"]) for w in fde.json("status", "acme")["waivers"]] == [("Client", "ada")]
     assert "no-deployment-check" not in codes(fde)
     fde("phase", "acme", "plan")
     assert codes(fde) == ["no-deployment-check"]

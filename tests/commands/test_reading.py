@@ -119,7 +119,7 @@ def test_the_brief_keeps_a_long_hand_over_the_design_and_what_was_asked(fde):
     assert "T7" not in [topic["id"] for topic in fde.json("next", "acme")["topics"]]
     reach(fde, "architecture")
     acme.put(fde, "architecture", acme.ARCHITECTURE.replace("Affects: N1, N2", "Affects: N1"))
-    assert "still to mend: architecture.md:7: N2 has no primitive" in fde("sync", "acme", "push").err
+    assert "still to mend: architecture.md:7: Primitive of N2 is none" in fde("sync", "acme", "push").err
     fde("reject", "acme", "architecture", "--by", "Client", "--reason", "Count refunds too.")
     reach(fde, "plan")
     fde("park", "acme", "--next", "Go on. " * 200 + "The end.")

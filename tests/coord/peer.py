@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from fde_engine.coord import frontmatter, tasks
+
 ENGINE = os.environ.get("COORD_ENGINE", "")
 
 needs_peer = pytest.mark.skipif(not ENGINE, reason="COORD_ENGINE does not name a coord-engine program")
@@ -26,3 +28,11 @@ def coord(env: Mapping[str, str], agent: str, *arguments: object) -> subprocess.
         text=True,
         timeout=300,
     )
+
+
+def block_on_user(team, slug, question):
+    """What its `task block --on-user` writes, for tests that run without it."""
+    task = tasks.read(team, slug)
+    blocked = {"status": "blocked", "assignee": "human", "blocked_on": f"user:{question}", "unlock": "an answer"}
+    fields = task.fields | blocked | {"tags": [*task.fields["tags"], "needs:human"]}
+    team.store.write(team.path(f"task/{slug}.md"), frontmatter.render(fields, task.body))

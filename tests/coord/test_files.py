@@ -8,6 +8,7 @@ from fde_engine.coord import checkpoints, events, frontmatter, presence, reviews
 from fde_engine.coord.team import Team
 from fde_engine.errors import Damaged, FdeError, UsageError
 from fde_engine.guard import Secret
+from tests.coord.peer import block_on_user
 
 HEAD = "a" * 40
 PIECES = ["---", "\n", "\r", "\u2028", " ", "\t", "status: done", '"', "[", "]", "|", "#", "- ", "null", "é"]
@@ -23,7 +24,7 @@ def test_no_text_breaks_frontmatter(text):
 
 def test_a_task_from_directive_to_response(lead, builder):
     slug = tasks.write(lead, "Build: M1", "two\nlines", "builder", "Do it.\n\n---\n", {"attempt": "7"})
-    tasks.block_on_user(builder, slug, "Which region?")
+    block_on_user(builder, slug, "Which region?")
     assert tasks.write(lead, "Build: M1", "two\nlines", "builder", "", {}) == slug
     assert [(task.assignee, task.blocked_on) for task in tasks.owed(lead, "build")] == [("human", "user:Which region?")]
     tasks.update(lead, slug, "active", "The nearest.", "builder")

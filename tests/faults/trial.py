@@ -120,5 +120,6 @@ class Trial:
     def _file_at(self, commit, name):
         for agent in self.agents:
             with suppress(CalledProcessError):
+                agent.git("cat-file", "-e", commit)
                 return agent.git("grep", "-h", "", commit, "--", name)
         return ""
