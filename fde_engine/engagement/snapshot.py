@@ -20,7 +20,7 @@ class Local(NamedTuple):
     primitives: tuple[str, ...]
     base_types: tuple[str, ...]
     attempt_cap: int = 3
-    tree: str | None = None  # The code in this machine's repo, if it has one.
+    tree: str | None = None  # The code in this machine's repo, if it has one that is not behind.
     trusted: str = ""  # The hash of the plan's commands that were trusted here.
     faults: tuple[str, ...] = ()  # Why the journal could not be read whole.
     offline: bool = False  # The store did not answer, so the journal is this machine's copy.

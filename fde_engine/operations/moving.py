@@ -43,6 +43,7 @@ def move(
             fact = _leaving(engagement, target, reason=reason.strip())
             if waived := _pass_gate(engagement, waiver, named):
                 fact = fact.replace(waiver=waiver, waived_by=one_line(by) or context.settings.agent, waived=waived)
+            _save_judged_code(session)
         session.record(fact, *_on_entering(session, target))
         continuity.checkpoint(session)
         return fact
@@ -90,6 +91,15 @@ def _pass_gate(engagement: Engagement, waiver: str | None, named: Sequence[str])
             )
         raise refusal(f"enter {target}", remaining, hint)
     return {blocker.key: blocker.message for blocker in waived}
+
+
+def _save_judged_code(session: Session) -> None:
+    """A repo can be back at code that passed earlier. The next agent must get that, not the head that it undid."""
+    heads, engagement = session.state.heads, session.engagement
+    if session.repo and heads and engagement.phase != "plan" and engagement.tree != heads[0].tree:
+        from fde_engine.operations.integration import save_head
+
+        save_head(session, session.repo)
 
 
 def _leaving(engagement: Engagement, target: Phase, **details: object) -> PhaseEntered:

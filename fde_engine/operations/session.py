@@ -118,12 +118,11 @@ class Session:
                 texts[name] = self.text(document.path)
             except Damaged as error:
                 faults.append(f"The content of {document.path} cannot be read: {error.message}")
-        repo = self.repo if self.state.phase in ("plan", "prototype", "build") else None
         local = Local(
             primitives=tuple(self.context.templates.vocabulary["primitives"]),
             base_types=tuple(self.context.templates.vocabulary["types"]),
             attempt_cap=self.context.settings.attempts,
-            tree=repo.code_tree() if repo else None,
+            tree=self._own_tree(),
             trusted=self.memory.get("trusted"),
             faults=tuple(faults),
             offline=self.offline,
@@ -144,6 +143,13 @@ class Session:
     @cached_property
     def mirror(self) -> Mirror:
         return Mirror.near(self.context.folder, self.slug)
+
+    def _own_tree(self) -> str | None:
+        """A repo that has yet to receive the integration head holds old code, on which no gate may be judged."""
+        if self.state.phase not in ("plan", "prototype", "build") or not (repo := self.repo):
+            return None
+        new = {head.commit for head in self.state.heads}.difference(self.memory.get("landed").split())
+        return repo.code_tree() if all(repo.contains("HEAD", commit) for commit in new) else None
 
     def _note_views(self, paths: Iterable[str], contents: Iterable[bytes | None]) -> None:
         for path, data in zip(paths, contents, strict=True):

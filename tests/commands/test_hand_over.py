@@ -117,3 +117,25 @@ def test_a_remote_that_is_gone_gives_way_to_a_later_one(fde, other):
     shutil.rmtree(fde.root / "first.git")
     other("resume", "acme", "--checkout", "shop")
     assert other.read("shop/spike") == "good"
+
+
+def test_a_repo_that_is_behind_does_not_pass_a_gate_on_its_old_code(fde, other):
+    reach(fde, "build")
+    fde.commit(m1="good", m2="good")
+    fde("verify", "acme")
+    other("resume", "acme", "--checkout", ".")
+    other.commit(m1="bad")
+    other("park", "acme")
+    assert fde.error("phase", "acme", "retro")["blockers"][0]["code"] == "outdated"
+
+
+def test_a_gate_passed_on_reverted_code_saves_that_code(fde, other):
+    reach(fde, "build")
+    fde.commit(m1="good", m2="good")
+    fde("verify", "acme")
+    fde.commit(m1="bad")
+    fde("park", "acme")
+    fde.commit(m1="good")
+    fde("phase", "acme", "retro")
+    other("resume", "acme", "--checkout", ".")
+    assert other.read("m1") == "good"

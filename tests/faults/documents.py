@@ -47,4 +47,5 @@ def edit(agent, name, *new, strict=False):
 
 def in_mirror(agent):
     root = agent.folder / "fde/acme"
-    return {str(file.relative_to(root)): file.read_text() for file in sorted(root.rglob("[!.]*")) if file.is_file()}
+    texts = {str(file.relative_to(root)): file.read_text() for file in sorted(root.rglob("[!.]*")) if file.is_file()}
+    return {path: text for path, text in texts.items() if "Replace every TODO" not in text}  # Less the scaffolds.

@@ -136,5 +136,5 @@ class Schedule(Trial):
         accepted = [(start.task, start.task_hash, start.visit) for start, _ in history.acceptances()]
         counts["seen: milestone accepted"] += len(accepted)
         counts["seen: rival or renewed acceptance"] += len(accepted) - len(set(accepted))
-        counts["seen: attempt superseded"] += sum(e.outcome == "superseded" for e in history.facts("attempt-ended"))
+        counts["seen: attempt taken over"] += sum(e.outcome == "interrupted" for e in history.facts("attempt-ended"))
         counts["seen: concurrent edits merged"] += sum(r.origin == "merge" for r in history.facts("revised"))

@@ -106,16 +106,17 @@ class Trial:
             self.do(agent, "sync", "pull")
         first, *others = map(self._outlook, self.agents)
         for other in others:
-            assert not (apart := [key for key in first if first[key] != other[key]]), f"apart: {apart}"
-        assert not (lost := self.edited - documents.marks(str(first["files"]))), f"lost: {lost}"
+            apart = {key: (first.get(key), other.get(key)) for key in first | other if first.get(key) != other.get(key)}
+            assert not apart, f"apart: {apart}"
+        assert not (lost := self.edited - documents.marks(str(first))), f"lost: {lost}"
         views = self.world.store / "fde/engagements/acme"
         stored = {str(file.relative_to(views)): file.read_text() for file in views.rglob("*") if file.is_file()}
-        assert not (stale := [path for path in stored if stored[path] != first["files"].get(path)]), f"apart: {stale}"
+        assert not (stale := [path for path in stored if stored[path] != first.get(path)]), f"apart: {stale}"
 
     def _outlook(self, agent):
         status = agent.json("status", "acme")
         shared = {key: status[key] for key in SHARED}
-        return shared | {"log": agent.json("log", "acme"), "files": documents.in_mirror(agent)}
+        return shared | {"log": agent.json("log", "acme")} | documents.in_mirror(agent)
 
     def _file_at(self, commit, name):
         for agent in self.agents:

@@ -1,0 +1,55 @@
+"""Each guarantee is broken on purpose, to show that the random schedules can fail."""
+
+from contextlib import suppress
+
+import pytest
+
+from fde_engine.engagement import approvals, fold
+from fde_engine.operations import attempting, mirroring, reconciling
+from tests.faults.schedules import STARTS, Schedule
+
+
+def last_writer_wins(patch):
+    for module in (mirroring, reconciling):
+        patch.setattr(module, "merge", lambda path, base, ours, theirs: {path: ours})
+
+
+def approvals_never_go_stale(patch):
+    patch.setattr(approvals, "covers", lambda engagement, gate: {})
+
+
+def a_superseded_attempt_is_accepted(patch):
+    end = attempting.end
+
+    def regardless(session, attempt, *arguments, **options):
+        session.state.attempts[attempt.attempt].ended = None
+        return end(session, attempt, *arguments, **options)
+
+    patch.setattr(attempting, "is_superseded", lambda session, attempt: False)
+    patch.setattr(attempting, "end", regardless)
+
+
+def events_apply_as_they_arrived(patch):
+    patch.setattr(fold, "sorted", lambda items, key=None: list(items), raising=False)
+
+
+# Each starts at a seed that catches it today, and tries later ones if the engine has changed since.
+@pytest.mark.parametrize(
+    ("guarantee", "fault", "first"),
+    [
+        ("lost", last_writer_wins, 1),
+        ("gate", approvals_never_go_stale, 0),
+        ("twice", a_superseded_attempt_is_accepted, 140),
+        ("apart", events_apply_as_they_arrived, 2),
+    ],
+)
+def test_a_broken_guarantee_is_caught(world, monkeypatch, guarantee, fault, first):
+    fault(monkeypatch)
+    for seed in range(first, first + 60 * len(STARTS), len(STARTS)):
+        try:
+            Schedule(world, seed).play()
+        except Exception as error:
+            print(guarantee, seed, str(error)[:100])
+            if str(error).startswith(f"{guarantee}:"):
+                return
+    pytest.fail("No schedule noticed.")
