@@ -4,7 +4,6 @@ This module finds the sections of a document. What an item of each kind must hol
 """
 
 import re
-from collections.abc import Collection
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,7 +14,6 @@ BULLET = r"(?:[-*+•–—]|\d+[.)])"
 _SEPARATOR = r"[:：.)\-–—]"
 _ID = r"[*_`\[]*(?P<letter>[A-Za-z])-?0*(?P<number>\d{1,6})(?![^\W_]|\.\d)[*_`\]]*"
 _HEADING = re.compile(rf"{_ID}\s*(?P<separator>{_SEPARATOR}*)[*_]*\s*(?P<title>.*)", re.S)
-_STRAY = re.compile(rf"\s*(?P<lead>{BULLET}\s+(?:\[.\]\s+)?|\\?#+\s*|\*\*)?{_ID}\s*(?P<separator>{_SEPARATOR})?")
 _FIELD = re.compile(
     rf"\s*(?P<bullet>{BULLET}\s*)?(?P<open>[*_]*)(?P<key>[^\W\d_][\w -]{{0,30}}?)"
     r"(?:(?P=open)\s*[:：]|\s*[:：](?P=open))(?P<value>.*)"
@@ -95,18 +93,6 @@ def field(line: Line) -> Field | None:
         return None
     key = " ".join(re.split(r"[\s_-]+", match["key"].strip())).capitalize()
     return Field(key, match["value"].strip(), bool(match["bullet"]))
-
-
-def stray_id(line: Line, letters: Collection[str], inside_item: bool) -> str | None:
-    """The id of a line that reads like an item but is not a heading, such as `- A1 People will pay`."""
-    match = None if line.code else _STRAY.match(line.text)
-    if not match or match["letter"].upper() not in letters:
-        return None
-    lead = match["lead"] or ""
-    names_a_product = inside_item and match["letter"] == "S"  # As in "- S3 holds the files".
-    if match["separator"] or "#" in lead or (lead and not names_a_product):
-        return match["letter"].upper() + match["number"]
-    return None
 
 
 def without_comments(text: str) -> str:

@@ -2,13 +2,13 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from fde_engine import limits
-from fde_engine.engagement import grammar, values
-from fde_engine.engagement.documents import AUTHORED, Document
+from fde_engine.engagement import grammar, near_misses, values
+from fde_engine.engagement.documents import Document
 from fde_engine.engagement.grammar import BULLET, Line, Problem, Section
 from fde_engine.engagement.items import KINDS, Item, Kind, attribute
 from fde_engine.errors import FdeError
@@ -37,19 +37,12 @@ def parse(document: Document, text: str, primitives: tuple[str, ...]) -> Parsed:
         below = _prose_below(sections, index, document)
         if not own:
             prose[section.title] = _join(section.body + below)
-            problems.extend(_misplaced(document, section))
         elif section.id in items:
             message = f"{section.id} is already used on line {items[section.id].line}."
             problems.append(Problem(path, section.line, message, "Give this item an id of its own."))
         else:
             items[section.id] = _item(path, section, below, primitives, problems)
-    for section in sections:
-        for line in section.body:
-            id = grammar.stray_id(line, document.letters, inside_item=section.id in items)
-            if id and id not in items:
-                message = f"{id} reads like {KINDS[id[0]].one}, but it is not a heading."
-                fix = f"Write it as '### {id}: its title', or reword the line if it is prose."
-                problems.append(Problem(path, line.number, message, fix))
+    problems += near_misses.stray_items(document, sections, items)
     return Parsed(list(items.values()), sorted(problems), prose)
 
 
@@ -80,7 +73,7 @@ def _item(path: str, section: Section, below: list[Line], primitives: Sequence[s
     fields: dict[str, Any] = {}
     for key, line, value in written:
         if key not in kind.fields:
-            close = _close_key(key, kind)
+            close = near_misses.close_key(key, kind.fields)
             report(line, f"{id} has an unknown field, '{key}'.", f"Did you mean '- {close}: ...'?")
             fields.setdefault(close or key, None)
             continue
@@ -96,6 +89,10 @@ def _item(path: str, section: Section, below: list[Line], primitives: Sequence[s
             except ValueError as cause:
                 report(line, f"{key} of {id}: {cause}.", fix)
         fields.setdefault(key, None)  # None marks a field that has been reported already.
+    for stray, key in near_misses.stray_fields(prose, kind, [key for key in kind.fields if key not in fields]):
+        fix = f"Write it like '- {key}: {kind.fields[key].example}', or reword the line if it is prose."
+        report(stray.number, f"This line of {id} reads like its {key} field, but is not written as one.", fix)
+        fields[key] = None
 
     def absent(key: str) -> bool:
         return fields.get(key, "") in ("", ())
@@ -122,7 +119,7 @@ def _split(body: list[Line], kind: Kind) -> tuple[list[tuple[str, int, str]], li
         leading = not any(earlier.text.strip() for earlier in prose)
         if found and (
             (found.key in kind.fields and (found.bulleted or leading))
-            or (found.bulleted and _close_key(found.key, kind))
+            or (found.bulleted and kind.fields and near_misses.close_key(found.key, kind.fields))
         ):
             more = _continuation(body[position:], line, empty=not found.value)
             position += len(more)
@@ -153,36 +150,6 @@ def _value(first: str, more: list[Line]) -> str:
         return textwrap.dedent("\n".join(line.text for line in more)).strip()
     rest = (re.sub(rf"^\s*{BULLET}\s+", ", ", line.text).strip() for line in more)
     return "\n".join([first, *rest]).strip().removeprefix(", ")
-
-
-def _close_key(key: str, kind: Kind) -> str | None:
-    if not kind.fields:
-        return None
-    from difflib import get_close_matches
-
-    return next(iter(get_close_matches(key, kind.fields, 1, 0.74)), None)
-
-
-def _misplaced(document: Document, section: Section) -> Iterator[Problem]:
-    """Headings such as 'S3 storage' are prose. One with an item's fields under it was meant as an item."""
-    keys = {found.key for line in section.body if (found := grammar.field(line)) and found.bulleted}
-    if (kind := KINDS.get(section.id[:1])) and keys & kind.fields.keys():
-        home = next(other for other in AUTHORED.values() if section.id[0] in other.letters)
-        message = f"{section.id} is an item that belongs in another document."
-        yield Problem(document.path, section.line, message, f"Move the {kind.noun} to {home.path}.")
-        return
-    letter = max(document.letters, key=lambda letter: len(keys & KINDS[letter].fields.keys()))
-    held = keys & KINDS[letter].fields.keys()
-    named = re.match(rf"({'|'.join(KINDS[letter].noun for letter in document.letters)}) \d+\b", section.title, re.I)
-    if section.title and (named or len(held) > 1 or held & {"Run", "Accept"}):
-        message = f"'{section.title}' reads like an item, but its heading does not start with an id."
-        example = next((own for own in document.letters if named and KINDS[own].noun == named[1].lower()), letter)
-        yield Problem(
-            document.path,
-            section.line,
-            message,
-            f"Start it with one letter and a number, as in '### {example}2: its title'.",
-        )
 
 
 def _indent(line: Line) -> int:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fde_engine.engagement import grammar, values
+from fde_engine.engagement import grammar, near_misses, values
 from fde_engine.engagement.events import Verdict
 from fde_engine.engagement.grammar import BULLET, Line, Problem, Section
 from fde_engine.engagement.items import Item
@@ -31,7 +31,7 @@ def read(name: str, text: str, engagement: Engagement) -> tuple[list[Reply], lis
         elif bodies:
             bodies[-1][1].extend([Line(section.line, f"{section.id} {section.title}".strip()), *section.body])
         for line in section.body:
-            id = grammar.stray_id(line, "T", inside_item=bool(bodies))
+            id = near_misses.stray_id(line, "T", inside_item=bool(bodies))
             if id in engagement.by_id and all(other.id != id for other in sections):
                 problems.append(Problem(name, line.number, f"{id} is not a heading.", f"Write it as '### {id}'."))
     replies = []

@@ -120,3 +120,46 @@ def test_a_title_may_be_about_a_todo_list():
 def test_a_need_is_deferred_only_by_a_reason(value, deferred):
     (need,) = read(f"### N1: Need\n- Serves: G1\n- Primitive: none\n- Deferred: {value}", "architecture").items
     assert bool(need.deferred) is deferred
+
+
+MILESTONE = "### M2: Count\n- Delivers: N2\n- Accept: `true`\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("- After M1", "- After = M1", "- After – M1", "- `After`: M1", "- [ ] After: M1", "\\- After: M1"),
+        *("| After | M1 |", "- After\u200b: M1", "- After (optional): M1", "Aftr: M1", "Words.\nAfter: M1"),
+        *("- Depends on: M1", "- Blocked by: M1 and M3"),
+    ],
+)
+def test_a_field_that_would_pass_as_prose_is_reported(line):
+    (problem,) = read(MILESTONE + line).problems
+    assert problem.line == 4 + line.count("\n") and "reads like its After field" in problem.message
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(
+            "### A 2: Fits",
+            "### \u04102: Fits",
+            "### Ａ２: Fits",
+            "### \u200bA2: Fits",
+            "### 2. A2: Fits",
+            "### ⚠️ A2: Fits",
+        ),
+        *("### A2a: Fits", "### A1.1 Fits", "### A.2 Fits", "### (A2) Fits", "### Fits (A2)", "### A: Fits"),
+        *("### Assumption: Fits", "### Assumption A2: Fits"),
+        *("> ### A2: Fits", "- ### A2: Fits", "| A2 | Fits |", "<h3>A2: Fits</h3>", "A2 Fits"),
+    ],
+)
+def test_an_item_that_would_pass_as_prose_is_reported(line):
+    (problem,) = read(f"### A1: Staff have phones\n\n{line}\n", "brief").problems
+    assert problem.line == 3 and "reads like an" in problem.message
+
+
+def test_prose_may_come_close_to_an_item_or_a_field():
+    assert read(MILESTONE + "\n- After the import, show totals\n- Unlike M1\n- Serves the aim of: N2").problems == []
+    headings = "### A1: Phones\n\n## A 30-day pilot\n\n## More on phones (A1)\n\n## 1. Goals\n\nA4 paper is used.\n"
+    assert read(headings, "brief").problems == []

@@ -1,7 +1,5 @@
 """Each guarantee is broken on purpose, to show that the random schedules can fail."""
 
-from contextlib import suppress
-
 import pytest
 
 from fde_engine.engagement import approvals, fold
@@ -48,8 +46,7 @@ def test_a_broken_guarantee_is_caught(world, monkeypatch, guarantee, fault, firs
     for seed in range(first, first + 60 * len(STARTS), len(STARTS)):
         try:
             Schedule(world, seed).play()
-        except Exception as error:
-            print(guarantee, seed, str(error)[:100])
+        except AssertionError as error:
             if str(error).startswith(f"{guarantee}:"):
                 return
     pytest.fail("No schedule noticed.")
