@@ -44,8 +44,8 @@ def load_settings(**flags: object) -> Settings:
     path = FOLDERS.user_config_path / "config.toml"
     environment = {name: os.environ.get(f"FDE_{name.upper()}") for name in Settings.__annotations__}
     environment["agent"] = environment["agent"] or os.environ.get("FULCRA_COORD_AGENT")
-    values = _read_config(path)
-    for source in (environment, flags):
+    values: dict[str, object] = {}
+    for source in (_read_config(path), environment, flags):
         values |= {name: value for name, value in source.items() if value not in (None, "")}
     try:
         return Settings.from_values({"agent": values.pop("agent", "") or _login_name(), **values})

@@ -29,7 +29,7 @@ class Team:
     def __init__(self, store: Store, name: str, agent: str) -> None:
         self.store = store
         self.name = checked_name(name, "a team")
-        self.agent = checked_name(agent)
+        self.agent = checked_name(agent, "an agent on the bus (--agent)")
         self._channel: str | None = None
 
     def path(self, relative: str) -> str:

@@ -8,6 +8,7 @@ from fde_engine.engagement import grammar
 from fde_engine.engagement.documents import AUTHORED, Document
 from fde_engine.engagement.grammar import BULLET, Line, Problem, Section
 from fde_engine.engagement.items import KINDS, Kind
+from fde_engine.text import printable
 
 # Cyrillic and Greek letters that look like those of ids, and characters that do not show.
 _LOOK_ALIKES = str.maketrans(
@@ -97,4 +98,4 @@ def _names_one(title: str, letter: str, ids: Collection[str]) -> bool:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).translate(_LOOK_ALIKES)
+    return unicodedata.normalize("NFKC", printable(text)).translate(_LOOK_ALIKES)

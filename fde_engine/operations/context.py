@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from fde_engine.coord.names import checked_name
 from fde_engine.engagement.events import How
 from fde_engine.errors import FdeError, UsageError
 from fde_engine.settings import Settings
@@ -35,6 +36,7 @@ class Context:
     def __init__(
         self, settings: Settings, progress: Progress, folder: Path, how: How, allow_secrets: bool = False
     ) -> None:
+        checked_name(settings.team, "a team (FDE_TEAM, or `team` in config.toml)")
         self.settings = settings
         self.progress = progress
         self.folder = folder

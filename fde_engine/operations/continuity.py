@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from fde_engine.coord import checkpoints, tasks
 from fde_engine.coord.checkpoints import Checkpoint
+from fde_engine.coord.names import agent_key, is_name
 from fde_engine.coord.tasks import Task
+from fde_engine.coord.team import Team
 from fde_engine.engagement.events import Parked
 from fde_engine.engagement.steps import next_step
 from fde_engine.errors import FdeError
@@ -58,7 +60,7 @@ def checkpoint(session: Session) -> None:
     questions = [*parked.open_questions, *(text for _, text in state.open_questions.values())]
     save = partial(
         checkpoints.save,
-        session.context.team(),
+        _team(session.context),
         ticket_prefix(session.slug).rstrip("-"),
         f"{state.title}: the FDE engagement {session.slug}, in {engagement.phase}",
         [entry.fact.text for entry in state.decisions[-LATEST_DECISIONS:]],
@@ -72,7 +74,7 @@ def checkpoint(session: Session) -> None:
 def resume(context: Context, slug: str) -> tuple[Session, Bus]:
     """The bus is read beside the journal, and trouble with it does not hold back the brief."""
     check_slug(slug)
-    team, prefix = context.team(), ticket_prefix(slug)
+    team, prefix = _team(context), ticket_prefix(slug)
 
     def guarded(read: Callable[[], Any]) -> Any:
         try:
@@ -89,6 +91,12 @@ def resume(context: Context, slug: str) -> tuple[Session, Bus]:
     newest, owed, session = context.store.each(lambda call: call(), calls)
     ours = tuple(task for task in owed or () if task.fields.get("fde_engagement") == slug)
     return session, Bus(newest, ours, bool(newest) and f"{session.journal.root}/" in newest.artifacts)
+
+
+def _team(context: Context) -> Team:
+    """Someone who never delegates needs no name that the bus allows."""
+    agent = context.settings.agent
+    return Team(context.store, context.settings.team, agent if is_name(agent) else agent_key(agent))
 
 
 def _age(found: Checkpoint) -> int:

@@ -30,7 +30,9 @@ def answer(context: Context, slug: str, reply: Reply) -> list[Fact]:
 def answer_from_file(context: Context, slug: str, path: Path) -> list[Fact]:
     """All of it is recorded, or none."""
     context.require_person("answer")
-    text = extract(path.name, read_file(path)).text or ""
+    found = extract(path.name, read_file(path))
+    if (text := found.text) is None:
+        raise FdeError("bad-questionnaire", found.warnings[0], "Nothing was recorded.")
     limits.check_document(path, text.encode())
     with opening.edit(context, slug, push=True) as session:
         _require_topics(session.engagement)

@@ -73,3 +73,17 @@ def test_status_imports_none_of_the_slow_libraries(fde):
         imported = {line.split("|")[-1].strip() for line in process.stdout}
     assert "typer" in imported
     assert not imported & {"pydantic", "jinja2", "httpx", "rich", "transitions", "charset_normalizer", "filelock"}
+
+
+@pytest.mark.parametrize("name", ["Zoë Ng", "OFFICE\\zoe", "all"])
+def test_any_name_can_move_park_and_resume_and_only_delegating_needs_one_of_the_bus(fde, name):
+    fde.env["FDE_AGENT"] = name
+    reach(fde, "architecture")
+    fde("park", "acme", "--next", "Draw it.")
+    assert "Draw it." in fde.json("resume", "acme")["checkpoint"]["next_actions"]
+    assert "--agent" in fde.error("delegate", "acme", "--to", "bo", code=2)["message"]
+
+
+def test_a_bad_team_is_refused_before_anything_is_recorded(fde, store):
+    assert "FDE_TEAM" in fde.error("init", "acme", code=2, FDE_TEAM="our shop")["message"]
+    assert not store.exists()

@@ -151,7 +151,14 @@ def test_a_field_that_would_pass_as_prose_is_reported(line):
         ),
         *("### A2a: Fits", "### A1.1 Fits", "### A.2 Fits", "### (A2) Fits", "### Fits (A2)", "### A: Fits"),
         *("### Assumption: Fits", "### Assumption A2: Fits"),
-        *("> ### A2: Fits", "- ### A2: Fits", "| A2 | Fits |", "<h3>A2: Fits</h3>", "A2 Fits"),
+        *(
+            "> ### A2: Fits",
+            "- ### A2: Fits",
+            "| A2 | Fits |",
+            "<h3>A2: Fits</h3>",
+            "A2 Fits",
+            "\x1b[32m### A2: Fits\x1b[0m",
+        ),
     ],
 )
 def test_an_item_that_would_pass_as_prose_is_reported(line):
