@@ -32,7 +32,8 @@ def dashboard(engagement: Engagement, status: dict[str, Any]) -> Group:
     for label, standings in (("checks", evidence.checks(engagement)), ("milestones", evidence.milestones(engagement))):
         marks = [Text(f"{one.item.id}\u00a0{one.status}", _STYLES[tone(one.status)]) for one in standings]
         add(label, [Text("  ").join(marks)] if marks else [])
-    add("data mode", [status["data_mode"]] * bool(engagement.reached("prototype") and status["checks"]))
+    if engagement.reached("prototype") and status["checks"] and not engagement.is_outside_fulcra:
+        add("data mode", [status["data_mode"]])
     total = spending.total(spending.counted(engagement.state))
     add("cost", [total.describe_cost()] * bool(total.attempts))
     add("question", [f"{q['id']}, from {q['from']} about {q['task']}: {q['text']}" for q in status["questions"]])

@@ -91,7 +91,11 @@ class TerminalGuide:
             for source in session.state.sources.values():
                 show(f"The source material is in {session.mirror.root / (source.text or source.original)}", "dim")
         options = ("edit", "quit") if step.blockers else ("edit", "keep it as it is", "quit")
-        match choose("What now?", *options, default="edit"):
+        gate = next((gate for gate in approvals.GATE_PHASES if gate == step.id), None)
+        is_rejected = [blocker.code for blocker in step.blockers] == ["approval-rejected"]
+        match choose("What now?", *options[:-1], *["approve after all"] * is_rejected, "quit", default="edit"):
+            case "approve after all" if gate:
+                return self._approve(session, gate)
             case "edit":
                 return _edit(session.mirror.root / path)
             case "quit":
@@ -123,7 +127,10 @@ class TerminalGuide:
             case "approve":
                 approving.approve(self.context, session.slug, gate, self._ask_name(), shown=review.covers)
             case "reject":
-                approving.reject(self.context, session.slug, gate, self._ask_name(), ask("What should change?"))
+                name, reason = self._ask_name(), ""
+                while not reason:
+                    reason = ask("What should change? The author needs to know.")
+                approving.reject(self.context, session.slug, gate, name, reason)
                 return gate in AUTHORED or self._back_to_plan(session)
             case "edit":
                 return _edit(session.mirror.root / AUTHORED[gate].path)
@@ -185,7 +192,7 @@ class TerminalGuide:
         if choose("A waiver stays on the record for good.", "waive", "quit") == "quit":
             return False
         if reason := ask("Why is it right to go on regardless? Enter stops here."):
-            moving.move(self.context, session.slug, onward, waiver=reason)
+            moving.move(self.context, session.slug, onward, waiver=reason, by=self._ask_name())
         return bool(reason)
 
     def _unstick(self, session: Session, step: Step) -> bool:
@@ -225,5 +232,6 @@ class TerminalGuide:
 def _edit(path: Path) -> bool:
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or shutil.which("nano") or shutil.which("vi")
     if not editor or subprocess.run(["/bin/sh", "-c", f'{editor} "$1"', "sh", str(path)]).returncode:
-        ask(f"No editor finished (set EDITOR to name one). Edit {path} yourself, then press Enter.")
+        show(f"No editor finished (set EDITOR to name one). Edit {path} yourself.", "yellow")
+        return choose("Then:", "go on", "quit", default="go on") == "go on"
     return True

@@ -49,15 +49,19 @@ def resume_command(
     checkout: Annotated[Path | None, Option(metavar="DIR", help="Also restore the code and the mirror there.")] = None,
 ) -> Output:
     """Print the brief from which any agent can continue."""
+    notes = []
     if checkout:
         from fde_engine.operations.handing_over import take_over
 
-        take_over(context, slug, checkout)
+        notes.append(take_over(context, slug, checkout))
     from fde_engine.operations import continuity
 
     session, bus = continuity.resume(context, slug)
     brief = reading.brief(session, bus.sections())
-    return Output(reading.status(session) | bus.as_json() | {"brief": brief}, brief)
+    return Output(
+        reading.status(session) | bus.as_json() | {"brief": brief},
+        "\n\n".join([brief, *notes, *reading.behind(session)]),
+    )
 
 
 def list_command(
@@ -67,7 +71,7 @@ def list_command(
         Option("--phase", metavar="PHASE", help="Only those in it. Can be repeated.", autocompletion=lambda: PHASES),
     ] = None,
 ) -> Output:
-    """List the engagements in the store, and who each waits on."""
+    """List the engagements in the store. At a terminal or with --json, it also says who each waits on."""
     phases = [phase_named(word) for typed in phase or () for word in typed.split(",")] or PHASES
     cards = [card for card in listing.list_engagements(context) if card.phase in phases]
     data = [card.values("format") for card in cards]

@@ -46,3 +46,4 @@ def choose(question: str, *options: str, default: str = "") -> str:
         typed = ask(f"{question} {menu}{f' (Enter: {default})' if default else ''}").lower() or default
         if chosen := next((option for option in options if typed and option.startswith(typed)), None):
             return chosen
+        show(f"Type {' or '.join(option[0] for option in options)}.", "yellow")

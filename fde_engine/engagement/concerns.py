@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fde_engine.engagement import evidence, observations, resources
+from fde_engine.engagement import approvals, evidence, observations, resources
 from fde_engine.engagement.attempts import PROTOTYPE, failed_attempts, last_failure, unproven
 from fde_engine.engagement.documents import AUTHORED
 from fde_engine.engagement.snapshot import Engagement
@@ -46,6 +46,8 @@ def warnings(engagement: Engagement) -> list[str]:
             for assumption in engagement.items("A")
             if not engagement.is_settled(assumption)
         ]
+    if engagement.phase == "retro":  # Until then it is a blocker.
+        found += [f"The {a.gate} was {a.describe()}." for a in approvals.approvals(engagement) if a.status == "stale"]
     if len(engagement.state.heads) > 1:
         found.append("Work accepted on two machines diverged. `run` merges it and verifies it again.")
     if ungated := [visit.fact.phase for visit in engagement.state.history if visit.fact.ungated]:

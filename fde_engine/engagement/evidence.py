@@ -101,4 +101,6 @@ def describe(result: ResultRecorded) -> str:
     """How a result came about, in a few words."""
     if result.attested_by:
         return f"manual check, attested by {result.attested_by}"
+    if result.exit_code == 0 and not (result.passed or result.timed_out):
+        return "exit 0, but it ran no test"
     return f"timed out after {result.seconds:.0f} s" if result.timed_out else f"exit {result.exit_code}"

@@ -142,8 +142,7 @@ def _checks_passed(engagement: Engagement) -> Iterator[Blocker]:
 
 
 def _data_was_live(engagement: Engagement) -> Iterator[Blocker]:
-    needs = engagement.items("N")
-    if evidence.data_mode(engagement) == "sample" and not (needs and all(n.primitive == "none" for n in needs)):
+    if evidence.data_mode(engagement) == "sample" and not engagement.is_outside_fulcra:
         slug, causes = engagement.slug, map(observations.why_sample, evidence.real_data(engagement))
         fix = " ".join([*causes, f"Make a real-data check use Fulcra and run `fde-engine verify {slug}`."])
         fix += f' To build regardless, run `fde-engine phase {slug} build --waive "why"`.'

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
+from itertools import count
 
 from fde_engine.engagement import grammar
 from fde_engine.engagement.documents import AUTHORED, Document
@@ -85,7 +86,8 @@ def _heading(document: Document, section: Section, ids: Collection[str]) -> Iter
     named = next((own for own in document.letters if _names_one(_plain(section.title), own, ids)), None)
     if section.title and (named or len(held) > 1 or held & {"Run", "Accept"}):
         message = f"'{section.title}' reads like an item, but its heading does not start with an id."
-        fix = f"Start it with one Latin letter and a number, as in '### {named or letter}2: its title', or reword it."
+        free = next(id for number in count(1) if (id := f"{named or letter}{number}") not in ids)
+        fix = f"Start it with one Latin letter and a number, as in '### {free}: its title', or reword it."
         yield Problem(document.path, section.line, message, fix)
 
 

@@ -11,7 +11,7 @@ from fde_engine.engagement import grammar, near_misses, values
 from fde_engine.engagement.documents import Document
 from fde_engine.engagement.grammar import BULLET, Line, Problem, Section
 from fde_engine.engagement.items import KINDS, Item, Kind, attribute
-from fde_engine.errors import FdeError
+from fde_engine.errors import FdeError, did_you_mean
 
 
 class Parsed(NamedTuple):
@@ -87,7 +87,8 @@ def _item(path: str, section: Section, below: list[Line], primitives: Sequence[s
             try:
                 fields[key] = values.read(rule, value, primitives)
             except ValueError as cause:
-                report(line, f"{key} of {id}: {cause}.", fix)
+                guess = did_you_mean(value, primitives if rule.form == "primitive" else rule.allowed)
+                report(line, f"{key} of {id}: {cause}.", guess.strip() or fix)
         fields.setdefault(key, None)  # None marks a field that has been reported already.
     for stray, key in near_misses.stray_fields(prose, kind, [key for key in kind.fields if key not in fields]):
         fix = f"Write it like '- {key}: {kind.fields[key].example}', or reword the line if it is prose."

@@ -105,6 +105,11 @@ class Engagement:
         sections = self.parsed["architecture"].prose.items() if "architecture" in self.parsed else ()
         return next((text for h, text in sections if "tenancy" in h.lower() and text and not is_placeholder(text)), "")
 
+    @property
+    def is_outside_fulcra(self) -> bool:
+        """Whether the design has no use for Fulcra, so that the data mode says nothing about it."""
+        return {need.primitive for need in self.items("N")} == {"none"}
+
     @cached_property
     def tree(self) -> str:
         """The current code: this machine's if it has a repo, else the integration head's."""

@@ -156,7 +156,7 @@ def _wording(engagement: Engagement, kind: StepKind, id: str) -> tuple[str, str]
         case "waive":
             return (
                 f"A person must decide whether to enter {onward} regardless.",
-                f'phase {slug} {onward} --waive "why"',
+                f'phase {slug} {onward} --waive "why" --by NAME',
             )
         case "stuck":
             summary = f"Every attempt at {named} failed. Allow more (name a --worker again), do it by hand, or go back."

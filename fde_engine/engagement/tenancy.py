@@ -27,7 +27,10 @@ def fault(text: str) -> tuple[str, str] | None:
         try:
             is_single = values.choice(re.sub(r"(?i)[ -]account$", "", fields["Accounts"]), MODELS) == "single"
         except ValueError as cause:
-            return f"Accounts in the Tenancy section: {cause}.", "Write it like '- Accounts: per-user'."
+            return (
+                f"Accounts in the Tenancy section: {cause}.",
+                "Aim for per-user. Use none if nothing is kept in Fulcra.",
+            )
     else:
         prose = " ".join(text.split())
         is_single = bool(_SINGLE.search(prose) and not _OWN.search(prose))
@@ -36,5 +39,6 @@ def fault(text: str) -> tuple[str, str] | None:
         message = (
             "The Tenancy section keeps everyone's data in one account, and gives no path to each user owning theirs."
         )
-        return message, "Add '- Path: how and when that changes', or '- Accounts: per-user' if they own it already."
+        other = "'- Accounts: per-user' if they own it already, or '- Accounts: none' if nothing is kept in Fulcra"
+        return message, f"Add '- Path: how and when that changes', or {other}."
     return None

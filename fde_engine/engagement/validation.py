@@ -133,7 +133,7 @@ def _risks_are_checked(engagement: Engagement) -> Findings:
             )
             yield "unchecked", assumption, message, fix
     for kind in ("real-data", "deployment"):
-        if all(check.kind != kind for check in checks):
+        if all(check.kind not in (kind, "") for check in checks):  # One without a kind is reported already.
             fix = f"Add a check (### V1: ...) with '- Kind: {kind}'."
             yield f"no-{kind}-check", None, f"plan.md has no {kind} check.", fix
 

@@ -15,7 +15,7 @@ _NOTHING = {"", "none", "n/a", "no", "false", "-", "–", "—"}
 
 def read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str, ...]:
     if rule.form == "command":
-        return command(value)
+        return _as_typed(command(value))
     value = " ".join(without_comments(value).split())
     if rule.form == "primitive":
         return choice(value, primitives) if value else ""
@@ -80,6 +80,13 @@ def command(value: str) -> str:
     if not span or without_comments(value[span.end() :]) not in ("", "."):
         raise ValueError("it must be one command in one pair of backticks, with nothing after it")
     return span[2].strip()
+
+
+def _as_typed(command: str) -> str:
+    unquoted = re.sub(r"""'[^']*'|"[^"]*"|\s#.*""", "", command)
+    if "<<" not in unquoted and (mark := re.search(r"[“”‘’]|(?<=\s)[–—]", unquoted)):
+        raise ValueError(f"{mark[0]} is a word processor's, so type it plainly, or put it inside straight quotes")
+    return command
 
 
 def _field(text: str) -> str:

@@ -49,7 +49,11 @@ def park(
             _name_remote(session, repo, remote)
         if repo and (elsewhere := repo.elsewhere()):
             context.progress.say(f"Only the current branch is saved, not {', '.join(elsewhere[:10])}.")
-        commit = integration.save_head(session, repo) if repo and repo.head() else None
+        try:
+            commit = integration.save_head(session, repo) if repo and repo.head() else None
+        except FdeError as error:
+            error.hint += " Your notes and documents are saved, but not the code."
+            raise
         if left and not session.engagement.tree:
             message = f"No code was saved, because none is committed: {', '.join(notes.uncommitted)}."
             raise FdeError("nothing-saved", message, "Commit it, then park again. Your notes are recorded.")
@@ -62,8 +66,8 @@ def park(
         return HandOver(notes, pushed, commit)
 
 
-def take_over(context: Context, slug: str, folder: Path) -> None:
-    """Make `folder` the repo, with the mirror inside it. Nothing that is there already is overwritten."""
+def take_over(context: Context, slug: str, folder: Path) -> str:
+    """Make `folder` the repo, with the mirror inside it, and say where things are. Nothing there is overwritten."""
     with opening.edit(context, slug, mirror="leave") as session:
         if session.state.heads and (repo := integration.find_repo(session, folder)):
             session.memory.set("landed", "")
@@ -76,7 +80,7 @@ def take_over(context: Context, slug: str, folder: Path) -> None:
         place = "this folder" if is_here else folder
         code = f"The code is in {place}" if session.state.heads else "No code has been saved yet"
         onward = "" if is_here else f" Continue from {folder}/."
-        context.progress.say(f"{code}, and the documents are in {mirror.root}.{onward}")
+        return f"{code}, and the documents are in {mirror.root}.{onward}"
 
 
 def _name_remote(session: Session, repo: Repo | None, remote: str) -> None:

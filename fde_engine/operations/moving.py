@@ -86,9 +86,10 @@ def _pass_gate(engagement: Engagement, waiver: str | None, named: Sequence[str])
         hint = "Clear these, then try again."
         if waiver:
             by_name = " ".join(f"--waive-item {b.item}" for b in remaining if b.waiver == "named")
-            hint = (
-                f"A check or milestone is waived only by name: add {by_name}." if by_name else "These cannot be waived."
-            )
+            never = " ".join(b.message for b in remaining if b.waiver == "never")
+            hints = {f"A check or milestone is waived only by name: add {by_name}.": by_name}
+            hints[f"This cannot be waived: {never}"] = never
+            hint = " ".join(text for text, applies in hints.items() if applies)
         raise refusal(f"enter {target}", remaining, hint)
     return {blocker.key: blocker.message for blocker in waived}
 

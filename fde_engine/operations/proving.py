@@ -1,15 +1,17 @@
 """Running the plan's commands on a commit. This is the only place where they run."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from fde_engine.engagement import evidence, observations
+from fde_engine.engagement import evidence, observations, runners
 from fde_engine.engagement.events import ResultRecorded
 from fde_engine.engagement.items import Item
 from fde_engine.engagement.snapshot import Engagement
 from fde_engine.errors import FdeError
 from fde_engine.operations.session import Session
 from fde_engine.operations.task_folder import TaskFolder
+from fde_engine.text import printable
 from fde_engine.workspace.process import run_shell
 from fde_engine.workspace.repo import Repo
 
@@ -70,6 +72,8 @@ def prove(session: Session, repo: Repo, folder: TaskFolder, commit: str, items: 
             script = f"set -e\n{item.command}" if "\n" in item.command else item.command
             done = run_shell(script, folder.code, _keyless(folder.environment), context.settings.command_timeout, tick)
         passed = done.exit_code == 0 and not done.timed_out
+        passed &= item.id[0] == "S" or not runners.ran_no_test(printable(done.output))
+        output = done.output if passed else done.output + _unset(item.command, folder.environment)
         result = ResultRecorded(
             item=item.id,
             item_hash=engagement.item_hash(item),
@@ -81,12 +85,18 @@ def prove(session: Session, repo: Repo, folder: TaskFolder, commit: str, items: 
             exit_code=done.exit_code,
             timed_out=done.timed_out,
             seconds=done.seconds,
-            tail=done.output[-TAIL_CHARACTERS:],
+            tail=output[-TAIL_CHARACTERS:],
             observed=observer.finish() if observer and passed else (),
         )
         for seen in result.observed:
             context.progress.say(f"{item.id} {seen.access}s: {observations.describe(seen)}")
-        yield Proof(result, done.output)
+        yield Proof(result, output)
+
+
+def _unset(command: str, environment: dict[str, str]) -> str:
+    """A likely cause of a failure on a machine that took the engagement over."""
+    used = set(re.findall(r"\$\{?([A-Z][A-Z0-9_]+)", command)) - set(re.findall(r"(\w+)=", command)) - {"PWD"}
+    return "".join(f"\n[{name} is not set on this machine]" for name in sorted(used - environment.keys()))
 
 
 def _keyless(environment: dict[str, str]) -> dict[str, str]:

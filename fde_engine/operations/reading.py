@@ -57,7 +57,7 @@ def status(session: Session) -> Json:
         ],
         "cost": spending.total(spending.counted(state))._asdict(),
         "failures": concerns.failures(engagement),
-        "warnings": concerns.warnings(engagement) + unpushed(session),
+        "warnings": concerns.warnings(engagement) + unpushed(session) + behind(session),
     }
 
 
@@ -76,7 +76,7 @@ def step(session: Session, found: Step) -> Json:
         "command": found.command or None,
         "instructions": instructions(session, found, setting),
         "blockers": [blocker.as_json() for blocker in found.blockers],
-        "warnings": [concerns.OFFLINE] * session.offline + unpushed(session),
+        "warnings": [concerns.OFFLINE] * session.offline + unpushed(session) + behind(session),
         "documents": str(mirror),
         "repo": str(session.repo.root) if session.repo else None,
     }
@@ -169,3 +169,9 @@ def unpushed(session: Session) -> list[str]:
         return [f"In the mirror, {error.message} {error.hint}"]
     hint = f"Run `fde-engine sync {session.slug} push` for them to count."
     return [f"The mirror has edits to {', '.join(paths)} that are not pushed. {hint}"] if paths else []
+
+
+def behind(session: Session) -> list[str]:
+    if not (repo := session.repo) or not session.is_behind(repo):
+        return []
+    return [f"This machine lacks the newest code. Run `fde-engine resume {session.slug} --checkout {repo.root}`."]

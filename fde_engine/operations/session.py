@@ -142,14 +142,21 @@ class Session:
 
     @cached_property
     def mirror(self) -> Mirror:
-        return Mirror.near(self.context.folder, self.slug)
+        """Where there is none near, the one in the repo is used rather than a second one made."""
+        near = Mirror.near(self.context.folder, self.slug)
+        if near.exists() or not self.repo:
+            return near
+        inside = Mirror(self.repo.root / "fde" / self.slug)
+        return inside if inside.is_recorded else near
+
+    def is_behind(self, repo: Repo) -> bool:
+        new = {head.commit for head in self.state.heads}.difference(self.memory.get("landed").split())
+        return not all(repo.contains("HEAD", commit) for commit in new)
 
     def _own_tree(self) -> str | None:
         """A repo that has yet to receive the integration head holds old code, on which no gate may be judged."""
-        if self.state.phase not in ("plan", "prototype", "build") or not (repo := self.repo):
-            return None
-        new = {head.commit for head in self.state.heads}.difference(self.memory.get("landed").split())
-        return repo.code_tree() if all(repo.contains("HEAD", commit) for commit in new) else None
+        repo = self.repo if self.state.phase in ("plan", "prototype", "build") else None
+        return repo.code_tree() if repo and not self.is_behind(repo) else None
 
     def _note_views(self, paths: Iterable[str], contents: Iterable[bytes | None]) -> None:
         for path, data in zip(paths, contents, strict=True):

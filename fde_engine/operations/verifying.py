@@ -47,8 +47,7 @@ def verify(
     with task_folder(session, "verify", slug) as folder, checkout(repo, folder.code, commit):
         for proof in proving.prove_all(session, repo, folder, commit, items):
             result = proof.result
-            untouched = result.item[0] == "M" and result.tree == engagement.state.visit.tree
-            early = result.passed and untouched and not evidence.has_ever_passed(engagement, result.item)
+            early = result.passed and _is_before_work(engagement, result)
             rerun = bool(reviews.head(engagement, result.item)) and not reviews.objections(engagement, result.item)
             rerun |= unasked and result.item[0] == "V" and evidence.has_ever_passed(engagement, result.item)
             with opening.edit(context, slug) as recording:
@@ -56,7 +55,20 @@ def verify(
                 recording.record(proofs[-1].result)
             if early:
                 context.progress.say(f"The Accept command of {result.item} {concerns.VACUOUS}.")
+    for path in repo.uncommitted():
+        if any(Path(path).name in proof.output for proof in proofs if not proof.result.passed):
+            hint = "A command reads a source as $FDE_SOURCES/NAME."
+            context.progress.say(f"{path} is not committed, so the commands did not see it. {hint}")
     return proofs
+
+
+def _is_before_work(engagement: Engagement, result: ResultRecorded) -> bool:
+    """A milestone that was tried in an earlier visit to the build may have been built then."""
+    state = engagement.state
+    if result.item[0] != "M" or evidence.has_ever_passed(engagement, result.item):
+        return False
+    first = next((visit.fact for visit in state.history if visit.fact.phase == "build"), state.visit)
+    return result.tree == (first if state.results.get(result.item) else state.visit).tree
 
 
 def attest(

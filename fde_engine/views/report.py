@@ -56,6 +56,9 @@ def requests(engagement: Engagement) -> Iterator[Request]:
             yield Request("Tell us whether this holds", [item.title])
         else:
             yield Request(f"Try this, and tell us how it went: {item.title}", [item.manual])
+    for check in evidence.checks(engagement) if engagement.reached("build") else ():
+        if check.item.manual and check.status == "pending":  # It was waived.
+            yield Request(f"When you can, try this: {check.item.title}", [check.item.manual])
     if step.kind == "approve":
         found = next(one for one in approvals.approvals(engagement) if one.gate == step.id)
         subject = "prototype's results" if step.id == "verification" else step.id

@@ -73,7 +73,7 @@ def _header(engagement: Engagement) -> list[str]:
     ]
     if state.visit.stopped:
         lines.append(f"- outcome: stopped in {state.visit.source}: {_clip(state.visit.reason, 300)}")
-    if engagement.reached("prototype"):
+    if engagement.reached("prototype") and not engagement.is_outside_fulcra:
         lines.append(f"- data mode: {evidence.data_mode(engagement)}")
     if state.heads:
         commits = ", ".join(head.commit[:10] for head in state.heads)
@@ -149,7 +149,7 @@ def _sections(engagement: Engagement) -> list[Section]:
 
 def _design(engagement: Engagement) -> list[str]:
     lines = [f"- {n.id} ({'deferred' if n.deferred else n.primitive}): {n.title}" for n in engagement.items("N")]
-    return lines + [f"- Tenancy: {engagement.tenancy}"] * bool(engagement.tenancy)
+    return lines + [f"- Tenancy: {engagement.tenancy.removeprefix('- ')}"] * bool(engagement.tenancy)
 
 
 def _answers(engagement: Engagement) -> list[str]:

@@ -123,6 +123,10 @@ class Repo:
 
     def fast_forward(self, commit: str) -> None:
         """Git refuses if that would overwrite anything uncommitted, ignored files included."""
+        # Where someone committed a mirror, its files are for `sync` to change. Git leaves alone what is staged already.
+        entries = {line.partition("\t")[2]: line for line in names(git(self.root, "ls-tree", "-r", "-z", commit))}
+        if staged := [entries[path] for path in self.mirrored(list(entries))]:
+            git(self.root, "update-index", "-z", "--index-info", stdin=nul_joined(staged))
         flags = ("--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
         done = attempt(self.root, "merge", *flags, "--no-squash", commit)  # A branch's mergeOptions may ask for one.
         if done.returncode:
@@ -130,7 +134,7 @@ class Repo:
             raise FdeError(
                 "cannot-land",
                 f"Accepted work (commit {commit[:10]}) cannot land in {self.root} yet. Git says: {cause}",
-                f"Nothing is lost. Commit, stash or move what is in the way, then run `fde-engine run {self.slug}`.",
+                "Nothing is lost. Commit, stash or move what is in the way, then run this again.",
             )
 
     @contextmanager

@@ -59,10 +59,19 @@ class Worktree:
         """Merge a commit into this checkout, and return the result."""
         flags = ("--ff", "--no-edit", "--no-gpg-sign", "--no-verify-signatures", "--allow-unrelated-histories")
         done = attempt(self.folder, "merge", *flags, "-m", f"Merge {commit[:10]}", commit, variables=self.repo.identity)
-        if done.returncode:
+        if done.returncode and not self._settle_mirror():
             conflict = attempt(self.folder, "diff", "--no-color", "--no-ext-diff").stdout
             raise MergeConflict(commit, (done.stdout + done.stderr + conflict).decode(errors="replace")[:4000])
         return git(self.folder, "rev-parse", "HEAD")
+
+    def _settle_mirror(self) -> bool:
+        """Finish a merge whose only conflicts are in a committed mirror, which is no part of the code."""
+        paths = names(git(self.folder, "diff", "--name-only", "-z", "--diff-filter=U"))
+        if not paths or set(paths) - self.repo.mirrored(paths):
+            return False
+        git(self.folder, "--literal-pathspecs", "reset", "--quiet", "HEAD", "--", *paths)
+        git(self.folder, "commit", "--quiet", "--no-edit", "--no-gpg-sign", variables=self.repo.identity)
+        return True
 
 
 # Git reads every worktree's record while it adds or removes one, and trips over one that is half made.

@@ -1,7 +1,9 @@
 import os
 import shutil
 
-from tests.acme import BRIEF, put, reach
+import pytest
+
+from tests.acme import BRIEF, RETRO, put, reach
 
 
 def bundles(fde, store):
@@ -139,3 +141,33 @@ def test_a_gate_passed_on_reverted_code_saves_that_code(fde, other):
     fde("phase", "acme", "retro")
     other("resume", "acme", "--checkout", ".")
     assert other.read("m1") == "good"
+
+
+@pytest.mark.parametrize("commits_again", [False, True])
+def test_a_committed_mirror_does_not_stand_in_the_way_of_the_code(fde, other, commits_again):
+    def commit_all(machine, decision):
+        machine("decide", "acme", decision)
+        machine.git("add", "--all")
+        machine.git("commit", "--quiet", "-m", "Everything")
+
+    reach(fde, "build")
+    commit_all(fde, "First")
+    fde("park", "acme")
+    other("resume", "acme", "--checkout", ".")
+    other.write("m1", "good")
+    commit_all(other, "Second")
+    other("park", "acme")
+    commit_all(fde, "Third") if commits_again else fde("decide", "acme", "Third")
+    fde.write("fde/acme/retro.md", "A draft.")
+    assert "lacks the newest code" in fde("resume", "acme").out
+    assert "lacks the newest code" not in fde("resume", "acme", "--checkout", ".").out
+    assert (fde.read("m1"), fde.read("fde/acme/retro.md")) == ("good", "A draft.")
+    assert all(word in fde.read("fde/acme/interview/findings.md") for word in ("First", "Second", "Third"))
+
+
+def test_commands_run_beside_a_checkout_use_its_mirror(fde, other):
+    reach(fde, "retro")
+    assert other("resume", "acme", "--checkout", "shop").out.endswith("Continue from shop/.\n")
+    other.write("shop/fde/acme/retro.md", RETRO)
+    assert other.json("run", "acme")["state"] == "complete"
+    assert not (other.folder / "fde").exists()

@@ -102,3 +102,19 @@ def test_the_file_has_a_default_name_and_a_folder_is_refused(fde):
     assert fde("report", "acme", "-o", "-").out == fde.read("acme-report.html")
     assert "is a folder" in fde.error("report", "acme", "--output", ".", code=2)["message"]
     reach(fde, "build")  # A report left in the repo is no uncommitted code.
+
+
+def test_a_waived_manual_check_is_still_asked_for_and_a_late_edit_is_warned_of(fde):
+    reach(fde, "prototype", plan=acme.PLAN.replace("Run: `test -f spike`", "Manual: watch it start"))
+    fde.commit(spike="good")
+    fde("verify", "acme")
+    fde("approve", "acme", "verification", "--by", "Client", "--note", "Whole euros only")
+    fde("phase", "acme", "build", "--waive", "She is away", "--waive-item", "V2")
+    assert "Client said: Whole euros only" in fde("next", "acme").out
+    reach(fde, "retro")
+    fde("report", "acme")
+    page = fde.read("acme-report.html")
+    assert "When you can, try this: It runs in the shop" in page and "Data mode" not in page
+    put(fde, "brief", acme.BRIEF + "More.\n")
+    fde("sync", "acme", "push")
+    assert "the brief changed since" in fde("status", "acme").out

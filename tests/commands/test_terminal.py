@@ -119,6 +119,7 @@ def test_a_waiver_takes_a_choice_and_then_a_reason(fde, terminal):
     child = terminal("run", "acme")
     reply(child, "[w]aive", "w")
     reply(child, "Why is it right", "No account yet")
+    reply(child, "Your name", "")
     child.expect_exact("Once it is committed")
     assert fde.json("status", "acme")["waivers"][0]["reason"] == "No account yet"
 

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from fde_engine.engagement.runners import ran_no_test
 from tests.acme import ARCHITECTURE, PLAN, codes, put, reach, statuses
 
 
@@ -187,3 +188,50 @@ def test_a_block_of_commands_fails_with_its_first_failing_line(fde):
     reach(fde, "prototype", plan=PLAN.replace("`grep -q good spike`", "\n  ```sh\n  cat absent\n  echo done\n  ```"))
     fde.commit(spike="good")
     assert not fde.json("verify", "acme", "V1", code=1)["passed"]
+
+
+def test_a_test_file_with_no_tests_builds_nothing(fde):
+    reach(fde, "build", plan=PLAN.replace("grep -q good m1", "python -m unittest test_m1 || test $? = 5"))
+    fde.commit(**{"test_m1.py": "# To come.\n"})
+    assert "M1 failed (exit 0, but it ran no test)" in fde("verify", "acme", "M1", code=1).out
+    fde.commit(**{"test_m1.py": "import unittest\nclass T(unittest.TestCase):\n def test(self): assert 1\n"})
+    fde("verify", "acme", "M1")
+
+
+@pytest.mark.parametrize(
+    ("output", "is_empty"),
+    [
+        ("ℹ tests 0\nℹ pass 0", True),
+        ("\n  0 passing (1ms)\n", True),
+        ("0 examples, 0 failures", True),
+        ("No tests found, exiting with code 0", True),
+        ("running 2 tests\nok\nrunning 0 tests", False),
+        ("Ran 10 tests in 0.1s", False),
+        ("0 orders, 0 failures", False),
+    ],
+)
+def test_a_run_is_empty_only_if_every_runner_says_so(output, is_empty):
+    assert ran_no_test(output) is is_empty
+
+
+def test_a_check_reads_a_source_on_any_machine_and_a_failure_names_what_it_lacked(fde, other):
+    reach(fde, "intake")
+    fde("add", "acme", fde.write("orders é.csv", "good"))
+    plan = PLAN.replace("good spike", 'good "$FDE_SOURCES/orders é.csv"')
+    reach(fde, "prototype", plan=plan.replace("test -f spike", 'cat "orders é.csv" "$SHOP/till"'))
+    fde.commit(spike="good")
+    done = fde("verify", "acme", code=1)
+    assert "[SHOP is not set on this machine]" in done.out and "orders é.csv is not committed" in done.err
+    other("resume", "acme", "--checkout", ".")
+    other("trust", "acme", "--yes")
+    other("verify", "acme", "V1")
+
+
+def test_mending_an_accept_command_does_not_flag_the_work_done_before(fde):
+    reach(fde, "build", plan=PLAN.replace("good m1", "good m11"))
+    fde.commit(m1="good", m2="good")
+    fde("verify", "acme", "M1", code=1)
+    fde("phase", "acme", "plan")
+    reach(fde, "build")
+    fde("verify", "acme", "M1")
+    assert fde.json("status", "acme")["warnings"] == []

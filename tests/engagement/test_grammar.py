@@ -67,6 +67,9 @@ def test_the_ways_that_people_type_an_item_mean_the_same(old, new):
     [
         ("- Kind: real-data\n", "", 1, "V2 has no Kind"),
         ("real-data", "smoke", 2, "'smoke' is not one of assumption, real-data, deployment"),
+        ("real-data", "deploy", 2, "Did you mean deployment?"),
+        ("--all", "“all”", 4, "“ is a word processor's"),
+        ("--all", "–all", 4, "– is a word processor's"),
         ("Tests:", "Test:", 3, "Did you mean '- Tests: ...'"),
         ("A3, N1", "the price", 3, "not a list of ids"),
         ("A3, N1", "A3, the price", 3, "not a list of ids"),
@@ -80,7 +83,7 @@ def test_the_ways_that_people_type_an_item_mean_the_same(old, new):
         ("A session can be read back", "tbd", 1, "no title"),
         ("`python spikes/read_back.py --all`", "echo one\n  python two.py", 4, "several lines"),
         ("`python spikes/read_back.py --all`", "\n  - echo one\n  - python two.py", 4, "several lines"),
-        ("works.\n", "works.\n\n### Milestone 2: Export\n", 8, "as in '### M2: its title'"),
+        ("works.\n", "works.\n\n### Milestone 2: Export\n", 8, "as in '### M1: its title'"),
         ("works.\n", "works.\n\n#### M1.1: Export\n- Accept: `false`\n", 8, "does not start with an id"),
         ("works.\n", "works.\n\n### v2: Again\n", 8, "already used on line 1"),
         ("works.\n", "works.\n\n- M1: Build it\n", 8, "M1 reads like a milestone"),
@@ -170,3 +173,7 @@ def test_prose_may_come_close_to_an_item_or_a_field():
     assert read(MILESTONE + "\n- After the import, show totals\n- Unlike M1\n- Serves the aim of: N2").problems == []
     headings = "### A1: Phones\n\n## A 30-day pilot\n\n## More on phones (A1)\n\n## 1. Goals\n\nA4 paper is used.\n"
     assert read(headings, "brief").problems == []
+
+
+def test_a_command_may_hold_curly_quotes_inside_straight_ones():
+    assert read(CHECK.replace("--all", "'Zoé’s.csv' \"a – “b”\" 2025–26")).problems == []

@@ -24,7 +24,7 @@ from tests.machine import Done, Machine
 
 NAMES = ("ada", "bo", "cy")
 MOST_STORE_CALLS = 5000
-DISKS = {"store": "/store/", "cache": "/faulty/journals/", "mirror": "/work/fde/", "home": "/.local/"}
+DISKS = {"store": "/store/", "cache": "/faulty/journals/", "mirror": "/fde/acme/", "home": "/.local/"}
 
 
 class Killed(BaseException):

@@ -1,0 +1,46 @@
+"""`python -m tests.compatibility` rewrites shapes.txt. With a name, it also freezes the tour's files under that name.
+
+Freeze once for each new stored format. An archive that exists is never replaced.
+"""
+
+import json
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+
+from fde_engine.engagement import events as ev
+from fde_engine.journal import packs
+from fde_engine.journal.journal import Journal
+from fde_engine.stores.folder import FolderStore
+from tests.compatibility.tour import lines, tour
+from tests.machine import Machine
+
+HERE = Path(__file__).parent
+
+
+def freeze(name, root, fde, other):
+    store = FolderStore(fde.store)
+    rare = Journal(store, "done")
+    rare.read(rare.listing())
+    rare.append("ada", [ev.RemoteNamed(url="../remote.git", commits=("0" * 40,)), ev.LossAccepted(events=("gone",))])
+    journal = Journal(store, "acme")
+    journal.read(journal.listing())
+    for file, data in packs.due(journal.raw, ()).items():
+        store.write(f"{journal.root}/events/{file}", data)
+    expected = {"status": fde.json("status", "acme"), "list": fde.json("list")}
+    expected |= {slug: [entry["fact"] for entry in fde.json("log", slug)] for slug in ("acme", "done")}
+    (root / "expected.json").write_text(json.dumps(expected))
+    parts = {"store": fde.store, "mirror": fde.folder / "fde/acme", "project": other.folder}
+    with tarfile.open(HERE / f"{name}.tar.gz", "x:gz") as archive:
+        for part, path in {**parts, "expected.json": root / "expected.json"}.items():
+            archive.add(path, part, filter=lambda entry: entry.replace(uname="", gname="", deep=False))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        machines = Machine(root, root / "store"), Machine(root, root / "store", "bo")
+        (HERE / "shapes.txt").write_text("\n".join(lines(tour(*machines))) + "\n")
+        for name in sys.argv[1:]:
+            freeze(name, root, *machines)

@@ -1,0 +1,107 @@
+"""One invented engagement that meets every command, and ends in mid-build. It notes the shape of all the JSON."""
+
+from collections import defaultdict
+
+from fde_engine.coord.team import Team
+from fde_engine.stores.folder import FolderStore
+from tests import acme
+from tests.acme import put
+from tests.coord.peer import block_on_user
+from tests.standin import StandIn
+
+ARCHITECTURE = acme.ARCHITECTURE.replace("none", "custom-data\n- Data type: Event\n- Fields: dish\n- Tags: lunch", 1)
+PLAN = acme.PLAN.replace("Tests: A2", "Tests: A2\n- Reads: N1").replace("Run: `test -f spike`", "Manual: watch it run")
+# Their keys are data, such as ids and paths.
+MAPS = ("artifacts", "covers", "topics", "verdicts", "by_phase", "by_model", "texts", "fields", "waived", "verified")
+
+
+def shape(value, path=""):
+    """Each place in a JSON value, with the type that stands there."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from shape(inner, f"{path}.{'*' if path.rpartition('.')[2] in MAPS else key}")
+    elif isinstance(value, list):
+        for inner in value:
+            yield from shape(inner, f"{path}[]")
+    names = {dict: "object", list: "array", str: "string", int: "number", float: "number", bool: "boolean"}
+    yield f"{path or '.'}: {names.get(type(value), 'null')}"
+
+
+def tour(fde, other):
+    shapes = defaultdict(set)
+
+    def run(*arguments, on=fde, code=0, **env):
+        value = on.json(*arguments, code=code, **env)
+        shapes["error" if code else arguments[0]].update(shape(value))
+        return value
+
+    def worker(machine, **scripts):
+        """By a variable, so that no path of this machine is stored."""
+        machine.env["AGENT"] = acme.worker(machine, **scripts).removeprefix("cmd:")
+        return "cmd:$AGENT"
+
+    run("init", "done", "--idea", "An earlier idea.")
+    run("stop", "done", "--reason", "Nobody wanted it.")
+    fde.write("fde/done/retro.md", acme.RETRO)
+    run("sync", "done", "push")
+
+    run("init", "acme", "--title", "Acme Orders (an invented example)", "--idea", "Count the shop's orders.")
+    run("add", "acme", fde.write("../notes.txt", "Café orders\r\n".encode("cp1252")))
+    run("phase", "acme", "interview", code=1)
+    run("next", "acme")
+    run("run", "acme", "--worker", worker(fde))
+    run("answer", "acme", "--blank")
+    run("answer", "acme", "--file", fde.write("../answers.md", acme.ANSWERS))
+    run("decide", "acme", "One shop first.")
+    run("phase", "acme", "architecture")
+
+    (given,) = run("delegate", "acme", "--to", "bo")["delegated"]
+    block_on_user(Team(FolderStore(fde.store), "fde", "bo"), given["ticket"], "Which shop?")
+    run("collect", "acme")
+    run("status", "acme")
+    run("tasks", "acme")
+    run("answer", "acme", "Q1", "The first.")
+    run("work", "--once", "--worker", worker(other), on=other)
+    run("collect", "acme")
+    run("reject", "acme", "architecture", "--by", "The client", "--reason", "Keep the orders in Fulcra.")
+    put(fde, "architecture", ARCHITECTURE)
+    run("review", "acme", "architecture", "--reviewer", "bo", "--no-require")
+    run("work", "--once", "--worker", worker(other, architecture='echo approve > "$OUTPUT"'), on=other)
+    run("collect", "acme")
+    run("approve", "acme", "architecture", "--by", "The client")
+    run("phase", "acme", "plan")
+    put(fde, "plan", PLAN)
+    run("approve", "acme", "plan", "--by", "The client", "--note", "Start small.")
+    run("trust", "acme", "--yes", on=other)
+    run("phase", "acme", "prototype")
+
+    fde.commit(spike="good")
+    with StandIn() as standin:
+        login = standin.sign_in(fde.home)
+        run("provision", "acme", **login)
+        run("discover", "acme", **login)
+        run("verify", "acme", **login)
+    (fde.home / ".config/fulcra/credentials.json").unlink()
+    run("attest", "acme", "V2", "--by", "The client", "--note", "It ran.")
+    run("approve", "acme", "verification", "--by", "The client")
+    run("phase", "acme", "build", "--waive", "There are no orders yet.", "--by", "The client")
+    run("run", "acme", "--worker", worker(fde, M2="exit 1"), "--retry", "M1", FDE_ATTEMPTS=1)
+    run("park", "acme", "--next", "Build M2.", "--question", "Who counts refunds?")
+
+    for command in ("status", "next", "resume", "log", "cost", "trace", "doctor"):
+        run(command, "acme")
+    run("log", "acme", "--attempt", given["attempt"])
+    run("trace", "acme", "N1", "--mermaid")
+    run("list")
+    run("context")
+    run("report", "acme", "--output", fde.root / "report.html")
+    run("copy", "acme", "--to", fde.root / "copy")
+    run("sync", "acme", "pull")
+    run("install", "--hooks", on=other)
+    for action in (("push", fde.write("../tool.sh", "true\n")), ("list",), ("pull", "--dir", fde.root / "tools")):
+        run("stash", *action)
+    return shapes
+
+
+def lines(shapes):
+    return sorted(f"{command} {place}" for command, places in shapes.items() for place in places)
