@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from fde_engine.engagement.lifecycle import PHASES
+from tests import shelf
 
 BRIEF = """# Brief
 
@@ -71,6 +72,16 @@ def put(machine, name, text):
 def reach(machine, target, **texts):
     """Take `acme` from wherever it is into a phase, doing all the work by hand."""
     texts = TEXTS | texts
+    is_new = shelf.is_new(machine)
+
+    def way_to(phase):
+        done = PHASES[: PHASES.index(phase)]
+        return phase, [
+            texts[name] for name in ("brief", "architecture", "plan") if name in done or (name == "brief" and done)
+        ]
+
+    if is_new:
+        any(shelf.restore(machine, way_to(phase)) for phase in PHASES[PHASES.index(target) :: -1])
     status = machine.json("status", "acme", code=None)
     if "error" in status:
         machine("init", "acme", "--title", "Acme Orders", "--idea", "Count the shop's orders.")
@@ -90,7 +101,9 @@ def reach(machine, target, **texts):
         else:
             machine.commit(m1="good", m2="good")
             machine("verify", "acme")
-        machine("phase", "acme", PHASES[PHASES.index(phase) + 1])
+        machine("phase", "acme", entered := PHASES[PHASES.index(phase) + 1])
+        if is_new:
+            shelf.keep(machine, way_to(entered))
 
 
 def worker(machine, name="worker", **scripts):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import fde_engine
+from tests import shelf
 from tests.machine import Machine
 from tests.standin import StandIn
 
@@ -12,6 +13,11 @@ def pytest_configure(config):
     # Where Python may not write bytecode, every command would otherwise compile the package again.
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(Path(fde_engine.__file__).parent, quiet=1)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def place_the_shelf(tmp_path_factory):
+    shelf.root = tmp_path_factory.mktemp("shelf")
 
 
 @pytest.fixture(autouse=True)

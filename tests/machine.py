@@ -44,6 +44,7 @@ class Machine:
             "FDE_STORE": str(store),
             "FDE_AGENT": name,
         }
+        self.first_env = dict(self.env)
 
     def __call__(self, *arguments, code=0, cwd=None, **env):
         """Run the command. `code=None` accepts any exit code; a variable set to None is unset."""

@@ -1,18 +1,29 @@
-"""The real entry point in a process of its own, forked from a server that has the imports done."""
+"""The real entry point in a process of its own, forked from a server that has done what every command repeats."""
 
+import gc
 import os
 import resource
 import signal
 import sys
+import tempfile
+from functools import cache, partial
 from importlib import import_module
+from unittest.mock import patch
 
+from jinja2 import Environment
+
+from fde_engine import guard, model
 from fde_engine.__main__ import main
 from fde_engine.cli.app import build
-from fde_engine.engagement.grammar import sections
+from fde_engine.engagement.documents import AUTHORED
+from fde_engine.engagement.events import Event
+from fde_engine.engagement.parsing import parse
+from fde_engine.settings import Settings
 from fde_engine.text import decode
+from fde_engine.views.templates import BUNDLED, Templates
+from tests import acme
 
 for module in (
-    "jinja2",
     "transitions",
     "filelock",
     "charset_normalizer",
@@ -23,14 +34,30 @@ for module in (
     "pydantic.types",
     "pydantic.plugin._loader",
     "encodings.cp1252",
+    "encodings.utf_8_sig",
+    "typer._click.decorators",
     "typer._adapters",
     "stamina",
     *(f"fde_engine.operations.{name}" for name in ("driver", "orienting", "observing", "provisioning", "reporting")),
 ):
     import_module(module)
 build()
-sections("", "# warm")
 decode("wärm".encode())
+guard.check_file("warm", b"", bytes)
+for kind in (Event, Settings):
+    model._validator(kind)
+for name, text in acme.TEXTS.items():
+    parse(AUTHORED[name], text, ())
+
+# Each test has a new home, and so an empty cache of compiled templates. This one is kept in memory instead.
+with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, HOME=folder, XDG_CACHE_HOME=folder):
+    jinja = Templates("")._environment
+    compiled = cache(partial(Environment.compile, jinja))
+    for file in BUNDLED.glob("templates/**/*.j2"):
+        compiled(file.read_text("utf-8"), file.relative_to(BUNDLED / "templates").as_posix(), None)
+Environment.compile = lambda _, *arguments: compiled(*arguments)
+os.fsync = lambda descriptor: None  # No test cuts the power.
+gc.freeze()
 
 
 def run(arguments, environment, folder, stdout, stderr):

@@ -74,7 +74,7 @@ class Templates:
     def _environment(self) -> "Environment":
         from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined
 
-        loader = FunctionLoader(lambda name: decode(p.read_bytes()) if (p := self.path(name)).is_file() else None)
+        loader = FunctionLoader(self._source)
         environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
         environment.autoescape = lambda name: ".html" in (name or "")
         compiled = FOLDERS.user_cache_path / "templates"
@@ -84,6 +84,11 @@ class Templates:
             environment.bytecode_cache = FileSystemBytecodeCache(str(compiled))
         environment.filters.update(quoted=quoted, fenced=fenced, line=one_line, printable=printable)
         return environment
+
+    def _source(self, name: str) -> str | None:
+        if not (path := self.path(name)).is_file():
+            return None
+        return path.read_text("utf-8") if path.is_relative_to(BUNDLED / "templates") else decode(path.read_bytes())
 
     def _broken(self, name: str, cause: str) -> FdeError:
         hint = "Correct it, or remove it to use the bundled one."
