@@ -202,9 +202,9 @@ def test_a_lead_and_three_workers_build_twelve_milestones_though_one_is_killed(f
         for machine in crew:
             machine("trust", "acme", "--yes")
             agent = worker(machine, **(hang if machine is crew[0] else {}))
-            started.append(machine.spawn("work", "--worker", agent, FDE_POLL="0.5"))
+            started.append(machine.spawn("work", "--worker", agent, FDE_POLL="1.5"))
         hired = [word for name in ("w1", "w2", "w3") for word in ("--worker", f"bus:{name}")]
-        started.append(fde.spawn("run", "acme", *hired, "--wait", FDE_POLL="0.3", FDE_LEASE="15"))
+        started.append(fde.spawn("run", "acme", *hired, "--wait", FDE_POLL="1", FDE_LEASE="15"))
         wait_until(lambda: calls(crew[0]))
         started[0].kill()
         assert "acme: complete" in started[-1].communicate(timeout=280)[0]

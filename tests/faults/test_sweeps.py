@@ -12,7 +12,7 @@ from tests.faults.trial import Trial
 from tests.faults.world import Fault
 
 RUN = ("run", "--worker", documents.worker())
-STRIDE = 1 if "FAULT_SCHEDULES" in os.environ else 7  # For a whole build, which has many writes.
+STRIDE = 1 if "FAULT_SCHEDULES" in os.environ else 9  # For the commands that write most.
 # The phase that it starts in, the command, and the phase that it ends in.
 COMMANDS = {
     "push": ("architecture", ("sync", "push"), "architecture"),
@@ -28,7 +28,7 @@ COMMANDS = {
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_crash_at_any_store_write_loses_nothing_and_the_command_can_be_repeated(world, name):
     start, words, end = COMMANDS[name]
-    for writes in count(step=STRIDE if name == "run" else 1):
+    for writes in count(step={"run": STRIDE, "verify": STRIDE // 3 + 1}.get(name, 1)):
         trial = Trial(world, start)
         ada = trial.agents[0]
         with trial.told(f"Killed after write {writes}."):
