@@ -152,3 +152,19 @@ def test_the_workers_that_are_found_are_offered_once(fde, terminal):
     child = terminal("run", "third", "--idea", "By hand", "--worker", "ask")
     reply(child, "Its number:", "none")
     child.expect_exact("[e]dit")
+
+
+def test_a_slip_at_a_prompt_is_explained_and_a_rejection_can_be_taken_back(fde, terminal):
+    reach(fde, "architecture")
+    put(fde, "architecture", ARCHITECTURE)
+    child = terminal("run", "acme")
+    reply(child, "[a]pprove", "y")
+    reply(child, "Type a or r", "r")
+    reply(child, "Your name", "Client")
+    reply(child, "What should change?", "")
+    reply(child, "What should change?", "Make it smaller")
+    reply(child, "[a]pprove after all", "a")
+    reply(child, "[r]eject", "a")
+    reply(child, "Your name", "")
+    child.expect_exact("Write the plan")
+    assert "rejected the architecture: Make it smaller" in fde("log", "acme").out
