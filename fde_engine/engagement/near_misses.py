@@ -15,7 +15,8 @@ from fde_engine.text import printable
 _LOOK_ALIKES = str.maketrans(
     "\u0410\u0421\u041c\u0422\u0425\u0391\u039c\u039d\u03a4\u03a7", "ACMTXAMNTX", "\u200b\ufeff"
 )
-_LEAD = rf"(?P<lead>(?:[\s>|\\#*]|{BULLET}\s|\[.\]|<h\d>)*?)"
+# No character may fit two of its choices, or a row of stars takes exponential time.
+_LEAD = rf"(?P<lead>(?:[\s>|\\#*]|(?!\*){BULLET}\s|\[.\]|<h\d>)*?)"
 _ID = r"(?P<letter>[A-Za-z])-?0*(?P<number>\d{1,6})(?![^\W_]|\.\d)"
 _STRAY = re.compile(rf"{_LEAD}[*_`\[]*{_ID}[*_`\]]*\s*(?:(?P<separator>[:.)|–—-])|(?P<capital>[A-Z]))?")
 _LABEL = r"(?P<label>[^\W\d]+(?: [^\W\d]+){0,2})(?: \(.*?\))?"

@@ -109,3 +109,9 @@ def test_output_larger_than_memory_keeps_its_two_ends(fde, store):
 def test_the_manual_states_every_limit():
     page = (Path(__file__).parents[2] / "docs/limits.md").read_text()
     assert [name for name, value in vars(limits).items() if name.isupper() and f"| {value:,} " not in page] == []
+
+
+def test_a_row_of_stars_is_prose(fde):
+    reach(fde, "intake")
+    put(fde, "brief", f"{acme.BRIEF}\n{'* ' * 60}Notes\n")
+    assert fde.json("phase", "acme", "interview")["phase"] == "interview"
