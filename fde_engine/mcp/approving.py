@@ -95,7 +95,8 @@ def _record(context: Context, slug: str, gate: Gate, reply: ElicitResult, shown:
     context.how = "elicited"
     granted = approving.approve(context, slug, gate, said.name, said.reason, shown)
     remaining = [wording.blocker(blocker.as_json()) for blocker in granted.blockers]
-    return {"gate": gate, "decision": "approved", "by": said.name, "note": said.reason, "blockers": remaining}
+    approval = granted.approval
+    return {"gate": gate, "decision": "approved", "by": approval.by, "note": approval.note, "blockers": remaining}
 
 
 def _cannot_ask(context: Context, slug: str, gate: Gate, cause: str) -> FdeError:

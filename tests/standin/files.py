@@ -49,6 +49,7 @@ class Files:
     def __init__(self, storage_url: str) -> None:
         self.listing_lag = 0.0  # Seconds.
         self.look_up_lag = 0.0  # The same for look-ups by name.
+        self.upload_status = 200
         self.listing_cap: int | None = None
         self.winner = "finished last"  # Of overlapping uploads. Or "began last", or "neither".
         self.archive_early = False  # Starting an upload archives the current version.
@@ -165,7 +166,7 @@ class Files:
                 return Reply(400)
             self._land(version, request.body)
         self.after_write(posixpath.join(version.folder, version.name)[1:])
-        return Reply()
+        return Reply(self.upload_status)
 
     def _describe(self, request: Request, version_id: str) -> Reply:
         version = self._by_id.get(version_id)

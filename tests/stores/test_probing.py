@@ -76,7 +76,7 @@ def reverse(data):
 @pytest.mark.parametrize(
     ("subject", "switch", "value", "status", "words"),
     [
-        ("success codes", "listing_lag", 0, "ok", "200 for its bytes, 204 for a deletion"),
+        ("success codes", "upload_status", 201, "ok", "200 for starting an upload, 201 for its bytes"),
         ("look-up by name", "look_up_lag", 60, "problem", "0 of 5"),
         ("listing", "listing_lag", 60, "problem", "Only 0 of 4"),
         ("listing", "listing_cap", 3, "problem", "Only 3 of 4"),
