@@ -61,6 +61,7 @@ PLAN = """# Plan
 RETRO = "# Retro\n\n### L1: Ask for the data first\n- Tags: data\n\nIt was late.\n"
 
 PATHS = {"brief": "intake/brief.md", "architecture": "architecture.md", "plan": "plan.md", "retro": "retro.md"}
+DOCUMENTS = {"intake": "brief", "architecture": "architecture", "plan": "plan", "retro": "retro"}
 TEXTS = {"brief": BRIEF, "architecture": ARCHITECTURE, "plan": PLAN, "retro": RETRO}
 ANSWERS = "".join(f"### T{n}\nAnswer {n}.\n\n" for n in range(1, 7)) + "- Kills: A1\n- Parks: A2\n"
 
@@ -75,13 +76,12 @@ def reach(machine, target, **texts):
     is_new = shelf.is_new(machine)
 
     def way_to(phase):
-        done = PHASES[: PHASES.index(phase)]
-        return phase, [
-            texts[name] for name in ("brief", "architecture", "plan") if name in done or (name == "brief" and done)
-        ]
+        """All that the state on entering a phase depends on."""
+        return phase, [texts[DOCUMENTS[done]] for done in PHASES[: PHASES.index(phase)] if done in DOCUMENTS]
 
-    if is_new:
-        any(shelf.restore(machine, way_to(phase)) for phase in PHASES[PHASES.index(target) :: -1])
+    for phase in PHASES[PHASES.index(target) :: -1]:
+        if is_new and shelf.restore(machine, way_to(phase)):
+            break
     status = machine.json("status", "acme", code=None)
     if "error" in status:
         machine("init", "acme", "--title", "Acme Orders", "--idea", "Count the shop's orders.")

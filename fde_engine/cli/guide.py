@@ -1,18 +1,13 @@
 """`run` at a terminal: the steps that need a person, or that no worker was named for."""
 
-import os
 import re
-import shutil
-import subprocess
-from pathlib import Path
 
 from fde_engine.cli import interviewer
 from fde_engine.cli.gating import TRUST_SCOPE, commands_text
 from fde_engine.cli.output import indented
-from fde_engine.cli.terminal import ask, choose, heading, show, show_source
+from fde_engine.cli.terminal import ask, choose, edit, heading, show, show_source
 from fde_engine.engagement import approvals, attempts, concerns, resources
 from fde_engine.engagement.documents import AUTHORED
-from fde_engine.engagement.events import Gate
 from fde_engine.engagement.lifecycle import following
 from fde_engine.engagement.steps import Step
 from fde_engine.errors import FdeError
@@ -58,7 +53,7 @@ class TerminalGuide:
                 case "interview":
                     return interviewer.conduct(self.context, session.engagement, set()) or self._move_on(session)
                 case "approve":
-                    return self._approve(session, next(gate for gate in approvals.GATE_PHASES if gate == step.id))
+                    return self._approve(session, step)
                 case "trust":
                     return self._trust(session)
                 case "prototype" | "milestone":
@@ -90,19 +85,22 @@ class TerminalGuide:
         elif not problems and step.id == "brief":
             for source in session.state.sources.values():
                 show(f"The source material is in {session.mirror.root / (source.text or source.original)}", "dim")
-        options = ("edit", "quit") if step.blockers else ("edit", "keep it as it is", "quit")
-        gate = next((gate for gate in approvals.GATE_PHASES if gate == step.id), None)
-        is_rejected = [blocker.code for blocker in step.blockers] == ["approval-rejected"]
-        match choose("What now?", *options[:-1], *["approve after all"] * is_rejected, "quit", default="edit"):
-            case "approve after all" if gate:
-                return self._approve(session, gate)
+        options = ["edit"]
+        if not step.blockers:
+            options.append("keep it as it is")
+        elif [blocker.code for blocker in step.blockers] == ["approval-rejected"]:
+            options.append("approve after all")
+        match choose("What now?", *options, "quit", default="edit"):
+            case "approve after all":
+                return self._approve(session, step)
             case "edit":
-                return _edit(session.mirror.root / path)
+                return edit(session.mirror.root / path)
             case "quit":
                 return False
         return self._advance(session)
 
-    def _approve(self, session: Session, gate: Gate) -> bool:
+    def _approve(self, session: Session, step: Step) -> bool:
+        gate = next(gate for gate in approvals.GATE_PHASES if gate == step.id)
         engagement, review = session.engagement, approving.review(session, gate)
         found = approvals.approval(engagement, gate)
         heading(f"The {gate} needs your approval")
@@ -133,7 +131,7 @@ class TerminalGuide:
                 approving.reject(self.context, session.slug, gate, name, reason)
                 return gate in AUTHORED or self._back_to_plan(session)
             case "edit":
-                return _edit(session.mirror.root / AUTHORED[gate].path)
+                return edit(session.mirror.root / AUTHORED[gate].path)
             case "quit":
                 return False
         return True
@@ -205,7 +203,7 @@ class TerminalGuide:
                 return True
             case "quit":
                 return False
-        return _edit(session.mirror.root / AUTHORED[step.id].path) if step.id in AUTHORED else self._code(session, step)
+        return edit(session.mirror.root / AUTHORED[step.id].path) if step.id in AUTHORED else self._code(session, step)
 
     def _back_to_plan(self, session: Session) -> bool:
         if reason := ask("What must change in the plan? Enter stops here instead."):
@@ -227,11 +225,3 @@ class TerminalGuide:
     def _ask_name(self) -> str:
         self.name = ask("Your name, for the record:", self.name)
         return self.name
-
-
-def _edit(path: Path) -> bool:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or shutil.which("nano") or shutil.which("vi")
-    if not editor or subprocess.run(["/bin/sh", "-c", f'{editor} "$1"', "sh", str(path)]).returncode:
-        show(f"No editor finished (set EDITOR to name one). Edit {path} yourself.", "yellow")
-        return choose("Then:", "go on", "quit", default="go on") == "go on"
-    return True

@@ -1,7 +1,11 @@
 """Showing things to a person, and asking them."""
 
+import os
 import re
+import shutil
+import subprocess
 from contextlib import suppress
+from pathlib import Path
 
 from rich.console import Console
 from rich.syntax import Syntax
@@ -47,3 +51,12 @@ def choose(question: str, *options: str, default: str = "") -> str:
         if chosen := next((option for option in options if typed and option.startswith(typed)), None):
             return chosen
         show(f"Type {' or '.join(option[0] for option in options)}.", "yellow")
+
+
+def edit(path: Path) -> bool:
+    """Open a file in the person's editor, and say whether to carry on."""
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or shutil.which("nano") or shutil.which("vi")
+    if not editor or subprocess.run(["/bin/sh", "-c", f'{editor} "$1"', "sh", str(path)]).returncode:
+        show(f"No editor finished (set EDITOR to name one). Edit {path} yourself.", "yellow")
+        return choose("Then:", "go on", "quit", default="go on") == "go on"
+    return True

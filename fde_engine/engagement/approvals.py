@@ -73,3 +73,8 @@ def approval(engagement: Engagement, gate: Gate) -> Approval:
 def approvals(engagement: Engagement) -> list[Approval]:
     """The approvals of the phases reached so far."""
     return [approval(engagement, gate) for gate, phase in GATE_PHASES.items() if engagement.reached(phase)]
+
+
+def lapses(engagement: Engagement) -> list[str]:
+    """A sentence for each approval that has gone stale."""
+    return [f"The {found.gate} was {found.describe()}." for found in approvals(engagement) if found.status == "stale"]

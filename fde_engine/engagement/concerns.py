@@ -47,7 +47,7 @@ def warnings(engagement: Engagement) -> list[str]:
             if not engagement.is_settled(assumption)
         ]
     if engagement.phase == "retro":  # Until then it is a blocker.
-        found += [f"The {a.gate} was {a.describe()}." for a in approvals.approvals(engagement) if a.status == "stale"]
+        found += approvals.lapses(engagement)
     if len(engagement.state.heads) > 1:
         found.append("Work accepted on two machines diverged. `run` merges it and verifies it again.")
     if ungated := [visit.fact.phase for visit in engagement.state.history if visit.fact.ungated]:

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 BULLET = r"(?:[-*+•–—]|\d+[.)])"
 _SEPARATOR = r"[:：.)\-–—]"
-_ID = r"[*_`\[]*(?P<letter>[A-Za-z])-?0*(?P<number>\d{1,6})(?![^\W_]|\.\d)[*_`\]]*"
-_HEADING = re.compile(rf"{_ID}\s*(?P<separator>{_SEPARATOR}*)[*_]*\s*(?P<title>.*)", re.S)
+ID = r"[*_`\[]*(?P<letter>[A-Za-z])-?0*(?P<number>\d{1,6})(?![^\W_]|\.\d)[*_`\]]*"
+_HEADING = re.compile(rf"{ID}\s*(?P<separator>{_SEPARATOR}*)[*_]*\s*(?P<title>.*)", re.S)
 _FIELD = re.compile(
     rf"\s*(?P<bullet>{BULLET}\s*)?(?P<open>[*_]*)(?P<key>[^\W\d_][\w -]{{0,30}}?)"
     r"(?:(?P=open)\s*[:：]|\s*[:：](?P=open))(?P<value>.*)"

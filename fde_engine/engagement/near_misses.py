@@ -7,7 +7,7 @@ from itertools import count
 
 from fde_engine.engagement import grammar
 from fde_engine.engagement.documents import AUTHORED, Document
-from fde_engine.engagement.grammar import BULLET, Line, Problem, Section
+from fde_engine.engagement.grammar import BULLET, ID, Line, Problem, Section
 from fde_engine.engagement.items import KINDS, Kind
 from fde_engine.text import printable
 
@@ -17,8 +17,7 @@ _LOOK_ALIKES = str.maketrans(
 )
 # No character may fit two of its choices, or a row of stars takes exponential time.
 _LEAD = rf"(?P<lead>(?:[\s>|\\#*]|(?!\*){BULLET}\s|\[.\]|<h\d>)*?)"
-_ID = r"(?P<letter>[A-Za-z])-?0*(?P<number>\d{1,6})(?![^\W_]|\.\d)"
-_STRAY = re.compile(rf"{_LEAD}[*_`\[]*{_ID}[*_`\]]*\s*(?:(?P<separator>[:.)|–—-])|(?P<capital>[A-Z]))?")
+_STRAY = re.compile(rf"{_LEAD}{ID}\s*(?:(?P<separator>[:.)|–—-])|(?P<capital>[A-Z]))?")
 _LABEL = r"(?P<label>[^\W\d]+(?: [^\W\d]+){0,2})(?: \(.*?\))?"
 _SEPARATOR = r"(?P<separator> ?[:=;|–—]| - )"
 _LABELLED = re.compile(_LABEL + _SEPARATOR)
@@ -55,9 +54,9 @@ def stray_items(document: Document, sections: list[Section], ids: Collection[str
 def stray_fields(prose: list[Line], kind: Kind, absent: list[str]) -> Iterator[tuple[Line, str]]:
     """Lines such as `- After M1`, `- Depends on: M1` or `| Deferred | later |`, each with the field that it meant."""
     for line in prose if absent else ():
-        text = " ".join(re.sub(r"[*_`\[\]\\]", "", _plain(line.text)).split()).lstrip(">|-+•–— ")
         if line.code:
             continue
+        text = " ".join(re.sub(r"[*_`\[\]\\]", "", _plain(line.text)).split()).lstrip(">|-+•–— ")
         if (found := _LABELLED.match(text)) and (key := close_key(found[1].capitalize(), absent)):
             yield line, key
         elif found := _ONLY_IDS.fullmatch(text):
@@ -84,7 +83,8 @@ def _heading(document: Document, section: Section, ids: Collection[str]) -> Iter
         return
     letter = max(document.letters, key=lambda letter: len(keys & KINDS[letter].fields.keys()))
     held = keys & KINDS[letter].fields.keys()
-    named = next((own for own in document.letters if _names_one(_plain(section.title), own, ids)), None)
+    title = _plain(section.title)
+    named = next((own for own in document.letters if _names_one(title, own, ids)), None)
     if section.title and (named or len(held) > 1 or held & {"Run", "Accept"}):
         message = f"'{section.title}' reads like an item, but its heading does not start with an id."
         free = next(id for number in count(1) if (id := f"{named or letter}{number}") not in ids)

@@ -103,8 +103,7 @@ def loose_ends(engagement: Engagement, whole: Trace) -> Iterator[str]:
 
 def stale(engagement: Engagement, shown: Trace) -> list[str]:
     found = [f"{node.id} ({node.title}) {node.detail}." for node in shown.nodes.values() if node.status == "stale"]
-    lapsed = (approval for approval in approvals.approvals(engagement) if approval.status == "stale")
-    return found + [f"The {approval.gate} was {approval.describe()}." for approval in lapsed]
+    return found + approvals.lapses(engagement)
 
 
 def _names(text: str, file: str) -> bool:

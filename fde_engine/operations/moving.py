@@ -83,15 +83,19 @@ def _pass_gate(engagement: Engagement, waiver: str | None, named: Sequence[str])
     waived = [b for b in blockers if waiver and (b.waiver == "any" or (b.waiver == "named" and b.item in names))]
     remaining = [blocker for blocker in blockers if blocker not in waived]
     if not can_move(engagement.phase, "advance", target, lambda: not remaining):
-        hint = "Clear these, then try again."
-        if waiver:
-            by_name = " ".join(f"--waive-item {b.item}" for b in remaining if b.waiver == "named")
-            never = " ".join(b.message for b in remaining if b.waiver == "never")
-            hints = {f"A check or milestone is waived only by name: add {by_name}.": by_name}
-            hints[f"This cannot be waived: {never}"] = never
-            hint = " ".join(text for text, applies in hints.items() if applies)
-        raise refusal(f"enter {target}", remaining, hint)
+        raise refusal(
+            f"enter {target}", remaining, _why_unwaived(remaining) if waiver else "Clear these, then try again."
+        )
     return {blocker.key: blocker.message for blocker in waived}
+
+
+def _why_unwaived(remaining: list[Blocker]) -> str:
+    hints = []
+    if by_name := " ".join(f"--waive-item {b.item}" for b in remaining if b.waiver == "named"):
+        hints.append(f"A check or milestone is waived only by name: add {by_name}.")
+    if never := " ".join(b.message for b in remaining if b.waiver == "never"):
+        hints.append(f"This cannot be waived: {never}")
+    return " ".join(hints)
 
 
 def _save_judged_code(session: Session) -> None:

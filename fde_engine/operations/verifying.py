@@ -55,8 +55,9 @@ def verify(
                 recording.record(proofs[-1].result)
             if early:
                 context.progress.say(f"The Accept command of {result.item} {concerns.VACUOUS}.")
-    for path in repo.uncommitted():
-        if any(Path(path).name in proof.output for proof in proofs if not proof.result.passed):
+    failures = "\n".join(proof.output for proof in proofs if not proof.result.passed)
+    for path in repo.uncommitted() if failures else ():
+        if Path(path).name in failures:
             hint = "A command reads a source as $FDE_SOURCES/NAME."
             context.progress.say(f"{path} is not committed, so the commands did not see it. {hint}")
     return proofs

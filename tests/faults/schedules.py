@@ -4,6 +4,7 @@ from datetime import timedelta
 from random import Random
 
 from tests import acme
+from tests.acme import DOCUMENTS
 from tests.faults import documents
 from tests.faults.oracle import APPROVALS, PHASES, History
 from tests.faults.trial import Trial
@@ -13,7 +14,6 @@ STARTS = ("build", "prototype", "architecture", "build", "plan", "interview", "i
 TURNS = 14
 AT_WRITES = ("crash before a write", "crash after a write", "lost reply", "write that lands late")
 FAULTS = (*AT_WRITES, "crash at a local write", "outage", *(f"full disk ({disk})" for disk in DISKS))
-DOCUMENTS = {"intake": "brief", "architecture": "architecture", "plan": "plan", "retro": "retro"}
 GATES = [gate for gate, _ in APPROVALS.values()]
 
 
