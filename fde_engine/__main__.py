@@ -8,9 +8,9 @@ def main() -> None:
     # Most commands spend their time importing, and collecting garbage during imports or at exit frees little.
     gc.set_threshold(200_000)
     if is_context := _command(sys.argv[1:]) == "context":
-        from fde_engine import quiet
+        from fde_engine.hooks import fast_exit
 
-        if quiet.holds():
+        if fast_exit.holds():
             sys.exit(0)
     from fde_engine.cli.app import execute
 

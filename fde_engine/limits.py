@@ -1,6 +1,7 @@
 """The stated limits on what comes in. docs/limits.md lists them. A later release may raise one, but not lower it."""
 
 from fde_engine.errors import FdeError
+from fde_engine.remedies import Remedy
 
 FILE_BYTES = 100_000_000
 TEXT_BYTES = 20_000_000
@@ -15,9 +16,9 @@ TRANSCRIPT_CHARACTERS = 400_000
 BUNDLE_BYTES = 50_000_000
 
 
-def check(what: object, amount: int, limit: int, unit: str, hint: str) -> None:
+def check(what: object, amount: int, limit: int, unit: str, remedy: Remedy | str) -> None:
     if amount > limit:
-        raise FdeError("too-large", f"{what} is over the limit of {limit:,} {unit}.", hint)
+        raise FdeError("too-large", f"{what} is over the limit of {limit:,} {unit}.", remedy)
 
 
 def check_document(what: object, data: bytes) -> None:

@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import Annotated
 
 from platformdirs import PlatformDirs
-from pydantic_core import ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from fde_engine.errors import FdeError, did_you_mean
-from fde_engine.model import Model
 from fde_engine.text import decode
 
 FOLDERS = PlatformDirs("fde-engine", appauthor=False)
 
 
-class Settings(Model):
+class Settings(BaseModel, frozen=True):
     """Each is `name` in config.toml and `FDE_NAME` in the environment."""
 
     store: str = ""
@@ -23,32 +22,32 @@ class Settings(Model):
     model: str = ""
     team: str = "fde"
     notify: str = ""
-    lease: Annotated[float, "gt", 0] = 1800
-    poll: Annotated[float, "gt", 0] = 0  # Seconds. Zero, which cannot be set, leaves it to the kind of store.
+    lease: Annotated[float, Field(gt=0)] = 1800
+    poll: Annotated[float, Field(gt=0)] = 0  # Seconds. Zero, which cannot be set, leaves it to the kind of store.
     templates: str = ""
-    attempts: Annotated[int, "gt", 0] = 3
-    command_timeout: Annotated[float, "gt", 0] = 600
-    worker_timeout: Annotated[float, "gt", 0] = 3600
-    record_wait: Annotated[float, "ge", 0] = 120
+    attempts: Annotated[int, Field(gt=0)] = 3
+    command_timeout: Annotated[float, Field(gt=0)] = 600
+    worker_timeout: Annotated[float, Field(gt=0)] = 3600
+    record_wait: Annotated[float, Field(ge=0)] = 120
     worker: str = ""
-    budget: Annotated[float, "ge", 0] | None = None
+    budget: Annotated[float, Field(ge=0)] | None = None
     allow: str = ""  # Commands, by their first words and with commas between, that a worker may run unasked.
     endpoint: str = ""
     mcp_servers: str = ""
-    context_window: Annotated[int, "gt", 0] = 64_000
-    input_price: Annotated[float, "ge", 0] | None = None  # US dollars for a million tokens.
-    output_price: Annotated[float, "ge", 0] | None = None
+    context_window: Annotated[int, Field(gt=0)] = 64_000
+    input_price: Annotated[float, Field(ge=0)] | None = None  # US dollars for a million tokens.
+    output_price: Annotated[float, Field(ge=0)] | None = None
 
 
 def load_settings(**flags: object) -> Settings:
     path = FOLDERS.user_config_path / "config.toml"
-    environment = {name: os.environ.get(f"FDE_{name.upper()}") for name in Settings.__annotations__}
+    environment = {name: os.environ.get(f"FDE_{name.upper()}") for name in Settings.model_fields}
     environment["agent"] = environment["agent"] or os.environ.get("FULCRA_COORD_AGENT")
     values: dict[str, object] = {}
     for source in (_read_config(path), environment, flags):
         values |= {name: value for name, value in source.items() if value not in (None, "")}
     try:
-        return Settings.from_values({"agent": values.pop("agent", "") or _login_name(), **values})
+        return Settings.model_validate({"agent": values.pop("agent", "") or _login_name(), **values})
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0])
@@ -60,8 +59,8 @@ def _read_config(path: Path) -> dict[str, object]:
     if not path.exists():
         return {}
     values = {key.lower().replace("-", "_"): value for key, value in read_toml(path).items()}
-    if unknown := sorted(values.keys() - Settings.__annotations__.keys()):
-        known = Settings.__annotations__
+    if unknown := sorted(values.keys() - Settings.model_fields.keys()):
+        known = Settings.model_fields
         hint = f"{did_you_mean(unknown[0], known)}The settings are {', '.join(known)}."
         raise FdeError("bad-setting", f"{path} has an unknown setting, '{unknown[0]}'.", hint)
     return values

@@ -31,3 +31,12 @@ def printable(text: str) -> str:
     uncoloured = re.sub(r"\x1b\[[\d;]*m", "", text).replace("\r\n", "\n")
     controls = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
     return re.sub(controls, lambda match: match[0].encode("unicode_escape").decode(), uncoloured)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def well_formed(text: str) -> str:
+    """Text that UTF-8 can hold. Python keeps the undecodable bytes of a file name or a variable as lone surrogates."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)

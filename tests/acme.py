@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from fde_engine.engagement.lifecycle import PHASES
+from fde_engine.phases import PHASES
 from tests import shelf
 
 BRIEF = """# Brief

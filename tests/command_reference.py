@@ -34,8 +34,8 @@ def table(parameters):
 def reference():
     commands = typer.main.get_command(build()).commands
     parts = [INTRODUCTION.format(shared=table(p for p in commands["init"].params if p.opts[0] in SHARED)).strip()]
-    for heading, names in COMMANDS.values():
-        parts += [f"## {heading}"] * (f"## {heading}" not in parts)
+    for heading, names in COMMANDS.items():
+        parts.append(f"## {heading}")
         for name in names:
             own = table(parameter for parameter in commands[name].params if parameter.opts[0] not in SHARED)
             parts += filter(None, [f"### `fde-engine {name}`", commands[name].help, own])

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from fde_engine.views.templates import BUNDLED, Templates
+from fde_engine.platforms.fulcra.capabilities import Capabilities
+from fde_engine.render.templates import BUNDLED, Templates
 from tests.command_reference import reference
 
 ROOT = Path(__file__).parent.parent
@@ -13,7 +14,7 @@ def pages():
     return {
         ROOT / "docs/commands.md": reference(),
         ROOT / "skills/fulcra-fde/references/fulcra.md": templates.render(
-            "reference.md.j2", sheet=templates.capabilities
+            "platforms/fulcra/reference.md.j2", sheet=templates.sheet("capabilities.toml", Capabilities, "fulcra")
         ),
     }
 

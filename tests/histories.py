@@ -1,8 +1,8 @@
 """Long journals, made faster than a command at a time could."""
 
-from fde_engine.engagement.events import Answered, Decided, ResultRecorded
-from fde_engine.journal.journal import Journal
-from fde_engine.stores.folder import FolderStore
+from fde_engine.engagement.facts import Answered, Decided, ResultRecorded
+from fde_engine.store.folder import FolderStore
+from fde_engine.store.journal.journal import Journal
 from tests import acme
 
 MILESTONE = "\n### M{0}: Piece {0}\n- Delivers: N2\n- After: M1\n- Accept: `test -f spike`\n\nWhat it must do.\n"
@@ -16,7 +16,7 @@ def lengthen(store, slug, events):
     while (count := len(journal.events)) < events:
         text = f"Remark number {count}, in a sentence."
         facts = [Decided(text=text), Answered(topic="T7", title="What people do today", text=text)]
-        facts += [results[count % len(results)].replace(rerun=True)] if results else []
+        facts += [results[count % len(results)].model_copy(update={"rerun": True})] if results else []
         journal.append("filler", [facts[count % len(facts)]])
 
 

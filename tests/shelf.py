@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from fde_engine.engagement.hashing import digest
+from fde_engine.hashing import digest
 
 root = None  # Set for a session of tests.
 

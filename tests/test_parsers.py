@@ -7,15 +7,18 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fde_engine.engagement import events as ev
-from fde_engine.engagement import values
-from fde_engine.engagement.documents import AUTHORED
+from fde_engine.documents import values
+from fde_engine.documents.catalog import AUTHORED
+from fde_engine.documents.items import Vocabulary
+from fde_engine.documents.parsing import parse
+from fde_engine.engagement import facts as ev
+from fde_engine.engagement.engagement import Engagement, Local
+from fde_engine.engagement.event import Event
 from fde_engine.engagement.fold import fold
-from fde_engine.engagement.parsing import parse
-from fde_engine.engagement.snapshot import Engagement, Local
-from fde_engine.hosts.settings_file import SettingsFile
-from fde_engine.journal import codec
-from fde_engine.views import markers, playbook, questionnaire, state_file
+from fde_engine.hooks.settings_file import SettingsFile
+from fde_engine.intake import questionnaire
+from fde_engine.render import markers, playbook, state_file
+from fde_engine.store.journal import codec
 from tests import acme
 
 examples = settings(deadline=None, derandomize=True, database=None, max_examples=150)
@@ -74,22 +77,22 @@ TOPICS = "### T1: Success\n- Priority: P1\n\n- What would count?\n\n### T2: User
 
 
 def event(*facts):
-    return ev.Event(seq=1, op="op", parents=(), at="2030-01-01T00:00:00Z", actor="ada", facts=facts)
+    return Event(seq=1, op="op", parents=(), at="2030-01-01T00:00:00Z", actor="ada", facts=facts)
 
 
 def engagement(title="Acme"):
     state = fold({"first": event(ev.Started(title=title))})
-    return Engagement("acme", state, {"brief": acme.BRIEF, "topics": TOPICS}, Local((), ()))
+    return Engagement("acme", state, {"brief": acme.BRIEF, "topics": TOPICS}, Vocabulary(), Local(), str)
 
 
 def plan(text):
-    return parse(AUTHORED["plan"], text, ())
+    return parse(AUTHORED["plan"], text, Vocabulary())
 
 
 @examples
 @given(noise, st.sampled_from(list(AUTHORED.values())))
 def test_any_document_parses_and_each_problem_has_its_line_and_a_fix(text, document):
-    for problem in parse(document, text, ("none",)).problems:
+    for problem in parse(document, text, Vocabulary(("none",))).problems:
         assert 1 <= problem.line <= text.count("\n") + 1 and problem.fix
 
 

@@ -12,15 +12,16 @@ from unittest.mock import patch
 
 from jinja2 import Environment
 
-from fde_engine import guard, model
+from fde_engine import secrets_guard
 from fde_engine.__main__ import main
 from fde_engine.cli.app import build
-from fde_engine.engagement.documents import AUTHORED
-from fde_engine.engagement.events import Event
-from fde_engine.engagement.parsing import parse
-from fde_engine.settings import Settings
+from fde_engine.documents.catalog import AUTHORED
+from fde_engine.documents.parsing import parse
+from fde_engine.engagement.event import Event
+from fde_engine.engagement.facts import BaseFact, Value
+from fde_engine.render.templates import BUNDLED, Templates
+from fde_engine.rules.platform import vocabulary
 from fde_engine.text import decode
-from fde_engine.views.templates import BUNDLED, Templates
 from tests import acme
 
 for module in (
@@ -28,8 +29,7 @@ for module in (
     "filelock",
     "charset_normalizer",
     "tomllib",
-    "fde_engine.views.sheets",
-    "fde_engine.stores.fulcra",
+    "fde_engine.store.fulcra",
     "httpcore",
     "pydantic.types",
     "pydantic.plugin._loader",
@@ -38,16 +38,16 @@ for module in (
     "typer._click.decorators",
     "typer._adapters",
     "stamina",
-    *(f"fde_engine.operations.{name}" for name in ("driver", "orienting", "observing", "provisioning", "reporting")),
+    "fde_engine.run.loop",
 ):
     import_module(module)
 build()
 decode("wärm".encode())
-guard.check_file("warm", b"", bytes)
-for kind in (Event, Settings):
-    model._validator(kind)
+secrets_guard.check_file("warm", b"", bytes)
+for kind in (Event, *Value.__subclasses__(), *BaseFact.__subclasses__()):
+    kind.model_rebuild()
 for name, text in acme.TEXTS.items():
-    parse(AUTHORED[name], text, ())
+    parse(AUTHORED[name], text, vocabulary("none"))
 
 # Each test has a new home, and so an empty cache of compiled templates. This one is kept in memory instead.
 with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, HOME=folder, XDG_CACHE_HOME=folder):

@@ -14,25 +14,22 @@ import typer
 from fde_engine import __version__
 from fde_engine.cli.examples import epilog
 from fde_engine.cli.output import Output, Stderr, at_terminal
-from fde_engine.cli.typer_fixes import fix_typer
-from fde_engine.engagement.events import How
+from fde_engine.engagement.facts import How
 from fde_engine.errors import FdeError, UsageError
-from fde_engine.operations.context import Context
+from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.session.context import Context
 from fde_engine.settings import load_settings
 
-# Each module's heading in the help, and its commands.
+# The headings of the help, and their commands. Each command is the file of that name in commands/.
 COMMANDS = {
-    "driving": ("Run an engagement", ("run", "init", "add", "sync")),
-    "reading": ("See where things stand", ("status", "next", "resume", "list", "log", "cost")),
-    "tracing": ("See where things stand", ("trace",)),
-    "reporting": ("See where things stand", ("report",)),
-    "recording": ("Record what people said", ("answer", "decide")),
-    "gating": ("Pass the gates", ("approve", "reject", "trust", "verify", "attest", "phase", "stop")),
-    "account": ("Build on Fulcra", ("discover", "provision")),
-    "bus": ("Work with other agents", ("delegate", "work", "collect", "tasks", "review", "stash")),
-    "hosting": ("Set up a coding agent", ("install", "context")),
-    "serving": ("Set up a coding agent", ("mcp",)),
-    "keeping": ("Hand over and look after", ("park", "copy", "doctor")),
+    "Run an engagement": ("run", "init", "add", "sync"),
+    "See where things stand": ("status", "next", "resume", "list", "log", "cost", "trace", "report"),
+    "Record what people said": ("answer", "decide"),
+    "Pass the gates": ("approve", "reject", "trust", "verify", "attest", "phase", "stop"),
+    "Build on Fulcra": ("discover", "provision"),
+    "Work with other agents": ("delegate", "work", "collect", "tasks", "review", "stash"),
+    "Set up a coding agent": ("install", "context", "mcp"),
+    "Hand over and look after": ("park", "copy", "doctor"),
 }
 
 Store = Annotated[str, typer.Option("--store", metavar="STORE", help="A folder, or fulcra. Also FDE_STORE.")]
@@ -50,7 +47,6 @@ def execute(arguments: list[str]) -> int:
         if re.search("[\ud800-\udfff]", "".join(arguments)):
             raise UsageError("An argument is not valid UTF-8.", "Use a UTF-8 locale, and rename any such file.")
         command = typer.main.get_command(build(arguments[0] if arguments else ""))
-        fix_typer()
         code = command.main(arguments or ["--help"], "fde-engine", standalone_mode=False)
         if code != 130:
             return int(code or 0)
@@ -58,7 +54,7 @@ def execute(arguments: list[str]) -> int:
     except FdeError as refused:
         error = refused
     except typer.TyperException as misuse:
-        named = f" {arguments[0]}" if any(arguments[0] in names for _, names in COMMANDS.values()) else ""
+        named = f" {arguments[0]}" if any(arguments[0] in names for names in COMMANDS.values()) else ""
         error = UsageError(f"error: {misuse.format_message()}", f"See `fde-engine{named} --help`.")
     except (typer.Abort, KeyboardInterrupt):
         error = FdeError("interrupted", "Interrupted.", "What was recorded is kept. Run it again to continue.")
@@ -66,22 +62,21 @@ def execute(arguments: list[str]) -> int:
     except OSError as failure:
         message = f"{failure.strerror or failure}: {failure.filename or 'a file on this machine'}."
         error = FdeError("io", message, "Check the path, its permissions and the free space.")
+    described = COMMAND_LINE.error_json(error)
     if "--json" in arguments and "mcp" not in arguments[:1]:  # Its stdout belongs to the protocol.
-        Output(
-            {"error": {"code": error.code, "message": error.message, "hint": error.hint, **error.details}}, ""
-        ).print(True)
-    Stderr().say(f"{error.message}\n{error.hint}")
+        Output({"error": described}, "").print(as_json=True)
+    Stderr().say(f"{described['message']}\n{described['hint']}")
     return error.exit_code
 
 
 def build(wanted: str = "") -> typer.Typer:
     """With a command's name, only that command is imported and built, which keeps start-up short."""
-    everything = all(wanted not in names for _, names in COMMANDS.values())
+    everything = all(wanted not in names for names in COMMANDS.values())
     app = typer.Typer(add_completion=everything, context_settings={"help_option_names": ["-h", "--help"]})
     app.callback(epilog=epilog(""))(_root)
-    for module, (heading, names) in COMMANDS.items():
+    for heading, names in COMMANDS.items():
         for name in names if everything else {wanted}.intersection(names):
-            function = getattr(import_module(f"fde_engine.cli.{module}"), f"{name}_command")
+            function = getattr(import_module(f"fde_engine.cli.commands.{name}"), f"{name}_command")
             app.command(name, rich_help_panel=heading, epilog=epilog(name))(
                 _with_shared_options(function, writes=heading != "See where things stand")
             )

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
+from fde_engine.progress import Activity, ProgressEvent
+from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.text import printable
 
 if TYPE_CHECKING:
@@ -73,7 +75,7 @@ class Stderr:
         self._spinner: Status | None = None
 
     def confirm(self, question: str) -> bool:
-        from fde_engine.cli.terminal import choose
+        from fde_engine.cli.terminal.prompts import choose
 
         with self._asking:
             if spinner := self._spinner:
@@ -83,11 +85,14 @@ class Stderr:
                 spinner.start()
             return allowed
 
+    def tell(self, event: ProgressEvent) -> None:
+        self.say(COMMAND_LINE.event(event))
+
     def say(self, message: str) -> None:
         sys.stderr.write(f"fde-engine: {printable(message)}\n")  # In one piece, as several jobs may speak at once.
 
     @contextmanager
-    def working(self, label: str) -> Iterator[Callable[[bytes], None]]:
+    def working(self, activity: Activity) -> Iterator[Callable[[bytes], None]]:
         started, newest, beats = time.monotonic(), "", 0
 
         def progress(chunk: bytes) -> str:
@@ -102,7 +107,7 @@ class Stderr:
                 beats += 1
                 self.say(f"Still at it after {line}")
 
-        self.say(label)
+        self.say(COMMAND_LINE.activity(activity))
         if not sys.stderr.isatty() or threading.current_thread() is not threading.main_thread():
             yield heartbeat
             return

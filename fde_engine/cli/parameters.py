@@ -5,11 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from fde_engine.engagement.lifecycle import PHASES, Phase
+from fde_engine.engagement.facts import Gate
 from fde_engine.errors import FdeError, UsageError, did_you_mean
+from fde_engine.phases import PHASES, Phase
 from fde_engine.settings import load_settings
-from fde_engine.stores import layout
-from fde_engine.stores.choice import open_store
+from fde_engine.store import layout
+from fde_engine.store.open_store import open_store
 
 
 def phase_named(typed: str) -> Phase:
@@ -43,3 +44,14 @@ Sources = Annotated[
 Idea = Annotated[str | None, Option(metavar="TEXT", help="An idea, typed, as a source.")]
 Repo = Annotated[Path | None, Option(metavar="DIR", help="The git repo for the code. Remembered on this machine.")]
 By = Annotated[str, Option(metavar="NAME", help="The person whose decision this is.")]
+
+
+GateName = Annotated[Gate, Argument(metavar="architecture|plan|verification", case_sensitive=False, help="The gate.")]
+
+
+Reason = Annotated[str, Option(metavar="TEXT", help="Why, for whoever comes next.")]
+
+
+Platform = Annotated[
+    str, Option(metavar="NAME", help="What it is built on: fulcra or none. Default: fulcra if you use it here.")
+]

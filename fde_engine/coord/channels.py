@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any, Protocol
 
 from fde_engine.coord import wire
-from fde_engine.stores.protocol import Store
+from fde_engine.store.protocol import Store
 
 Row = dict[str, Any]  # `id`, `recorded_at`, `sources`, `tags` and `note`. Anyone may have written it.
 

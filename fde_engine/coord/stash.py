@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fde_engine import guard
+from fde_engine import secrets_guard
 from fde_engine.coord import wire
 from fde_engine.coord.team import Team
 from fde_engine.errors import Damaged, FdeError, UsageError
@@ -23,7 +23,7 @@ def push(team: Team, files: Sequence[Path], allow_secrets: bool) -> list[str]:
         if not _is_plain(name := file.name) or name in contents:
             raise UsageError(f"The stash cannot hold {file} under the name {name!r}.", "Rename the file.")
         if not allow_secrets:
-            guard.check_file(name, data, partial(team.store.read, _path(team, name)))
+            secrets_guard.check_file(name, data, partial(team.store.read, _path(team, name)))
         contents[name] = data
         listed[name] = {"sha256": _digest(data), "size": len(data), "exec": executable, "updated_at": now}
     team.store.each(lambda name: team.store.write(_path(team, name), contents[name]), contents)

@@ -15,7 +15,7 @@ CLOSED = ("done", "abandoned")
 _NEEDS_HUMAN = "needs:human"
 
 
-class Task(NamedTuple):
+class Ticket(NamedTuple):
     slug: str
     title: str
     status: str
@@ -61,14 +61,14 @@ def write(team: Team, title: str, description: str, assignee: str, body: str, fi
     return slug
 
 
-def read(team: Team, slug: str) -> Task | None:
+def read(team: Team, slug: str) -> Ticket | None:
     if task := _read(team, slug):
         return task
     months = sorted(team.store.listing(team.path("task/archive")).folders, reverse=True)
     return next(filter(None, team.store.each(lambda month: _read(team, slug, f"task/archive/{month}"), months)), None)
 
 
-def owed(team: Team, prefix: str = "") -> list[Task]:
+def owed(team: Team, prefix: str = "") -> list[Ticket]:
     """Files that are not tasks, such as coord-engine's indexes, are left out."""
     listed = team.store.listing(team.path("task")).files
     files = {name: listed[name] for name in sorted(listed) if name.startswith(prefix) and name.endswith(".md")}
@@ -111,7 +111,7 @@ def abandon(team: Team, slug: str, reason: str, assignee: str = "") -> None:
             events.send(team, "response", holder, slug, f"task/{slug}.md", ends=holder)
 
 
-def _move(team: Team, task: Task | None, status: str, remark: str, changes: dict[str, Any]) -> None:
+def _move(team: Team, task: Ticket | None, status: str, remark: str, changes: dict[str, Any]) -> None:
     if task is None or task.status in CLOSED:
         return
     now = wire.iso(wire.now())
@@ -122,7 +122,7 @@ def _move(team: Team, task: Task | None, status: str, remark: str, changes: dict
     team.store.write(_path(team, task.slug), frontmatter.render(fields | changes, f"\n{task.body}\n\n{line}"))
 
 
-def _read(team: Team, slug: str, folder: str = "task") -> Task | None:
+def _read(team: Team, slug: str, folder: str = "task") -> Ticket | None:
     path = _path(team, slug, folder)
     if (data := team.store.read(path)) is None:
         return None
@@ -131,17 +131,17 @@ def _read(team: Team, slug: str, folder: str = "task") -> Task | None:
     raise FdeError("bad-task", f"{path} is not a task: it has no frontmatter with type Task.", "Repair or delete it.")
 
 
-def _task(slug: str, document: Document) -> Task:
+def _task(slug: str, document: Document) -> Ticket:
     title, status, owner, assignee, blocked = map(document.text, ("title", "status", "owner", "assignee", "blocked_on"))
     body = document.body.strip("\n")
-    return Task(slug, title, status or "proposed", owner, assignee, _time(document), blocked, document.fields, body)
+    return Ticket(slug, title, status or "proposed", owner, assignee, _time(document), blocked, document.fields, body)
 
 
 def _time(document: Document) -> datetime:
     return wire.time_of(document.text("timestamp")) or wire.UNDATED
 
 
-def _other_tags(task: Task) -> list[str]:
+def _other_tags(task: Ticket) -> list[str]:
     return [tag for tag in wire.strings(task.fields.get("tags")) if tag != _NEEDS_HUMAN]
 
 

@@ -10,7 +10,7 @@ from fde_engine.coord import wire
 from fde_engine.coord.channels import Channels, channels_of
 from fde_engine.coord.names import checked_name
 from fde_engine.errors import FdeError, Unreachable, UsageError
-from fde_engine.stores.protocol import Store
+from fde_engine.store.protocol import Store
 
 _CONFIG = "_coord/bus-v3/records.json"
 _INDEX = "_coord/summaries.json"

@@ -1,1 +1,1 @@
-"""The rules of an engagement. Pure: no clock, randomness or I/O."""
+"""What the journal stores, and what it adds up to. Pure: no clock, randomness or I/O."""

@@ -1,18 +1,22 @@
 """The meaning of each fact. The state depends on the set of events, never on how they arrived."""
 
 from collections.abc import Mapping
-from typing import assert_never
+from typing import TypeVar, assert_never
 
-from fde_engine.engagement import events as ev
-from fde_engine.engagement.documents import AUTHORED
-from fde_engine.engagement.hashing import digest
+from fde_engine.documents.catalog import authored_at
+from fde_engine.engagement import facts as ev
+from fde_engine.engagement.event import Event
 from fde_engine.engagement.lineage import Lineage
-from fde_engine.engagement.state import FIRST_VISIT, Attempt, Author, Entry, State
+from fde_engine.engagement.state import FIRST_PLATFORM, FIRST_VISIT, Attempt, Author, Entry, State
+from fde_engine.engagement.tasks import Task
+from fde_engine.hashing import digest
+
+F = TypeVar("F")
 
 _WORK = (ev.Revised, ev.Answered, ev.VerdictGiven, ev.Approved)
 
 
-def fold(events: Mapping[str, ev.Event]) -> State:
+def fold(events: Mapping[str, Event]) -> State:
     """Apply events by sequence, then by name, so that each comes after all that its writer had seen."""
     state = State()
     applied = set()
@@ -29,8 +33,9 @@ def fold(events: Mapping[str, ev.Event]) -> State:
 
 def _drop_echoes(lineage: Lineage[ev.Revised]) -> None:
     """A reader who meets a view before its event imports it as an outside edit. That is the same version."""
-    for key in [key for key, revision in lineage.versions.items() if revision.origin == "outside"]:
-        twins = (k for k, other in lineage.versions.items() if k != key and other.blob == lineage.versions[key].blob)
+    imported = {key: revision for key, revision in lineage.versions.items() if revision.origin == "outside"}
+    for key, revision in imported.items():
+        twins = (other for other, version in lineage.versions.items() if version.blob == revision.blob)
         if original := next((twin for twin in twins if key not in lineage.ancestry(twin)), None):
             lineage.alias(key, original)
 
@@ -40,56 +45,57 @@ def visit_id(move: ev.PhaseEntered) -> str:
     return digest(sorted(move.leaves), move.phase, move.stopped)[:12]
 
 
-def _apply(state: State, event: ev.Event, fact: ev.Fact) -> None:
-    at, actor = event.at, event.actor
-    state.entries.append(Entry(fact, at, actor))
+def _apply(state: State, event: Event, fact: ev.Fact) -> None:
+    def entry(recorded: F, at: str = "") -> Entry[F]:
+        return Entry(recorded, at or event.at, event.actor, state.documents)
+
+    state.entries.append(entry(fact))
     state.worked_since_move |= isinstance(fact, _WORK)
     match fact:
         case ev.Started():
-            state.title = state.title or fact.title
+            if not state.title:  # Of two who started it at once, the first holds.
+                state.title, state.platform = fact.title, fact.platform or FIRST_PLATFORM
             first = ev.PhaseEntered(leaves=(), source="intake", phase="intake")
-            state.visits.add(FIRST_VISIT, Entry(first, fact.at or at, actor), ())
+            state.visits.add(FIRST_VISIT, entry(first, fact.at), ())
+        case ev.Retitled():
+            state.title = fact.title
+        case ev.PlatformChosen():
+            state.platform = fact.platform
         case ev.SourceAdded():
             state.sources[fact.original] = fact
         case ev.Revised():
             state.files[fact.path].add(event.op, fact, fact.replaces)
-            if fact.origin == "author":
-                state.authors[fact.path] = Author(actor, event.model)
+            if document := authored_at(fact.path):
+                state.documents = {**state.documents, document.name: fact.blob}
+                if fact.origin == "author":
+                    state.authors[Task.from_id(document.name)] = Author(event.actor, event.model)
         case ev.Answered():
-            state.answers.append(Entry(fact, at, actor))
+            state.answers.append(entry(fact))
         case ev.VerdictGiven():
-            state.verdicts[fact.assumption] = Entry(fact, at, actor)
+            state.verdicts[fact.assumption] = entry(fact)
         case ev.Decided():
-            state.decisions.append(Entry(fact, at, actor))
+            state.decisions.append(entry(fact))
         case ev.Approved() | ev.Rejected():
-            state.rulings[fact.gate] = Entry(fact, at, actor)
+            state.rulings[fact.gate] = entry(fact)
         case ev.PhaseEntered():
-            state.visits.add(visit_id(fact), Entry(fact, fact.at or at, actor), fact.leaves)
+            state.visits.add(visit_id(fact), entry(fact, fact.at), fact.leaves)
             state.worked_since_move = False
             if fact.waived:
-                state.waivers.append(Entry(fact, at, actor))
+                state.waivers.append(entry(fact))
         case ev.ResultRecorded():
-            state.results[fact.item].append(Entry(fact, at, actor))
+            state.results[fact.item].append(entry(fact))
             state.worked_since_move |= not fact.rerun
             if fact.passed and not fact.rerun:
-                state.authors[fact.item] = Author(actor, event.model)
+                state.authors[Task.from_id(fact.item)] = Author(event.actor, event.model)
         case ev.AttemptStarted():
-            state.attempts[fact.attempt] = Attempt(Entry(fact, at, actor), state.phase, len(state.answers))
+            state.attempts[fact.attempt] = Attempt(entry(fact), state.phase, len(state.answers))
         case ev.AttemptSubmitted():
             if attempt := state.attempts.get(fact.attempt):
                 attempt.submitted = fact
         case ev.AttemptEnded():
             state.worked_since_move |= fact.outcome == "accepted"
             if attempt := state.attempts.get(fact.attempt):
-                # Of two endings, an acceptance stands: its results and its code are in the journal.
-                if not attempt.ended or fact.outcome == "accepted":
-                    attempt.ended = fact
-                if fact.outcome == "accepted":
-                    task = attempt.started.task
-                    author = Author(
-                        attempt.agent, attempt.usage.model or ("" if attempt.started.ticket else event.model)
-                    )
-                    state.authors[AUTHORED[task].path if task in AUTHORED else task] = author
+                _end_attempt(state, attempt, fact, event.model)
         case ev.RetriesGranted():
             for attempt in state.attempts.values():
                 attempt.forgiven |= attempt.started.task == fact.task
@@ -99,7 +105,7 @@ def _apply(state: State, event: ev.Event, fact: ev.Fact) -> None:
         case ev.RemoteNamed():
             state.remotes.append(fact)
         case ev.Parked():
-            state.parked = Entry(fact, at, actor)
+            state.parked = entry(fact)
         case ev.LossAccepted():
             state.lost.update(fact.events)
             if any(head.bundle in fact.events for head in state.saved):
@@ -113,14 +119,28 @@ def _apply(state: State, event: ev.Event, fact: ev.Fact) -> None:
         case ev.ReviewPolicySet():
             state.review_policy = fact
         case ev.ReviewRequested():
-            state.review_requests.append(Entry(fact, at, actor))
+            state.review_requests.append(entry(fact))
         case ev.Reviewed():
             state.reviews[fact.subject, fact.head, fact.reviewer] = fact
         case ev.Discovered():
-            state.discovery = Entry(fact, at, actor)
+            state.discovery = entry(fact)
         case ev.Provisioned():
             state.provisioned[fact.key] = fact
         case ev.LessonsRecalled():
             state.lessons = fact.lessons
+        case ev.UnknownFact():
+            pass
         case _:
             assert_never(fact)
+
+
+def _end_attempt(state: State, attempt: Attempt, ended: ev.AttemptEnded, recorders_model: str) -> None:
+    if ended.outcome != "accepted":
+        attempt.ended = attempt.ended or ended
+        return
+    # An acceptance stands over any other ending, because its results and its code are in the journal.
+    attempt.ended = ended
+    model = attempt.usage.model
+    if not model and not attempt.is_delegated:
+        model = recorders_model
+    state.authors[attempt.task] = Author(attempt.agent, model)

@@ -1,15 +1,18 @@
 """What the events add up to."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Generic, NamedTuple, TypeVar
 
-from fde_engine.engagement import events as ev
-from fde_engine.engagement.lifecycle import Phase, before
+from fde_engine.engagement import facts as ev
 from fde_engine.engagement.lineage import Lineage
+from fde_engine.engagement.tasks import Task
+from fde_engine.phases import Phase, before
 
 F = TypeVar("F", covariant=True)
 
 FIRST_VISIT = "start"
+FIRST_PLATFORM = "fulcra"  # The platform of an engagement that records none, as those of format 1 do.
 
 
 class Entry(NamedTuple, Generic[F]):
@@ -18,31 +21,51 @@ class Entry(NamedTuple, Generic[F]):
     fact: F
     at: str
     actor: str
+    documents: Mapping[str, str | None] = {}  # The blob of each authored document at that moment, by name.
 
 
 class Attempt:
     def __init__(self, started: Entry[ev.AttemptStarted], phase: Phase, answers: int) -> None:
         self.started = started.fact
+        self.id = started.fact.attempt
+        self.task = Task.from_id(started.fact.task)
         self.at = started.at
         self.actor = started.actor
         self.submitted: ev.AttemptSubmitted | None = None
         self.ended: ev.AttemptEnded | None = None
-        self.forgiven = False
+        self.forgiven = False  # More attempts were granted after it, so it no longer counts against the cap.
         self.phase = phase
         self.answers = answers  # How many the client had given when it started.
 
     @property
+    def is_delegated(self) -> bool:
+        """Whether it went to another agent over the bus, rather than to a worker on the lead's machine."""
+        return bool(self.started.ticket)
+
+    @property
+    def base(self) -> str:
+        """The commit that an attempt at code starts from."""
+        assert self.started.base
+        return self.started.base
+
+    @property
+    def outcome(self) -> ev.Outcome | None:
+        return self.ended.outcome if self.ended else None
+
+    @property
     def usage(self) -> ev.Usage:
-        return record.usage if (record := self.submitted or self.ended) else ev.Usage()
+        record = self.submitted or self.ended
+        return record.usage if record else ev.Usage()
 
     @property
     def transcript(self) -> str | None:
-        return record.output if (record := self.submitted or self.ended) else None
+        record = self.submitted or self.ended
+        return record.output if record else None
 
     @property
     def agent(self) -> str:
         """Who does the work: the agent that it was delegated to, or else the one who started the worker."""
-        return self.started.worker.removeprefix("bus:") if self.started.ticket else self.actor
+        return self.started.worker.removeprefix("bus:") if self.is_delegated else self.actor
 
 
 class Author(NamedTuple):
@@ -53,6 +76,8 @@ class Author(NamedTuple):
 class State:
     def __init__(self) -> None:
         self.title = ""
+        self.platform = FIRST_PLATFORM
+        self.documents: Mapping[str, str | None] = {}  # What the next entry gets as its `documents`.
         self.updated_at = ""
         self.entries: list[Entry[ev.Fact]] = []
         self.sources: dict[str, ev.SourceAdded] = {}
@@ -69,16 +94,16 @@ class State:
         self.saved: list[ev.CodeSaved] = []  # The heads whose bundles, in order, restore the code.
         self.remotes: list[ev.RemoteNamed] = []
         self.parked: Entry[ev.Parked] | None = None
-        self.sent: set[str] = set()
+        self.sent: set[str] = set()  # The tickets whose directives have gone out.
         self.questions: dict[tuple[str, str], str | None] = {}  # Each answer, by attempt and question.
-        self.authors: dict[str, Author] = {}  # Of each document's path and each milestone.
+        self.authors: dict[Task, Author] = {}
         self.review_policy = ev.ReviewPolicySet()
         self.review_requests: list[Entry[ev.ReviewRequested]] = []
         self.reviews: dict[tuple[str, str, str], ev.Reviewed] = {}  # By subject, head and reviewer.
         self.discovery: Entry[ev.Discovered] | None = None
         self.provisioned: dict[str, ev.Provisioned] = {}
         self.lessons: tuple[ev.Lesson, ...] = ()  # From earlier engagements.
-        self.lost: set[str] = set()
+        self.lost: set[str] = set()  # The events, files and bundles whose loss was accepted.
         self.worked_since_move = False
 
     @property
@@ -136,6 +161,11 @@ class State:
         return [attempt for attempt in self.attempts.values() if not attempt.ended]
 
     @property
+    def delegated_attempts(self) -> list[Attempt]:
+        """The open attempts that other agents hold."""
+        return [attempt for attempt in self.open_attempts if attempt.is_delegated]
+
+    @property
     def open_questions(self) -> dict[str, tuple[Attempt, str]]:
         """What workers are waiting to be told, by an id such as Q1."""
         return {
@@ -145,7 +175,7 @@ class State:
         }
 
     def revision(self, path: str) -> ev.Revised | None:
-        """The file's current version. The operations merge sibling versions before they ask."""
+        """The file's current version. A session merges sibling versions before it asks."""
         lineage = self.files.get(path)
         return next(iter(lineage.tips.values())) if lineage else None
 
@@ -158,8 +188,10 @@ class State:
         return {path: blob for path in sorted(self.files) if (blob := self.blob(path))}
 
     def has_held(self, path: str, blob: str) -> bool:
+        """Whether any version of the file, present or past, had this content."""
         lineage = self.files.get(path)
         return lineage is not None and any(revision.blob == blob for revision in lineage.versions.values())
 
     def conflicts(self) -> list[str]:
-        return [path for path in sorted(self.files) if (r := self.revision(path)) and r.conflict]
+        current = (self.revision(path) for path in sorted(self.files))
+        return [revision.path for revision in current if revision and revision.conflict]

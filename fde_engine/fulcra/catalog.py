@@ -6,10 +6,10 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from fde_engine.engagement.hashing import digest
+from fde_engine import parallel
 from fde_engine.errors import FdeError
-from fde_engine.fulcra import parallel
 from fde_engine.fulcra.client import Client, Json, malformed, rows
+from fde_engine.hashing import digest
 
 _DATES = ("recorded_at", "start_time", "end_time", "start_date", "end_date")
 

@@ -8,16 +8,15 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import httpx
-from pydantic_core import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from fde_engine import __version__
 from fde_engine.errors import FdeError, Unreachable
 from fde_engine.fulcra.connections import Connections, is_secure, origin
 from fde_engine.fulcra.login import Login, signed_out
 from fde_engine.fulcra.retrying import Transient, retrying
-from fde_engine.model import Model
 
-M = TypeVar("M", bound=Model)
+M = TypeVar("M", bound=BaseModel)
 Json = dict[str, Any]
 
 DEFAULT_BASE = "https://api.fulcradynamics.com/"
@@ -95,7 +94,7 @@ class Client:
 
 def parse(response: httpx.Response, model: type[M]) -> M:
     try:
-        return model.from_json(response.content)
+        return model.model_validate_json(response.content)
     except ValidationError:
         raise malformed() from None
 

@@ -80,7 +80,7 @@ class Connections:
             reason = error if isinstance(error, httpx.ConnectError) else type(error).__name__
             failure = Transient(f"Cannot reach Fulcra at {url.host}: {reason}.")
             if isinstance(error, httpx.ConnectTimeout) and not self._answered:
-                raise Unreachable(failure.message, failure.hint) from None  # Offline: waiting again will not help.
+                raise Unreachable(failure.message, failure.remedy) from None  # Offline: waiting again will not help.
             raise failure from None
         finally:
             idle.append(client)

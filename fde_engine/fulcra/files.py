@@ -7,23 +7,23 @@ from typing import Annotated
 from urllib.parse import quote
 
 import httpx
+from pydantic import BaseModel, Field
 
 from fde_engine.fulcra.client import Client, Refused, parse
 from fde_engine.fulcra.retrying import Transient, retrying
-from fde_engine.model import Model
 
 ROUTE = "/input/v1/file_upload"
 
 
-class Version(Model):
-    id: Annotated[str, "min_length", 1]
+class Version(BaseModel, frozen=True):
+    id: Annotated[str, Field(min_length=1)]
     name: str
     state: str = "uploaded"
     size: int | None = None
     uploaded_at: datetime | None = None
 
 
-class Folder(Model):
+class Folder(BaseModel, frozen=True):
     files: tuple[Version, ...]
     folders: tuple[str, ...] | None = None
 
@@ -33,7 +33,7 @@ class Folder(Model):
         return sorted((v for v in self.files if v.id in times), key=lambda v: (times[v.id], v.id))
 
 
-class Upload(Model):
+class Upload(BaseModel, frozen=True):
     url: str
     file: Version
 

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from fde_engine import limits
 from fde_engine.errors import FdeError
@@ -139,3 +139,14 @@ def _unreadable(name: str, cause: str, hint: str = "Export it again and add the 
 
 def _encrypted(name: str) -> FdeError:
     return _unreadable(name, "it is encrypted", "Save a copy without a password and add that.")
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        hint = "Split it, or export it without its pictures and videos."
+        limits.check(path, path.stat().st_size, limits.FILE_BYTES, "bytes", hint)
+        return path.read_bytes()
+    except OSError as error:
+        raise FdeError(
+            "unreadable-source", f"Cannot read {path}: {error.strerror}.", "Name a file that exists."
+        ) from None

@@ -14,24 +14,32 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnno
 from pydantic import ValidationError
 
 from fde_engine import __version__
+from fde_engine.actions import Json
 from fde_engine.errors import FdeError, UsageError
-from fde_engine.mcp import approving, reading, wording, writing
-from fde_engine.operations.context import Context
-from fde_engine.operations.reading import Json
-from fde_engine.stores.layout import check_slug
+from fde_engine.mcp import approval, read_tools, write_tools
+from fde_engine.mcp.parameters import invalid_fields
+from fde_engine.mcp.remedies import TOOL_WORDING
+from fde_engine.progress import Activity, ProgressEvent
+from fde_engine.session.context import Context
+from fde_engine.store.layout import check_slug
 
 Tool = Callable[..., Json | InputRequiredResult]
 
-READERS: tuple[Tool, ...] = (reading.list_engagements, reading.resume, reading.next_step, reading.read_document)
+READERS: tuple[Tool, ...] = (
+    read_tools.list_engagements,
+    read_tools.resume,
+    read_tools.next_step,
+    read_tools.read_document,
+)
 WRITERS: tuple[Tool, ...] = (
-    writing.start,
-    writing.add_source,
-    writing.write_document,
-    writing.answer,
-    writing.decide,
-    writing.advance,
-    approving.request_approval,
-    writing.park,
+    write_tools.start,
+    write_tools.add_source,
+    write_tools.write_document,
+    write_tools.answer,
+    write_tools.decide,
+    write_tools.advance,
+    approval.request_approval,
+    write_tools.park,
 )
 SECONDS_TO_DECIDE = 24 * 3600  # The SDK's ten minutes are too few to read a plan.
 
@@ -39,13 +47,13 @@ SECONDS_TO_DECIDE = 24 * 3600  # The SDK's ten minutes are too few to read a pla
 class Notes(list[str]):
     """What an operation says along the way. It goes into the result, since the agent never sees stderr."""
 
-    def say(self, message: str) -> None:
-        self.append(wording.advice(message))
+    def tell(self, event: ProgressEvent) -> None:
+        self.append(TOOL_WORDING.event(event))
 
     def confirm(self, question: str) -> bool:
         return False
 
-    def working(self, label: str) -> AbstractContextManager[Callable[[bytes], None]]:
+    def working(self, activity: Activity) -> AbstractContextManager[Callable[[bytes], None]]:
         return nullcontext(lambda output: None)
 
 
@@ -76,7 +84,7 @@ class Server(MCPServer):
         except ToolError as error:
             if isinstance(error, UnexpectedToolError) or not isinstance(error.__cause__, ValidationError):
                 raise
-            return _refusal(UsageError(wording.faults(error.__cause__), hint), [])
+            return _refusal(UsageError(invalid_fields(error.__cause__), hint), [])
 
 
 def _in_context(tool: Tool, served: Context) -> Callable[..., CallToolResult | InputRequiredResult]:
@@ -92,6 +100,7 @@ def _in_context(tool: Tool, served: Context) -> Callable[..., CallToolResult | I
                     Path(folder, "fde", arguments["slug"]).mkdir(parents=True)
                 context = Context(served.settings, notes, Path(folder), "relayed", served.allow_secrets)
                 context.store, context.has_mirror = served.store, False
+                context.wording = TOOL_WORDING
                 result = tool(context, **arguments)
         except FdeError as error:
             return _refusal(error, notes)
@@ -107,7 +116,7 @@ def _in_context(tool: Tool, served: Context) -> Callable[..., CallToolResult | I
 
 
 def _refusal(error: FdeError, notes: list[str]) -> CallToolResult:
-    return _result({"error": wording.error(error)}, notes, is_error=True)
+    return _result({"error": {"blockers": []} | TOOL_WORDING.error_json(error)}, notes, is_error=True)
 
 
 def _result(data: Json, notes: list[str], is_error: bool = False) -> CallToolResult:

@@ -6,9 +6,9 @@ import shlex
 from pathlib import Path
 
 from fde_engine.errors import FdeError
-from fde_engine.guard import redact
+from fde_engine.machine.shell import run_shell
+from fde_engine.secrets_guard import redact
 from fde_engine.workers.protocol import Assignment, Report
-from fde_engine.workspace.process import run_shell
 
 OUT_OF_QUOTA = 75
 CANNOT_START = (126, 127)

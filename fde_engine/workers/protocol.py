@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
-from fde_engine.engagement.events import Usage
+from fde_engine.engagement.facts import Usage
 
 
 class Assignment(NamedTuple):

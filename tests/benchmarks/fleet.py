@@ -2,7 +2,7 @@
 
 from tests import acme
 from tests.benchmarks.measuring import report, seconds
-from tests.commands.test_bus import many
+from tests.delegation.test_bus import many
 from tests.machine import COMMAND, Machine
 from tests.standin import StandIn
 

@@ -9,10 +9,10 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from fde_engine.engagement import events as ev
-from fde_engine.journal import packs
-from fde_engine.journal.journal import Journal
-from fde_engine.stores.folder import FolderStore
+from fde_engine.engagement import facts as ev
+from fde_engine.store.folder import FolderStore
+from fde_engine.store.journal import packs
+from fde_engine.store.journal.journal import Journal
 from tests.compatibility.tour import lines, tour
 from tests.machine import Machine
 

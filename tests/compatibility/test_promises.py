@@ -8,7 +8,8 @@ from typing import get_args
 import pytest
 
 from fde_engine.cli.app import COMMANDS
-from fde_engine.engagement.events import FORMAT, Fact
+from fde_engine.engagement.event import FORMAT
+from fde_engine.engagement.facts import KnownFact
 from tests import acme
 from tests.compatibility.tour import lines, tour
 from tests.standin import StandIn
@@ -33,7 +34,7 @@ def unpack(archive, folder):
 
 def test_the_json_of_every_command_keeps_its_shape(fde, other):
     shapes = tour(fde, other)
-    assert shapes.keys() == {"error", *(name for _, names in COMMANDS.values() for name in names)} - {"mcp"}
+    assert shapes.keys() == {"error", *(name for names in COMMANDS.values() for name in names)} - {"mcp"}
     now, promised = set(lines(shapes)), set((HERE / "shapes.txt").read_text().splitlines())
     assert promised - now == set(), "These were promised."
     assert now - promised == set(), "To promise these too, run `python -m tests.compatibility`."
@@ -41,7 +42,9 @@ def test_the_json_of_every_command_keeps_its_shape(fde, other):
 
 def test_the_current_format_has_an_archive_with_every_kind_of_fact(tmp_path):
     expected = unpack(HERE / f"format-{FORMAT}.tar.gz", tmp_path)
-    assert {fact["kind"] for fact in expected["acme"] + expected["done"]} == {fact.kind for fact in get_args(Fact)}
+    assert {fact["kind"] for fact in expected["acme"] + expected["done"]} == {
+        fact.model_fields["kind"].default for fact in get_args(KnownFact)
+    }
 
 
 @pytest.mark.parametrize("archive", sorted(HERE.glob("*.tar.gz")), ids=lambda path: path.name)

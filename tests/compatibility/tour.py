@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from fde_engine.coord.team import Team
-from fde_engine.stores.folder import FolderStore
+from fde_engine.store.folder import FolderStore
 from tests import acme
 from tests.acme import put
 from tests.coord.peer import block_on_user
@@ -41,6 +41,7 @@ def tour(fde, other):
         return "cmd:$AGENT"
 
     run("init", "done", "--idea", "An earlier idea.")
+    run("run", "done", "--title", "An earlier idea", "--platform", "fulcra")
     run("stop", "done", "--reason", "Nobody wanted it.")
     fde.write("fde/done/retro.md", acme.RETRO)
     run("sync", "done", "push")

@@ -1,8 +1,8 @@
 import pytest
 
 from fde_engine.coord.team import Team
-from fde_engine.stores.folder import FolderStore
-from fde_engine.stores.fulcra import FulcraStore
+from fde_engine.store.folder import FolderStore
+from fde_engine.store.fulcra import FulcraStore
 from tests.standin import StandIn
 
 

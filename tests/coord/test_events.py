@@ -85,7 +85,7 @@ def test_a_folder_needs_no_http_client(tmp_path):
     code = """
 import pathlib, sys
 from fde_engine.coord import checkpoints, events, presence, reviews, stash, team
-from fde_engine.stores.folder import FolderStore
+from fde_engine.store.folder import FolderStore
 events.send(team.Team(FolderStore(pathlib.Path(sys.argv[1])), "t", "a"), "claim", "a", "s")
 assert "httpx" not in sys.modules
 """

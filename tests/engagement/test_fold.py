@@ -4,18 +4,19 @@ import random
 
 import pytest
 
-from fde_engine.engagement import events as ev
+from fde_engine.engagement import facts as ev
+from fde_engine.engagement.event import Event
 from fde_engine.engagement.fold import fold
-from fde_engine.engagement.hashing import blob_id
-from fde_engine.engagement.lifecycle import PHASES
-from fde_engine.journal import codec
+from fde_engine.hashing import blob_id
+from fde_engine.phases import PHASES
+from fde_engine.store.journal import codec
 
 
 def append(seen, *facts, op=None):
     heads = sorted(seen.keys() - {parent for event in seen.values() for parent in event.parents})
     seq = 1 + max((seen[head].seq for head in heads), default=0)
     at = f"2026-01-01T00:00:{random.randrange(60):02}Z"  # Clocks disagree.
-    event = ev.Event(seq=seq, op=op or str(random.random()), parents=tuple(heads), at=at, actor="a", facts=facts)
+    event = Event(seq=seq, op=op or str(random.random()), parents=tuple(heads), at=at, actor="a", facts=facts)
     name, data = codec.encode(event)
     seen[name] = codec.decode(name, data)
     assert seen[name] == event

@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 from fde_engine.errors import Unreachable
 from fde_engine.settings import FOLDERS
-from fde_engine.stores.folder import FolderStore
-from fde_engine.stores.protocol import Listing
+from fde_engine.store.folder import FolderStore
+from fde_engine.store.protocol import Listing
 
 
 class FaultyStore:

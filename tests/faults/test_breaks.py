@@ -2,13 +2,16 @@
 
 import pytest
 
-from fde_engine.engagement import approvals, fold
-from fde_engine.operations import attempting, mirroring, reconciling
+from fde_engine.attempts import accept, attempt
+from fde_engine.attempts.ending import end_attempt
+from fde_engine.engagement import fold
+from fde_engine.rules import approvals
+from fde_engine.session import import_outside, mirror_sync
 from tests.faults.schedules import STARTS, Schedule
 
 
 def last_writer_wins(patch):
-    for module in (mirroring, reconciling):
+    for module in (mirror_sync, import_outside):
         patch.setattr(module, "merge", lambda path, base, ours, theirs: {path: ours})
 
 
@@ -17,14 +20,13 @@ def approvals_never_go_stale(patch):
 
 
 def a_superseded_attempt_is_accepted(patch):
-    end = attempting.end
+    def regardless(session, ending, *arguments, **options):
+        session.state.attempts[ending.id].ended = None
+        return end_attempt(session, ending, *arguments, **options)
 
-    def regardless(session, attempt, *arguments, **options):
-        session.state.attempts[attempt.attempt].ended = None
-        return end(session, attempt, *arguments, **options)
-
-    patch.setattr(attempting, "is_superseded", lambda session, attempt: False)
-    patch.setattr(attempting, "end", regardless)
+    for module in (attempt, accept):
+        patch.setattr(module, "is_superseded", lambda session, attempt: False)
+        patch.setattr(module, "end_attempt", regardless)
 
 
 def events_apply_as_they_arrived(patch):

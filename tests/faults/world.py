@@ -15,10 +15,12 @@ from types import SimpleNamespace
 from typing import NamedTuple
 from unittest.mock import patch
 
+from fde_engine.attempts import attempt, run_worker
 from fde_engine.cli import app
-from fde_engine.journal import journal
-from fde_engine.operations import attempting, building, context, crew
-from fde_engine.workspace import process
+from fde_engine.machine import shell
+from fde_engine.run import scheduler
+from fde_engine.session import context
+from fde_engine.store.journal import journal
 from tests.faults.store import FaultyStore
 from tests.machine import Done, Machine
 
@@ -154,10 +156,10 @@ class World:
             patch.object(os, "replace", lambda *paths: (faulty_replace if self.running else replace)(*paths)),
             patch.object(os, "urandom", lambda size: self._entropy.randbytes(size)),
             patch.object(journal, "datetime", clock),
-            patch.object(crew, "datetime", clock),
-            patch.object(process, "time", stopwatch),
-            patch.object(attempting, "time", stopwatch),
-            patch.object(building, "_JUDGING", nullcontext()),  # Each agent stands for a process, with its own.
+            patch.object(scheduler, "datetime", clock),
+            patch.object(shell, "time", stopwatch),
+            patch.object(run_worker, "time", stopwatch),
+            patch.object(attempt, "_JUDGING", nullcontext()),  # Each agent stands for a process, with its own.
             patch.object(context, "Templates", _templates),
         ):
             yield self

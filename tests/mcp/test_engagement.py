@@ -69,7 +69,7 @@ def test_a_closed_gate_refuses_with_its_blockers(chat):
     chat("start", text="An idea.")
     error = chat.error("advance", to="interview")
     assert (error["code"], [blocker["code"] for blocker in error["blockers"]]) == ("blocked", ["unwritten"])
-    assert error["blockers"][0]["fix"] == "Fill in intake/brief.md, then call the `write_document` tool."
+    assert error["blockers"][0]["fix"] == "Fill it in. Save intake/brief.md with the `write_document` tool."
     assert error["hint"] and "fde-engine" not in error["message"]
     assert chat.error("advance", to="plan")["code"] == "invalid-transition"
     assert chat("next_step")["phase"] == "intake"

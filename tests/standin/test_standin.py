@@ -8,7 +8,7 @@ from fulcra_api.credentials import FulcraCredentials
 from fulcra_api.oidc import FulcraOIDCProvider, FulcraReauthRequired
 
 from fde_engine.fulcra.login import credentials_path
-from fde_engine.stores.fulcra import FulcraStore
+from fde_engine.store.fulcra import FulcraStore
 from tests.standin import StandIn
 from tests.standin.traffic import Entry, Traffic
 

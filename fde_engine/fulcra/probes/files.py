@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from fde_engine.fulcra import parallel
+from fde_engine import parallel
 from fde_engine.fulcra.client import Refused, parse
 from fde_engine.fulcra.connections import IN_FLIGHT, origin
 from fde_engine.fulcra.files import Upload, Version, content_type, route

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from fde_engine import parallel
 from fde_engine.errors import FdeError
-from fde_engine.fulcra import parallel
 from fde_engine.fulcra.client import Client, Refused, parse
 from fde_engine.fulcra.connections import IN_FLIGHT
 from fde_engine.fulcra.files import Files, Upload

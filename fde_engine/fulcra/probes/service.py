@@ -3,7 +3,7 @@
 import time
 from statistics import median
 
-from fde_engine.fulcra import parallel
+from fde_engine import parallel
 from fde_engine.fulcra.connections import IN_FLIGHT
 from fde_engine.fulcra.files import ROUTE
 from fde_engine.fulcra.probes.scratch import Scratch, Seen

@@ -10,8 +10,8 @@ from pydantic_ai import exceptions as errors
 from pydantic_ai.capabilities import TRANSIENT_MODEL_ERRORS, RetryOnModelErrors
 
 from fde_engine.errors import FdeError
+from fde_engine.render.templates import Templates
 from fde_engine.settings import Settings
-from fde_engine.views.templates import Templates
 from fde_engine.workers.builtin import equipment
 from fde_engine.workers.builtin.chat import Chat
 from fde_engine.workers.builtin.endpoint import Endpoint

@@ -14,7 +14,7 @@ from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.openai import OpenAIProvider
 from pydantic_ai.settings import ModelSettings
 
-from fde_engine.engagement.events import Usage
+from fde_engine.engagement.facts import Usage
 from fde_engine.settings import Settings
 from fde_engine.workers.builtin.endpoint import Endpoint
 from fde_engine.workers.protocol import Assignment

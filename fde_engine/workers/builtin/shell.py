@@ -7,10 +7,10 @@ import shlex
 import time
 from concurrent.futures import Future
 
+from fde_engine.machine.shell import run_shell
 from fde_engine.settings import Settings
 from fde_engine.workers.builtin.endpoint import Endpoint
 from fde_engine.workers.protocol import Assignment
-from fde_engine.workspace.process import run_shell
 
 # Plain words and inert quotes. A `#` counts as an operator, since quotes mean nothing in a comment.
 _ONE_COMMAND = re.compile(r"""(?:[^;&|<>()$`\\'"#\r\n]|'[^']*'|"[^"$`\\]*")*""")

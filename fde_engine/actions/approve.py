@@ -1,0 +1,98 @@
+"""`approve` and `reject`: a person's ruling at a gate."""
+
+from difflib import unified_diff
+from typing import NamedTuple
+
+from fde_engine.documents.catalog import AUTHORED, DOCUMENTS
+from fde_engine.documents.items import Item
+from fde_engine.engagement.facts import Approved, Gate, Rejected
+from fde_engine.errors import FdeError, required
+from fde_engine.remedies import Notice, do
+from fde_engine.rules import approvals, gates
+from fde_engine.rules.blockers import Blocker
+from fde_engine.rules.platform import platform_warnings
+from fde_engine.session import mirror_sync, views
+from fde_engine.session.context import Context
+from fde_engine.session.open import open_to_edit
+from fde_engine.session.ownership import own_part
+from fde_engine.session.session import Session
+from fde_engine.text import one_line
+
+
+class ShownForApproval(NamedTuple):
+    """What a person is shown before they approve."""
+
+    text: str
+    changes: str  # A diff against what they last ruled on, if anything.
+    covers: dict[str, str]
+
+
+class Granted(NamedTuple):
+    approval: Approved
+    commands: list[Item]
+    blockers: list[Blocker]
+    warnings: list[Notice]
+
+
+def shown_for_approval(session: Session, gate: Gate) -> ShownForApproval:
+    covers = approvals.covers(session.engagement, gate)
+    text = (views.view(session, DOCUMENTS[gate].path) or b"").decode(errors="replace")
+    changes: list[str] = []
+    if ruling := session.state.rulings.get(gate):
+        then = session.engagement.with_versions(ruling.documents, *(name for name in covers if name in AUTHORED))
+        for name in (name for name in covers if name in AUTHORED):
+            path = AUTHORED[name].path
+            old, new = then.texts[name].split("\n"), session.engagement.texts[name].split("\n")
+            changes += unified_diff(old, new, path, path, lineterm="")
+    return ShownForApproval(text, "\n".join(changes), covers)
+
+
+def approve(
+    context: Context, slug: str, gate: Gate, by: str, note: str = "", shown: dict[str, str] | None = None
+) -> Granted:
+    """`shown` is what the person was shown, where the engine did the showing."""
+    context.require_person("approve")
+    by = one_line(required(by, "--by"))
+    with open_to_edit(context, slug) as session:
+        unseen = _push_and_compare(session, gate)
+        covers = approvals.covers(session.engagement, gate)
+        if unseen or shown not in (None, covers):
+            message = f"{' and '.join(unseen) or f'The {gate}'} changed in the store since you last saw it."
+            raise FdeError("unseen-change", message, do("reread"))
+        approval = Approved(gate=gate, by=by, how=context.how, covers=covers, note=one_line(note))
+        session.record(approval)
+        if gate == "plan":
+            session.memory.set("trusted", session.engagement.commands_hash)
+        commands = session.engagement.commands if gate == "plan" else []
+        return Granted(
+            approval, commands, gates.blockers(session.engagement), list(platform_warnings(session.engagement))
+        )
+
+
+def reject(context: Context, slug: str, gate: Gate, by: str, reason: str) -> None:
+    context.require_person("reject")
+    reason = required(reason, "The reason")
+    with open_to_edit(context, slug, push=True) as session:
+        _require_document(session, gate)
+        covers = approvals.covers(session.engagement, gate)
+        session.record(Rejected(gate=gate, by=one_line(by) or context.settings.agent, reason=reason, covers=covers))
+
+
+def _push_and_compare(session: Session, gate: Gate) -> list[str]:
+    """Push, and name the covered documents that then differ from what the mirror showed."""
+    mirror, seen = session.mirror, {}
+    for path in (AUTHORED[name].path for name in approvals.covers(session.engagement, gate) if name in AUTHORED):
+        own = own_part(session.state, path, mirror.read(path))
+        if own is not None and not mirror_sync.is_scaffold(mirror, path, own):
+            seen[path] = own
+    mirror_sync.push(session, mirror)
+    _require_document(session, gate)
+    return [path for path, own in seen.items() if own != session.content(path)]
+
+
+def _require_document(session: Session, gate: Gate) -> None:
+    engagement, hint = session.engagement, do("next", session.slug)
+    if gate == "verification" and not engagement.reached("prototype"):
+        raise FdeError("unwritten", "There is no verification record before the prototype phase.", hint)
+    if gate != "verification" and not engagement.texts[gate].strip():
+        raise FdeError("unwritten", f"{DOCUMENTS[gate].path} is missing, empty or an untouched scaffold.", hint)

@@ -1,0 +1,126 @@
+"""Reading and writing one document, for a caller that has no mirror. A version stands in for the mirror's base."""
+
+from typing import NamedTuple
+
+from fde_engine.documents.catalog import AUTHORED, DOCUMENT_PATHS, DOCUMENTS
+from fde_engine.engagement.state import State
+from fde_engine.errors import FdeError, required
+from fde_engine.git.merge_file import in_conflict, merge
+from fde_engine.hashing import blob_id, digest
+from fde_engine.render import log
+from fde_engine.render.scaffolds import scaffold
+from fde_engine.rules import gates
+from fde_engine.rules.blockers import Blocker
+from fde_engine.rules.document_rules import validate
+from fde_engine.session import views
+from fde_engine.session.context import Context
+from fde_engine.session.open import open_to_edit
+from fde_engine.session.ownership import SHARED, own_part
+from fde_engine.session.session import Session
+from fde_engine.text import decode
+
+HISTORY = "history"
+_SCAFFOLD = "scaffold-"
+_AUTHORED = {document.path: name for name, document in AUTHORED.items()}
+_DIGITS = 12
+
+
+class Text(NamedTuple):
+    path: str
+    text: str
+    version: str
+    scaffold: bool = False
+
+
+class Written(NamedTuple):
+    path: str
+    version: str | None  # None after a merge: an edit based on a version that its author never read would undo it.
+    conflict: bool
+    blockers: list[Blocker]
+
+
+def document_names(state: State) -> list[str]:
+    """All that can be read."""
+    return [*DOCUMENTS, HISTORY, *(path for path in state.blobs() if path not in DOCUMENT_PATHS)]
+
+
+def read_text(session: Session, name: str) -> Text:
+    state, path = session.state, _path(name)
+    if path == HISTORY:
+        lines = "".join(f"{at}  {actor}  {log.sentence(state, fact)}\n" for fact, at, actor, _ in state.entries)
+        return Text(path, lines, _version(lines.encode()))
+    data = views.view(session, path)
+    if path in _AUTHORED and not (data or b"").strip():
+        blank = scaffold(session.context.templates, session.engagement, _AUTHORED[path])
+        return Text(path, blank, _scaffold_version(blank), scaffold=True)
+    if data is None and path in SHARED:
+        raise FdeError("unwritten", f"The engine has not written {path} yet.", "It does so as the work goes on.")
+    if data is None:
+        raise FdeError(
+            "not-found", f"There is no document '{name}'.", f"Use one of {', '.join(document_names(state))}."
+        )
+    text = data.decode(errors="replace") if path in DOCUMENT_PATHS else decode(data)
+    if text is None or "\0" in text:
+        extracted = path in state.sources and state.sources[path].text
+        hint = f"Read {extracted}, which holds its text." if extracted else "Ask the person what it holds."
+        raise FdeError("not-text", f"{path} is not a text file.", hint)
+    return Text(path, text, _version(data))
+
+
+def write_text(context: Context, slug: str, name: str, text: str, based_on: str) -> Written:
+    """Store `text`, merged with whatever the document gained since the version that it is based on."""
+    path = _path(name)
+    required(text, "The text")
+    with open_to_edit(context, slug, mirror="leave") as session:
+        if not is_writable(session.state, path):
+            message = f"Cannot write '{name}': only the documents that an author writes can be changed."
+            raise FdeError("read-only", message, f"Write one of {', '.join(AUTHORED)}.")
+        session.look_at([path])
+        if _is_untouched(session, path, text, based_on):
+            raise FdeError("unwritten", f"{path} is an untouched scaffold, so it was not stored.", "Fill it in.")
+        own = own_part(session.state, path, text.encode()) or b""
+        merged = merge(path, _base(session, path, based_on), own, session.content(path))
+        session.look_at(merged)
+        session.record(*(session.revision(p, data) for p, data in merged.items() if data != session.content(p)))
+        blockers = gates.blockers(session.engagement)
+        if path in _AUTHORED and not session.engagement.reached(AUTHORED[_AUTHORED[path]].phase):
+            blockers += validate(session.engagement, _AUTHORED[path])
+        conflict = any(in_conflict(*file) for file in merged.items())
+        return Written(path, _version(own) if merged[path] == own else None, conflict, blockers)
+
+
+def is_writable(state: State, path: str) -> bool:
+    """Any other file that is in conflict blocks every gate, so it too must be within reach."""
+    return path in _AUTHORED or (path in state.conflicts() and path not in SHARED and path not in state.sources)
+
+
+def _path(name: str) -> str:
+    return DOCUMENTS[name.lower()].path if name.lower() in DOCUMENTS else name
+
+
+def _is_untouched(session: Session, path: str, text: str, based_on: str) -> bool:
+    """The scaffold may have changed since it was read, so its version says what it held then."""
+    if path not in _AUTHORED:
+        return False
+    blank = scaffold(session.context.templates, session.engagement.with_texts({_AUTHORED[path]: ""}), _AUTHORED[path])
+    return text.encode() != session.content(path) and _scaffold_version(text) in (based_on, _scaffold_version(blank))
+
+
+def _base(session: Session, path: str, version: str) -> bytes | None:
+    if version.startswith(_SCAFFOLD):
+        current = session.state.revision(path)
+        is_draft = current and current.origin == "engine" and not current.replaces
+        return session.content(path) if is_draft or not session.text(path).strip() else None
+    for revision in session.state.files[path].versions.values() if path in session.state.files else ():
+        if revision.blob and revision.blob[:_DIGITS] == version:
+            return session.blob(revision.blob)
+    hint = "Read it, and base your text on the version that comes with it."
+    raise FdeError("unknown-version", f"{path} has no version '{version}'.", hint)
+
+
+def _version(data: bytes) -> str:
+    return blob_id(data)[:_DIGITS]
+
+
+def _scaffold_version(text: str) -> str:
+    return _SCAFFOLD + digest(text.split())[:_DIGITS]

@@ -1,0 +1,65 @@
+"""`list`, from the index of cards. Those that are missing or unreadable are made again."""
+
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from fde_engine.documents.catalog import STATE_FILE
+from fde_engine.errors import FdeError, Unreachable
+from fde_engine.remedies import do
+from fde_engine.rules.gates import repair_remedy
+from fde_engine.session import views
+from fde_engine.session.context import Context
+from fde_engine.session.import_outside import outside_summary
+from fde_engine.session.open import exists
+from fde_engine.session.session import Session
+from fde_engine.session.views import Card
+from fde_engine.store import layout
+from fde_engine.store.protocol import Listing, Store
+
+
+def survey(store: Store) -> tuple[Listing, list[str]]:
+    """The index, and every folder that may hold an engagement."""
+    index, *places = store.each(store.listing, [layout.INDEX, layout.ENGAGEMENTS, layout.JOURNALS])
+    return index, sorted({name for place in places for name in place.folders if layout.is_slug(name)})
+
+
+def read_cards(context: Context) -> list[Card]:
+    store = context.store
+    index, slugs = survey(store)
+
+    def indexed(slug: str) -> Card | None:
+        version = index.files.get(f"{slug}.json")
+        try:
+            return None if version is None else Card.model_validate_json(store.read(layout.card(slug), version) or b"")
+        except ValidationError:
+            return None
+
+    if note := context.left_behind(lambda slug: slug not in slugs):
+        context.progress.tell(note)
+    elif not slugs:
+        context.warn(f"{store.name} holds no engagement yet.", do("start-run", "acme"))
+    return [card for card in store.each(lambda slug: indexed(slug) or _made(context, slug), slugs) if card]
+
+
+def _made(context: Context, slug: str) -> Card | None:
+    """Listing imports nothing: an engagement of the reference tool stays as it is until it is opened."""
+    session = Session(context, slug)
+    if not exists(session):
+        return None
+    try:
+        if session.faults:
+            raise FdeError("incomplete", " ".join(session.engagement.local.faults), repair_remedy(session.engagement))
+        if session.state.history:
+            card = views.card(session)
+        else:
+            title, phase = outside_summary(slug, session.views[STATE_FILE] or b"")
+            card = Card(slug=slug, title=title, phase=phase)
+    except Unreachable:
+        raise
+    except FdeError as error:
+        context.progress.tell(error.as_notice(f"'{slug}' is left out."))
+        return None
+    with suppress(Unreachable):
+        context.store.write(layout.card(slug), card.as_file())
+    return card

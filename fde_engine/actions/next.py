@@ -1,0 +1,58 @@
+"""`next`: the one next step, with all that it takes to do it."""
+
+from fde_engine.actions import Json
+from fde_engine.attempts.instructions import instructions
+from fde_engine.documents.catalog import AUTHORED
+from fde_engine.remedies import Notice
+from fde_engine.render import prompts, scaffolds
+from fde_engine.rules.next_step import Step
+from fde_engine.rules.warnings import OFFLINE
+from fde_engine.session.local_warnings import behind_warnings, unpushed_warnings
+from fde_engine.session.session import Session
+
+
+def describe_step(session: Session, found: Step) -> Json:
+    """The step with all that it takes to do it."""
+    engagement, mirror = session.engagement, session.mirror.root
+    wording = session.context.wording
+    worded = wording.step(engagement, found)
+    warnings = [Notice(OFFLINE)] if session.offline else []
+    warnings += unpushed_warnings(session) + behind_warnings(session)
+    document = AUTHORED.get(found.id) if found.kind == "document" else None
+    workplace = prompts.Workplace(mirror, mirror / document.path if document else None)
+    described: Json = {
+        "slug": session.slug,
+        "phase": engagement.phase,
+        "kind": found.kind,
+        "id": found.id or None,
+        "actor": found.actor,
+        "summary": worded.summary,
+        "command": worded.command or None,
+        "instructions": instructions(session, found, workplace),
+        "blockers": [blocker.as_json() for blocker in worded.blockers],
+        "warnings": [wording.notice(warning) for warning in warnings],
+        "documents": str(mirror),
+        "repo": str(session.repo.root) if session.repo else None,
+    }
+    if document:
+        start = scaffolds.starting_text(session.context.templates, engagement, document.name)
+        described |= {"path": str(workplace.output), "text": start}
+    if found.kind == "interview":
+        described["topics"] = [
+            {
+                "id": topic.id,
+                "title": topic.title,
+                "priority": topic.priority,
+                "tests": topic.tests,
+                "follows": topic.follows,
+                "questions": questions,
+            }
+            for topic in engagement.items("T")
+            if (questions := engagement.open_questions(topic))
+        ]
+        described["proposals"] = [
+            {"assumption": assumption.id, "verdict": topic.proposal, "quote": topic.quote}
+            for assumption in engagement.items("A")
+            if not engagement.is_settled(assumption) and (topic := engagement.proposal(assumption.id))
+        ]
+    return described

@@ -1,0 +1,69 @@
+"""`status`: where an engagement stands."""
+
+from fde_engine.actions import Json
+from fde_engine.documents.catalog import DOCUMENTS
+from fde_engine.render import records
+from fde_engine.rules import approvals, cost, evidence, gates
+from fde_engine.rules.next_step import next_step
+from fde_engine.rules.platform import data_mode
+from fde_engine.rules.warnings import all_warnings, current_failures
+from fde_engine.session.local_warnings import behind_warnings, unpushed_warnings
+from fde_engine.session.session import Session
+
+
+def describe_status(session: Session) -> Json:
+    """The first seven keys are the reference tool's, in its order."""
+    engagement, state = session.engagement, session.state
+    wording = session.context.wording
+    warnings = all_warnings(engagement) + unpushed_warnings(session) + behind_warnings(session)
+    complete = gates.is_complete(engagement)
+    return {
+        "slug": session.slug,
+        "title": state.title or session.slug,
+        "phase": engagement.phase,
+        "updated_at": state.updated_at,
+        "phase_history": [f"{visit.fact.phase} {visit.at}" for visit in state.history],
+        "artifacts": {document.path: records.exists(engagement, document) for document in DOCUMENTS.values()},
+        "next": str(wording.step(engagement, next_step(engagement))),
+        "blockers": [wording.blocker_json(blocker) for blocker in gates.blockers(engagement)],
+        "contested": state.contested,
+        "complete": complete,
+        "incomplete": bool(engagement.local.faults),
+        "cached": session.offline,
+        "outcome": "stopped" if state.visit.stopped else "finished" if complete else None,
+        "approvals": [
+            {"gate": found.gate, "status": found.status, "changed": found.changed, "text": found.describe()}
+            for found in approvals.approvals(engagement)
+        ],
+        "data_mode": data_mode(engagement),
+        "checks": [_standing(check) for check in evidence.checks(engagement)],
+        "milestones": [_standing(milestone) for milestone in evidence.milestones(engagement)],
+        "waivers": [
+            {
+                "phase": w.fact.source,
+                "reason": w.fact.waiver,
+                "by": w.fact.waived_by,
+                "recorded_by": w.actor,
+                "at": w.at,
+                "blockers": [*w.fact.waived.values()],
+            }
+            for w in state.waivers
+        ],
+        "questions": [
+            {"id": id, "task": attempt.started.task, "from": attempt.agent, "text": text}
+            for id, (attempt, text) in state.open_questions.items()
+        ],
+        "cost": cost.total(cost.counted(state))._asdict(),
+        "failures": current_failures(engagement),
+        "warnings": [wording.notice(warning) for warning in warnings],
+        "platform": state.platform,
+    }
+
+
+def _standing(standing: evidence.Standing) -> Json:
+    item, result = standing.item, standing.result
+    found = {"id": item.id, "title": item.title, "status": standing.status, "manual": bool(item.manual)}
+    return found | {
+        "flagged": standing.flagged,
+        "result": result and result.fact.model_dump(mode="json", exclude={"kind"}),
+    }

@@ -1,0 +1,90 @@
+"""An attempt from its start to its landing. Work from a local worker and work from the bus take the same way."""
+
+import os
+import threading
+from collections.abc import Callable
+
+from fde_engine.attempts import accept
+from fde_engine.attempts.ending import end_attempt, end_unfinished, is_superseded
+from fde_engine.attempts.work import Work
+from fde_engine.engagement.facts import AttemptStarted, Outcome
+from fde_engine.engagement.state import Attempt
+from fde_engine.engagement.tasks import Task
+from fde_engine.errors import FdeError
+from fde_engine.rules import retries
+from fde_engine.session import saved_code
+from fde_engine.session.open import open_to_edit
+from fde_engine.session.session import Session
+
+# Code is judged one attempt at a time, since each acceptance changes what the next is merged with.
+_JUDGING = threading.Lock()
+
+
+def new_attempt(session: Session, task: Task, worker: str) -> AttemptStarted:
+    """The fact that starts an attempt. For code, the repo's HEAD is saved first, so any machine can build on it."""
+    base = None
+    if task.is_code:
+        repo = saved_code.ensure_repo(session)
+        if not repo.branch():
+            message = f"{repo.root} is on no branch, so accepted work would have nowhere to land."
+            raise FdeError("wrong-branch", message, "Switch to a branch, or make one with `git switch -c NAME`.")
+        base = saved_code.save_head(session, repo)
+    return AttemptStarted(
+        attempt=os.urandom(4).hex(),
+        task=task.id,
+        task_hash=retries.task_hash(session.engagement, task),
+        visit=session.state.visit_id,
+        worker=worker,
+        base=base,
+    )
+
+
+def carry_out(at_start: Session, attempt: Attempt, get_work: Callable[[], Work] | None) -> Outcome:
+    """Take an attempt that has been started to its end. `get_work` is None if its code is submitted already.
+
+    Workers and commands are slow, so they run while no lock is held. Anything may have changed by the time they end,
+    which is why each decision opens the engagement afresh.
+    """
+    context, slug = at_start.context, at_start.slug
+
+    # 1. A worker writes the document or the code, or another agent hands it back.
+    if get_work:
+        work = get_work()
+        with open_to_edit(context, slug, push=not attempt.task.is_code) as session:
+            if work.report.status != "submitted":
+                return end_unfinished(session, attempt, work.report)
+
+            # 2. A document is accepted if it meets its rules. That is the end of its attempt.
+            if not attempt.task.is_code:
+                return accept.judge_document(session, attempt, work)
+
+            # 3. Code is recorded as submitted, so that a crash from here on does not lose it.
+            if reason := accept.reason_not_to_submit(session, attempt, work):
+                return end_attempt(session, attempt, "failed", detail=reason, report=work.report)
+            accept.submit(session, attempt, work)
+
+    with _JUDGING:
+        while True:
+            # 4. It is merged with the current code in a new worktree, and the plan's commands are run there.
+            with open_to_edit(context, slug) as before_trial:
+                if is_superseded(before_trial, attempt) or not before_trial.engagement.trusted:
+                    return end_attempt(before_trial, attempt, "superseded")
+                repo = saved_code.ensure_repo(before_trial)
+                current_code = saved_code.save_head(before_trial, repo)
+            trial = accept.try_merged(before_trial, attempt, repo, current_code)
+
+            with open_to_edit(context, slug) as session:
+                if is_superseded(session, attempt):
+                    return end_attempt(session, attempt, "superseded")
+                if not trial.passed:
+                    return accept.refuse(session, attempt, trial)
+
+                # 5. If other code was accepted or committed meanwhile, the trial proves nothing and is repeated.
+                if repo.head() != current_code or session.state.code.tips.keys() != before_trial.state.code.tips.keys():
+                    continue
+
+                # 6. The acceptance is recorded, and then it lands. If landing is cut short, the next command ends it.
+                accept.record_acceptance(session, attempt, repo, trial)
+                saved_code.catch_up(session, repo)
+            accept.drop_branches(session, attempt.task, repo)
+            return "accepted"

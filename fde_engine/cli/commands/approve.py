@@ -1,0 +1,38 @@
+"""The `approve` command."""
+
+from typing import Annotated
+
+from typer import Option
+
+from fde_engine.actions.approve import approve
+from fde_engine.cli.lines import commands_json, commands_text
+from fde_engine.cli.output import Output, indented
+from fde_engine.cli.parameters import By, GateName, Slug
+from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.session.context import Context
+
+
+def approve_command(
+    context: Context,
+    slug: Slug,
+    gate: GateName,
+    by: By,
+    note: Annotated[str, Option(metavar="TEXT", help="What they said with it.")] = "",
+) -> Output:
+    """Record a person's approval of a document as it stands. For the plan, this trusts its commands here."""
+    granted = approve(context, slug, gate, by, note)
+    approval, commands = granted.approval, granted.commands
+    blockers = [COMMAND_LINE.blocker(blocker) for blocker in granted.blockers]
+    notes = [COMMAND_LINE.notice(warning) for warning in granted.warnings]
+    lines = [f"{slug}: {gate} approved by {approval.by}"]
+    if commands:
+        lines += ["These commands may now run on this machine:", commands_text(commands)]
+    lines += [indented(f"blocker: {blocker}") for blocker in blockers]
+    lines += [f"warning: {note}" for note in notes]
+    data = {
+        "slug": slug,
+        **approval.model_dump(mode="json", exclude={"kind"}),
+        "commands": commands_json(commands),
+        "warnings": notes,
+    }
+    return Output(data | {"blockers": [blocker.as_json() for blocker in blockers]}, "\n".join(lines))

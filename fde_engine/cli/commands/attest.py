@@ -1,0 +1,26 @@
+"""The `attest` command."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fde_engine.actions.verify import attest
+from fde_engine.cli.output import Output
+from fde_engine.cli.parameters import By, Repo, Slug
+from fde_engine.rules import evidence
+from fde_engine.session.context import Context
+
+
+def attest_command(
+    context: Context,
+    slug: Slug,
+    id: Annotated[str, Argument(metavar="ID", help="A manual check.")],
+    by: By,
+    failed: Annotated[bool, Option("--failed", help="It was done, and did not pass.")] = False,
+    note: Annotated[str, Option(metavar="TEXT", help="What was seen.")] = "",
+    repo: Repo = None,
+) -> Output:
+    """Sign off a manual check."""
+    result = attest(context, slug, id, by, not failed, note, repo)
+    text = f"{result.item} {'failed' if failed else 'passed'} ({evidence.describe(result)})"
+    return Output({"slug": slug, **result.model_dump(mode="json", exclude={"kind"})}, text)

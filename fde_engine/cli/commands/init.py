@@ -1,0 +1,26 @@
+"""The `init` command."""
+
+from fde_engine.actions.init import Beginning, init
+from fde_engine.cli.lines import source_lines
+from fde_engine.cli.output import Output
+from fde_engine.cli.parameters import Idea, Platform, Slug, Sources, Title
+from fde_engine.session.context import Context
+from fde_engine.store.layout import ENGAGEMENTS
+
+
+def init_command(
+    context: Context, slug: Slug, title: Title = "", sources: Sources = None, idea: Idea = None, platform: Platform = ""
+) -> Output:
+    """Start an engagement."""
+    added = init(context, slug, Beginning(title, sources or (), idea, platform))
+    mirror = (
+        f"Its documents are mirrored in ./fde/{slug}/. Go on with `fde-engine run {slug}` or `fde-engine next {slug}`."
+    )
+    data = {
+        "slug": slug,
+        "phase": "intake",
+        "sources": [source.model_dump(mode="json", exclude={"kind"}) for source in added],
+    }
+    return Output(
+        data, "\n".join([f"initialized {slug} (phase: intake) at {ENGAGEMENTS}/{slug}/", *source_lines(added), mirror])
+    )

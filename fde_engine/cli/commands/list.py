@@ -1,0 +1,32 @@
+"""The `list` command."""
+
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from fde_engine.actions.list_engagements import read_cards
+from fde_engine.cli.output import Output, Table
+from fde_engine.cli.parameters import phase_named
+from fde_engine.phases import PHASES
+from fde_engine.session.context import Context
+
+
+def list_command(
+    context: Context,
+    phase: Annotated[
+        list[str] | None,
+        Option("--phase", metavar="PHASE", help="Only those in it. Can be repeated.", autocompletion=lambda: PHASES),
+    ] = None,
+) -> Output:
+    """List the engagements in the store. At a terminal or with --json, it also says who each waits on."""
+    phases = [phase_named(word) for typed in phase or () for word in typed.split(",")] or PHASES
+    cards = [card for card in read_cards(context) if card.phase in phases]
+    data = [card.model_dump(mode="json", exclude={"format"}) for card in cards]
+    if not sys.stdout.isatty():
+        return Output(data, Table([], [[card.slug, card.phase, card.title] for card in cards]))
+    rows = [[c.slug, c.title, "complete" if c.complete else c.phase, c.waiting_on, c.waiting_for] for c in cards]
+    return Output(
+        data,
+        Table(["slug", "title", "phase", "waiting on", "to"], rows) if rows else "None is in that phase." * bool(phase),
+    )

@@ -1,0 +1,21 @@
+"""The `mcp` command."""
+
+import sys
+
+from fde_engine.cli.output import Output
+from fde_engine.errors import FdeError
+from fde_engine.session.context import Context
+
+
+def mcp_command(context: Context) -> Output:
+    """Serve engagements over MCP on stdin and stdout, for an agent that has no shell."""
+    try:
+        from fde_engine.mcp.server import Server
+    except ImportError as error:
+        message = f"The MCP server needs the mcp extra, which is not installed ({error})."
+        raise FdeError("extra-missing", message, "In a clone of fde-engine, run `pip install '.[mcp]'`.") from None
+    else:
+        Server(context).run()
+    finally:
+        sys.stdout = sys.stderr  # A client would take what --json prints afterwards for a message.
+    return Output({"served": True}, "")

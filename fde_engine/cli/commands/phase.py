@@ -1,0 +1,37 @@
+"""The `phase` command."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fde_engine.actions.phase import Waiver, move
+from fde_engine.cli.lines import moved_output
+from fde_engine.cli.output import Output
+from fde_engine.cli.parameters import Reason, Slug, phase_named
+from fde_engine.errors import FdeError, UsageError
+from fde_engine.phases import PHASES
+from fde_engine.session.context import Context
+
+
+def phase_command(
+    context: Context,
+    slug: Slug,
+    phase: Annotated[
+        str, Argument(metavar="PHASE", help=f"One of {', '.join(PHASES)}.", autocompletion=lambda: PHASES)
+    ],
+    reason: Reason = "",
+    waive: Annotated[str | None, Option(metavar="REASON", help="Pass the present blockers, on the record.")] = None,
+    waive_item: Annotated[
+        list[str] | None, Option(metavar="ID", help="A check or milestone that the waiver also passes.")
+    ] = None,
+    by: Annotated[str, Option(metavar="NAME", help="The person who gave the waiver. Default: you.")] = "",
+) -> Output:
+    """Move one phase forward, through its gate, or back to any earlier phase."""
+    try:
+        target = phase_named(phase)
+    except UsageError as error:  # The reference tool exits 1.
+        raise FdeError("invalid-transition", f"invalid transition: {error.message}", error.remedy) from None
+    if waive is None and (waive_item or by):
+        raise UsageError(f"{'--waive-item' if waive_item else '--by'} needs a reason to waive.", 'Add --waive "why".')
+    waiver = None if waive is None else Waiver(waive, waive_item or (), by)
+    return moved_output(slug, move(context, slug, target, reason, waiver))

@@ -1,0 +1,66 @@
+"""The `run` command."""
+
+from typing import Annotated
+
+from typer import Option
+
+from fde_engine.actions.init import Beginning
+from fde_engine.actions.next import describe_step
+from fde_engine.actions.status import describe_status
+from fde_engine.cli.lines import cost_lines, step_text
+from fde_engine.cli.output import Output
+from fde_engine.cli.parameters import WORKERS, Idea, Platform, Repo, Slug, Sources, Title
+from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.session.context import Context
+from fde_engine.store.layout import check_slug
+
+
+def run_command(
+    context: Context,
+    slug: Slug,
+    sources: Sources = None,
+    idea: Idea = None,
+    title: Title = "",
+    platform: Platform = "",
+    worker: Annotated[
+        list[str] | None,
+        Option(metavar="WORKER", help=f"{WORKERS}, bus:AGENT, none or ask. Repeat to fall back."),
+    ] = None,
+    budget: Annotated[
+        float | None, Option(metavar="USD", min=0, help="Hand out no more work once the engagement has cost this.")
+    ] = None,
+    repo: Repo = None,
+    retry: Annotated[
+        list[str] | None, Option(metavar="ID", help="Allow more attempts at a document, the prototype or a milestone.")
+    ] = None,
+    jobs: Annotated[
+        int | None, Option(metavar="N", min=1, help="Milestones at once. Default: 1, or one for each bus worker.")
+    ] = None,
+    wait: Annotated[bool, Option("--wait", help="Stay until delegated work comes back, as at a terminal.")] = False,
+) -> Output:
+    """Start or continue, and drive until a person is needed or it is complete."""
+    from fde_engine.run.loop import RunLoop, Start
+    from fde_engine.run.scheduler import Scheduler
+    from fde_engine.workers.choose import choose_workers
+
+    check_slug(slug)
+    if budget is not None:
+        context.settings = context.settings.model_copy(update={"budget": budget})
+    guide = None
+    if context.how == "terminal":
+        from fde_engine.cli.terminal.guide import TerminalGuide
+
+        guide = TerminalGuide(context)
+    scheduler = Scheduler(context, slug, choose_workers(context, worker or (), guide.offer if guide else None), jobs)
+    loop = RunLoop(context, slug, scheduler, guide, wait or guide is not None)
+    session, step = loop.run(Start(Beginning(title, sources or (), idea, platform), repo, retry or ()))
+    state = "complete" if step.kind == "complete" else "waiting"
+    described, status = describe_step(session, step), describe_status(session)
+    data = {"slug": slug, "state": state, "phase": status["phase"], "next": described, "halted": loop.halted}
+    data |= {key: status[key] for key in ("blockers", "failures", "warnings", "cost")}
+    lines = [f"{slug}: {state} (phase: {status['phase']})", *cost_lines(session.state)]
+    lines += [f"{label}: {line}" for label in ("failure", "warning") for line in status[f"{label}s"]]
+    return Output(
+        data,
+        "\n".join(lines if state == "complete" else [*lines, step_text(COMMAND_LINE.step(session.engagement, step))]),
+    )

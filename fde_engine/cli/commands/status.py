@@ -1,0 +1,32 @@
+"""The `status` command."""
+
+import sys
+
+from fde_engine.actions.status import describe_status
+from fde_engine.cli.lines import cost_lines
+from fde_engine.cli.output import Output, indented
+from fde_engine.cli.parameters import Slug
+from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.rules import gates
+from fde_engine.session.context import Context
+from fde_engine.session.open import open_to_read
+
+
+def status_command(context: Context, slug: Slug) -> Output:
+    """Show the phase, the documents and what blocks the next move."""
+    session = open_to_read(context, slug)
+    status = describe_status(session)
+    if sys.stdout.isatty():
+        from fde_engine.cli.terminal.dashboard import dashboard
+
+        return Output(status, dashboard(session.engagement, status))
+    lines = [f"{slug} — {status['title']}", f"phase: {status['phase']} (updated {status['updated_at']})"]
+    lines += [f"  [{'x' if written else ' '}] {path}" for path, written in status["artifacts"].items()]
+    lines.append(f"next: {status['next']}")
+    if status["outcome"] == "stopped":
+        lines.append(f"outcome: stopped: {session.state.visit.reason}")
+    lines += cost_lines(session.state)
+    lines += [f"question: {q['id']}, from {q['from']} about {q['task']}: {q['text']}" for q in status["questions"]]
+    lines += [f"blocker: {COMMAND_LINE.blocker(blocker)}" for blocker in gates.blockers(session.engagement)]
+    lines += [f"{label}: {line}" for label in ("failure", "warning") for line in status[f"{label}s"]]
+    return Output(status, "\n".join(indented(line) for line in lines))

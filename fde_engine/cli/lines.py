@@ -1,0 +1,41 @@
+"""Lines of output that several commands share."""
+
+from fde_engine.cli.output import Output, indented
+from fde_engine.documents.items import Item
+from fde_engine.engagement.facts import PhaseEntered, SourceAdded
+from fde_engine.engagement.state import State
+from fde_engine.render.wording import WordedStep
+from fde_engine.rules import cost
+
+
+def cost_lines(state: State) -> list[str]:
+    total = cost.total(cost.counted(state))
+    return [f"cost: {total.describe_cost()}"] if total.attempts else []
+
+
+def step_text(step: WordedStep) -> str:
+    return "\n".join([f"next: {step}", *(indented(f"  - {blocker}", "    ") for blocker in step.blockers)])
+
+
+TRUST_SCOPE = "They run the engagement's code, now and as it changes, with your permissions."
+
+
+def commands_text(commands: list[Item]) -> str:
+    return "\n".join(indented(f"  {item.id}: {item.command}", "      ") for item in commands)
+
+
+def commands_json(commands: list[Item]) -> list[dict[str, str]]:
+    return [{"id": item.id, "command": item.command} for item in commands]
+
+
+def moved_output(slug: str, move: PhaseEntered) -> Output:
+    waived = list(move.waived.values())
+    data = {"slug": slug, "from": move.source, "phase": move.phase, "stopped": move.stopped, "waived": waived}
+    return Output(data, "\n".join([f"{slug}: phase -> {move.phase}", *(f"waived: {line}" for line in waived)]))
+
+
+def source_lines(added: list[SourceAdded]) -> list[str]:
+    return [
+        f"added {source.original}, {f'its text in {source.text}' if source.text else 'which holds no text'}"
+        for source in added
+    ]

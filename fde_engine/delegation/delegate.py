@@ -1,0 +1,110 @@
+"""`delegate`: turning work that is ready into a task document and a directive."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fde_engine.attempts.attempt import new_attempt
+from fde_engine.attempts.ending import is_superseded
+from fde_engine.attempts.instructions import instructions
+from fde_engine.coord import events, tasks
+from fde_engine.coord.team import Team
+from fde_engine.engagement.facts import AttemptStarted, DirectiveSent
+from fde_engine.engagement.state import Attempt
+from fde_engine.engagement.tasks import Task
+from fde_engine.errors import FdeError, required
+from fde_engine.progress import TaskDelegated
+from fde_engine.render.prompts import Workplace
+from fde_engine.render.scaffolds import starting_text
+from fde_engine.rules import retries
+from fde_engine.rules.next_step import next_step, ready_tasks, task_step
+from fde_engine.rules.tasks import task_named
+from fde_engine.session import saved_code
+from fde_engine.session.context import Context
+from fde_engine.session.open import open_to_edit
+from fde_engine.session.session import Session
+from fde_engine.store.layout import HANDBACK
+from fde_engine.text import one_line
+from fde_engine.workers.protocol import Delegate
+
+
+def delegate(context: Context, slug: str, ids: Sequence[str], to: str, repo: Path | None) -> list[AttemptStarted]:
+    """Returns the attempts asked for, those already with that agent included, so a repeat changes nothing."""
+    agent = one_line(required(to, "--to")).removeprefix("bus:")
+    with open_to_edit(context, slug, push=True) as session:
+        if repo:
+            saved_code.find_repo(session, repo)
+        if session.state.heads and session.state.phase in ("prototype", "build"):
+            saved_code.catch_up(session, saved_code.ensure_repo(session))
+        send_directives(session)
+        engagement, worker = session.engagement, Delegate(agent).name
+        theirs = {attempt.task: attempt for attempt in session.state.open_attempts if attempt.started.worker == worker}
+        ready = ready_tasks(engagement)
+        named = [task_named(engagement, id) for id in ids]
+        wanted = list(dict.fromkeys(named or [*theirs, *ready]))
+        if not wanted:
+            raise _not_ready(session, "Nothing is ready to delegate.", ready)
+        if unready := [task.id for task in wanted if task not in ready and task not in theirs]:
+            raise _not_ready(session, f"{', '.join(unready)} cannot be delegated now.", ready)
+        return [theirs[task].started if task in theirs else delegate_task(session, task, agent) for task in wanted]
+
+
+def delegate_task(session: Session, task: Task, agent: str) -> AttemptStarted:
+    """The attempt is recorded before it is sent, so that no agent meets a task that the journal does not know."""
+    settings, team = session.context.settings, session.context.team()
+    Team(team.store, team.name, agent)  # This refuses a name that the bus cannot carry.
+    team.set_up()
+    started = new_attempt(session, task, Delegate(agent).name)
+    ticket = tasks.directive_slug(*_heading(session, started), agent)
+    started = started.model_copy(update={"team": team.name, "ticket": ticket, "lease": settings.lease})
+    session.record(started)
+    send_directives(session)
+    session.context.progress.tell(TaskDelegated(task.id, agent, ticket))
+    return started
+
+
+def send_directives(session: Session) -> None:
+    """Send each directive that the journal holds and has not seen sent. Receivers cope with a repeat."""
+    for attempt in session.state.delegated_attempts:
+        started = attempt.started
+        if started.ticket in session.state.sent or is_superseded(session, attempt):
+            continue
+        team = session.context.team(started.team)
+        fields = {"fde_engagement": session.slug, "fde_attempt": attempt.id}
+        tasks.write(team, *_heading(session, started), attempt.agent, _body(session, attempt), fields)
+        events.send(team, "directive", attempt.agent, started.ticket)
+        session.record(DirectiveSent(ticket=started.ticket))
+
+
+def handback_path(attempt: Attempt) -> str:
+    """Where the other agent puts its work. It lies outside the journal, because it is only a claim."""
+    name = "work.bundle" if attempt.task.is_code else f"{attempt.task}.md"
+    return f"{HANDBACK}/{attempt.id}/{name}"
+
+
+def _not_ready(session: Session, message: str, ready: list[Task]) -> FdeError:
+    if ready:
+        return FdeError("not-ready", message, f"Ready: {', '.join(task.id for task in ready)}.")
+    step = session.context.wording.step(session.engagement, next_step(session.engagement))
+    return FdeError("not-ready", message, str(step))
+
+
+def _heading(session: Session, attempt: AttemptStarted) -> tuple[str, str]:
+    """A title and a description. The attempt's id is in the description, so each attempt has a ticket of its own."""
+    return f"fde {session.slug[:50]}: {attempt.task}", f"Attempt {attempt.attempt} at {attempt.task} of {session.slug}"
+
+
+def _body(session: Session, attempt: Attempt) -> str:
+    engagement, task, templates = session.engagement, attempt.task, session.context.templates
+    workplace = Workplace(Path(session.root), Path(handback_path(attempt)), bus=True)
+    return templates.render(
+        "task.md.j2",
+        slug=session.slug,
+        attempt=attempt.started,
+        agent=attempt.agent,
+        number=retries.attempt_number(engagement, task),
+        instructions=instructions(session, task_step(engagement, task), workplace),
+        handback=handback_path(attempt),
+        start=None if task.is_code else starting_text(templates, engagement, task.id),
+        remotes=list(dict.fromkeys(remote.url for remote in session.state.remotes)),
+        bundles=[session.journal.blob_path(head.bundle) for head in session.state.saved if head.bundle],
+    )

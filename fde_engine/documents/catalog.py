@@ -1,0 +1,40 @@
+"""The eight documents: where each lives, which phase it belongs to and who writes it."""
+
+from typing import NamedTuple
+
+from fde_engine.phases import Phase
+
+
+class Document(NamedTuple):
+    name: str
+    path: str
+    phase: Phase
+    letters: str  # The kinds of item that it holds. With none, the engine writes it.
+
+
+DOCUMENTS = {
+    document.name: document
+    for document in (
+        Document("brief", "intake/brief.md", "intake", "GCA"),
+        Document("topics", "interview/plan.md", "interview", "T"),
+        Document("findings", "interview/findings.md", "interview", ""),
+        Document("architecture", "architecture.md", "architecture", "NX"),
+        Document("plan", "plan.md", "plan", "VMS"),
+        Document("verification", "prototype/verification.md", "prototype", ""),
+        Document("log", "build/log.md", "build", ""),
+        Document("retro", "retro.md", "retro", "L"),
+    )
+}
+AUTHORED = {name: document for name, document in DOCUMENTS.items() if document.letters}
+
+STATE_FILE = "engagement.md"
+DOCUMENT_PATHS = (*(document.path for document in DOCUMENTS.values()), STATE_FILE)
+ORIGINALS = "intake/originals"
+
+
+def authored_in(phase: Phase) -> Document | None:
+    return next((document for document in AUTHORED.values() if document.phase == phase), None)
+
+
+def authored_at(path: str) -> Document | None:
+    return next((document for document in AUTHORED.values() if document.path == path), None)

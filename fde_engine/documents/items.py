@@ -1,0 +1,169 @@
+"""The kinds of item, and the fields that each one has."""
+
+import re
+from typing import Literal, NamedTuple
+
+from fde_engine.documents.grammar import BULLET
+
+SUBJECTS = ("success", "users", "tenancy", "data", "value", "deployment")
+
+
+class Vocabulary(NamedTuple):
+    """What the platforms add to the grammar."""
+
+    primitives: tuple[str, ...] = ()
+    required_fields: tuple[str, ...] = ()
+
+
+class Item(NamedTuple):
+    """One item. It has the fields of its kind (see `KINDS`); the others stay empty.
+
+    The names of these attributes are a stored format: they are hashed into every result, so a rename makes results
+    stale. A new attribute is safe, because empty ones are not hashed.
+    """
+
+    id: str
+    title: str
+    path: str
+    line: int
+    prose: str = ""
+    source: str = ""
+    priority: str = ""
+    covers: tuple[str, ...] = ()
+    tests: tuple[str, ...] = ()
+    follows: tuple[str, ...] = ()
+    proposal: str = ""
+    quote: str = ""
+    serves: tuple[str, ...] = ()
+    primitive: str = ""
+    data_type: str = ""
+    name: str = ""
+    fields: tuple[str, ...] = ()
+    deferred: str = ""
+    affects: tuple[str, ...] = ()
+    workaround: str = ""
+    kind: str = ""
+    run: str = ""
+    manual: str = ""
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    delivers: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    accept: str = ""
+    tags: tuple[str, ...] = ()
+
+    @property
+    def noun(self) -> str:
+        """What kind of item it is, such as "check" or "milestone"."""
+        return KINDS[self.id[0]].noun
+
+    @property
+    def command(self) -> str:
+        return self.run or self.accept
+
+    @property
+    def is_required(self) -> bool:
+        """Whether a topic must be answered or parked."""
+        return self.priority == "P1" or bool(self.follows)
+
+    @property
+    def needs(self) -> list[str]:
+        """The needs that a check or milestone cites."""
+        return sorted({id for id in self.tests + self.reads + self.writes + self.delivers if id[0] == "N"})
+
+    @property
+    def questions(self) -> list[str]:
+        """A topic's questions: the list entries of its prose that ask something, or else its title."""
+        entries = re.findall(rf"^[ \t]*{BULLET}[ \t]+(.+(?:\n[ \t]+(?!{BULLET}\s)\S.*)*)", self.prose, re.M)
+        return [" ".join(entry.split()) for entry in entries if re.search("[?？]", entry)] or [self.title]
+
+    def written_fields(self) -> list[tuple[str, str]]:
+        """Its fields as they would stand in a document."""
+        values = {key: getattr(self, attribute(key)) for key in KINDS[self.id[0]].fields}
+        return [(key, value if isinstance(value, str) else ", ".join(value)) for key, value in values.items() if value]
+
+    def meaning(self) -> dict[str, object]:
+        """What is hashed: everything but the item's place and the wrapping of its prose."""
+        fields = self._replace(path="", line=0, prose=" ".join(self.prose.split()))._asdict()
+        return {name: value for name, value in fields.items() if value}
+
+
+class Rule(NamedTuple):
+    """How one field is read. `allowed` holds id letters for "ids", and words for the choices."""
+
+    form: Literal["text", "reason", "command", "ids", "choice", "choices", "words", "fields", "primitive"]
+    example: str
+    required: bool = False
+    allowed: tuple[str, ...] = ()
+
+
+class Kind(NamedTuple):
+    noun: str
+    fields: dict[str, Rule]
+
+    @property
+    def one(self) -> str:
+        return f"{'an' if self.noun[0] in 'aeiou' else 'a'} {self.noun}"
+
+
+_NEEDS = Rule("ids", "N1", allowed=("N",))
+_COMMAND = Rule("command", "`make test`")
+
+KINDS = {
+    "G": Kind("goal", {}),
+    "C": Kind("constraint", {}),
+    "A": Kind("assumption", {"Source": Rule("text", "deck.pdf, page 3")}),
+    "T": Kind(
+        "topic",
+        {
+            "Priority": Rule("choice", "P1", True, ("P1", "P2", "P3")),
+            "Covers": Rule("choices", "success", allowed=SUBJECTS),
+            "Tests": Rule("ids", "A1", allowed=("A",)),
+            "Follows": Rule("ids", "T2", allowed=("T",)),
+            "Proposal": Rule("choice", "killed", allowed=("validated", "killed", "parked")),
+            "Quote": Rule("text", "three members out of eighty used it"),
+        },
+    ),
+    "N": Kind(
+        "need",
+        {
+            "Serves": Rule("ids", "G1", True, tuple("GCAT")),
+            "Primitive": Rule("primitive", "custom-data"),
+            "Data type": Rule("text", "MomentAnnotation"),
+            "Name": Rule("text", "Loan"),
+            "Fields": Rule("fields", "tool, days: integer"),
+            "Tags": Rule("words", "garden, power"),
+            "Deferred": Rule("reason", "after the pilot"),
+        },
+    ),
+    "X": Kind("gap", {"Affects": _NEEDS._replace(required=True), "Workaround": Rule("text", "poll every hour", True)}),
+    "V": Kind(
+        "check",
+        {
+            "Kind": Rule("choice", "assumption", True, ("assumption", "real-data", "deployment")),
+            "Tests": Rule("ids", "A1", True, tuple("ANGCXT")),
+            "Run": _COMMAND,
+            "Manual": Rule("text", "watch the owner do it unaided"),
+            "Reads": _NEEDS,
+            "Writes": _NEEDS,
+        },
+    ),
+    "M": Kind(
+        "milestone",
+        {
+            "Delivers": _NEEDS._replace(required=True),
+            "After": Rule("ids", "M1", allowed=("M",)),
+            "Accept": _COMMAND._replace(required=True),
+        },
+    ),
+    "S": Kind("set-up step", {"Run": _COMMAND._replace(required=True)}),
+    "L": Kind("lesson", {"Tags": Rule("words", "deployment, tenancy")}),
+}
+
+
+def attribute(key: str) -> str:
+    return key.lower().replace(" ", "_")
+
+
+def id_order(id: str) -> tuple[str, int]:
+    return id[0], int(id[1:])

@@ -1,0 +1,197 @@
+"""An engagement at one moment: its state, its documents as items, and what this machine knows."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from fde_engine.documents.catalog import AUTHORED
+from fde_engine.documents.formatting import is_same_item, reads_the_same
+from fde_engine.documents.grammar import is_placeholder
+from fde_engine.documents.items import Item, Vocabulary
+from fde_engine.documents.parsing import Parsed, parse
+from fde_engine.engagement.facts import Verdict
+from fde_engine.engagement.state import State
+from fde_engine.hashing import digest
+from fde_engine.phases import Phase, before
+
+
+class Local(NamedTuple):
+    """What the journal does not hold."""
+
+    attempt_cap: int = 3
+    tree: str | None = None  # The code in this machine's repo, if it has one that is not behind.
+    trusted: str = ""  # The hash of the plan's commands that were trusted here.
+    faults: tuple[str, ...] = ()  # Why the journal could not be read whole.
+    needs_upgrade: bool = False  # One of the faults is that a later release wrote to the journal.
+    offline: bool = False  # The store did not answer, so the journal is this machine's copy.
+
+
+class Engagement:
+    def __init__(
+        self,
+        slug: str,
+        state: State,
+        texts: Mapping[str, str],
+        vocabulary: Vocabulary,
+        local: Local,
+        blob_text: Callable[[str], str],
+    ) -> None:
+        """`texts` holds each authored document by name. `blob_text` gives an earlier version, or "" if it is lost."""
+        self.slug = slug
+        self.state = state
+        self.texts = texts
+        self.vocabulary = vocabulary
+        self.local = local
+        self.phase: Phase = state.phase
+        self.parsed: dict[str, Parsed] = {name: parse(AUTHORED[name], text, vocabulary) for name, text in texts.items()}
+        self.by_id = {item.id: item for parsed in self.parsed.values() for item in parsed.items}
+        self._blob_text = blob_text
+        self._item_hashes: dict[Item, str] = {}
+        self._earlier: dict[str, Engagement] = {}
+
+    def with_texts(self, texts: Mapping[str, str]) -> "Engagement":
+        return Engagement(self.slug, self.state, {**self.texts, **texts}, self.vocabulary, self.local, self._blob_text)
+
+    def with_local(self, local: Local) -> "Engagement":
+        return Engagement(self.slug, self.state, self.texts, self.vocabulary, local, self._blob_text)
+
+    def with_versions(self, blobs: Mapping[str, str | None], *names: str) -> "Engagement":
+        """The engagement with the named documents as they once were. An entry's `documents` gives the blobs."""
+        wanted = {name: blobs.get(name) for name in names}
+        key = digest(wanted)
+        if key not in self._earlier:
+            texts = {name: self._blob_text(blob) if blob else "" for name, blob in wanted.items()}
+            self._earlier[key] = self.with_texts(texts)
+        return self._earlier[key]
+
+    def items(self, letters: str) -> list[Item]:
+        return [item for item in self.by_id.values() if item.id[0] in letters]
+
+    def reached(self, phase: Phase) -> bool:
+        """Whether the work got this far. A stop jumps to retro without reaching the phases between."""
+        return phase == self.phase or not before(self.state.visit.furthest, phase)
+
+    def verdict(self, assumption: str) -> Verdict | None:
+        entry = self.state.verdicts.get(assumption)
+        return entry.fact.verdict if entry else None
+
+    def is_settled(self, assumption: Item) -> bool:
+        """Whether it has a verdict that was given for its present wording."""
+        entry = self.state.verdicts.get(assumption.id)
+        return entry is not None and reads_the_same(entry.fact.title, assumption.title)
+
+    def proposal(self, assumption: str) -> Item | None:
+        """The latest topic that proposes a verdict on the assumption. A proposal settles nothing."""
+        topics = reversed(self.items("T"))
+        return next((topic for topic in topics if topic.proposal and topic.tests == (assumption,)), None)
+
+    def topic(self, name: str) -> Item | None:
+        """The topic with this id, subject or assumption. An assumption that no topic tests stands in for one."""
+        id = name.strip().upper()
+        for topic in self.items("T"):
+            if id == topic.id or id in topic.tests or name.lower() in topic.covers:
+                return topic
+        return self.by_id.get(id) if id.startswith("A") else None
+
+    def open_questions(self, topic: Item) -> list[str]:
+        """An answer to the topic as a whole, or to a question of the interviewer's own, leaves none open."""
+        asked, questions = self._asked.get(topic.id, set()), topic.questions
+        if asked.difference(questions):
+            return []
+        return [question for question in questions if question not in asked]
+
+    def is_answered(self, topic: Item) -> bool:
+        """Whether it was answered, at least in part, or parked."""
+        return topic.id in self._asked
+
+    @cached_property
+    def _asked(self) -> dict[str, set[str]]:
+        asked: dict[str, set[str]] = {}
+        for answer in self.state.answers:
+            asked.setdefault(answer.fact.topic, set()).add(answer.fact.question)
+        return asked
+
+    def item_hash(self, item: Item) -> str:
+        """What a result is tied to: the item and the needs that it cites.
+
+        If they were only reformatted since the item's last result, that result's hash stays theirs.
+        """
+        if item not in self._item_hashes:
+            self._item_hashes[item] = self._hash_before_reformatting(item) or self._written_hash(item)
+        return self._item_hashes[item]
+
+    def _written_hash(self, item: Item) -> str:
+        return digest(item.meaning(), [need.meaning() for need in self._cited_needs(item)])
+
+    def _cited_needs(self, item: Item) -> list[Item]:
+        return [self.by_id[id] for id in item.needs if id in self.by_id]
+
+    def _hash_before_reformatting(self, item: Item) -> str | None:
+        results = self.state.results.get(item.id)
+        if not results:
+            return None
+        recorded = results[-1].fact.item_hash
+        if recorded == self._written_hash(item):
+            return recorded
+        first = next(entry for entry in results if entry.fact.item_hash == recorded)
+        then = self.with_versions(first.documents, "architecture", "plan")
+        old = then.by_id.get(item.id)
+        if old is None or then._written_hash(old) != recorded:
+            return None
+        earlier, present = [old, *then._cited_needs(old)], [item, *self._cited_needs(item)]
+        return recorded if len(earlier) == len(present) and all(map(is_same_item, earlier, present)) else None
+
+    def covers(self, item: Item) -> dict[str, str]:
+        """A hash of the item and of each need that it cites, from which a stale result can say what changed."""
+        return {part.id: digest(part.meaning())[:12] for part in (item, *self._cited_needs(item))}
+
+    def text_hash(self, name: str) -> str:
+        return digest([line.rstrip() for line in self.texts.get(name, "").strip().split("\n")])
+
+    def says_the_same(self, other: "Engagement", name: str) -> bool:
+        """Whether a document differs between the two only in its formatting."""
+        ours, theirs = self.parsed[name].items, other.parsed[name].items
+        same_items = len(ours) == len(theirs) and all(map(is_same_item, ours, theirs))
+        return same_items and reads_the_same(self.texts[name], other.texts[name])
+
+    @property
+    def tenancy(self) -> str:
+        """What the architecture says under its Tenancy heading."""
+        sections = self.parsed["architecture"].prose if "architecture" in self.parsed else {}
+        for heading, text in sections.items():
+            if "tenancy" in heading.lower() and text and not is_placeholder(text):
+                return text
+        return ""
+
+    @property
+    def uses_primitives(self) -> bool:
+        """Whether the design rests on a platform. Where every need must name a primitive, silence counts as yes."""
+        named = {need.primitive for need in self.items("N")}
+        if "Primitive" in self.vocabulary.required_fields:
+            return named != {"none"}
+        return bool(named - {"", "none"})
+
+    @property
+    def is_outside_fulcra(self) -> bool:
+        """Only for users' own templates, which know the opposite of `uses_primitives` by this name."""
+        return not self.uses_primitives
+
+    @cached_property
+    def tree(self) -> str:
+        """The current code: this machine's if it has a repo, else the integration head's."""
+        if self.local.tree is not None:
+            return self.local.tree
+        return self.state.heads[0].tree if self.state.heads else ""
+
+    @property
+    def commands(self) -> list[Item]:
+        """Every item of the plan that holds a command, set-up first."""
+        return [item for item in self.items("S") + self.items("VM") if item.command]
+
+    @property
+    def commands_hash(self) -> str:
+        return digest(sorted({item.command for item in self.commands}))
+
+    @property
+    def trusted(self) -> bool:
+        return not self.commands or self.local.trusted == self.commands_hash

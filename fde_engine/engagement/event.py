@@ -1,0 +1,54 @@
+"""An event: the facts of one write to the journal, and what a reader must understand to apply them."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from fde_engine.engagement.facts import Blob, Fact, KnownFact, UnknownFact, Value, is_empty
+
+FORMAT = 2  # The latest that this release reads. An event is written in the earliest format that holds it.
+FEATURES = frozenset({"platforms", "waiver-keys"})
+
+# Each fact is read on its own, so that one from a later release does not take the others with it.
+_StoredFact = Annotated[
+    Annotated[KnownFact, Field(discriminator="kind")] | UnknownFact, Field(union_mode="left_to_right")
+]
+
+
+class Event(Value):
+    format: int = 1
+    seq: int  # One more than the highest among its parents.
+    op: str  # Events that share it are one write, repeated.
+    parents: tuple[str, ...]
+    at: str  # Shown to people; never used to order anything.
+    actor: str
+    model: str = ""  # The model that the actor says it is.
+    facts: Annotated[tuple[_StoredFact, ...], Field(min_length=1)]
+    # Format 2 adds these two. With `blobs`, an engine can copy and mend the content of facts that it does not know.
+    requires: Annotated[tuple[str, ...], Field(exclude_if=is_empty)] = ()
+    blobs: Annotated[tuple[Blob, ...], Field(exclude_if=is_empty)] = ()
+
+    @classmethod
+    def holding(cls, facts: Sequence[Fact], **envelope: Any) -> "Event":
+        """A new event, stamped with what its facts ask of a reader."""
+        format = max(fact.format for fact in facts)
+        requires = {feature for fact in facts for feature in fact.requires}
+        blobs = {blob for fact in facts for blob in blobs_of(fact)} if format > 1 else set()
+        return cls(
+            format=format, facts=tuple(facts), requires=tuple(sorted(requires)), blobs=tuple(sorted(blobs)), **envelope
+        )
+
+    @property
+    def is_understood(self) -> bool:
+        return self.format <= FORMAT and FEATURES.issuperset(self.requires)
+
+    @property
+    def all_blobs(self) -> set[str]:
+        return {*self.blobs, *(blob for fact in self.facts for blob in blobs_of(fact))}
+
+
+def blobs_of(fact: Fact) -> list[str]:
+    if isinstance(fact, UnknownFact):
+        return []
+    return [blob for name in ("blob", "output", "draft", "bundle") if (blob := getattr(fact, name, None))]

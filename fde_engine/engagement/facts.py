@@ -1,0 +1,400 @@
+"""The facts that a journal stores. Their names, fields and values are a stored format: see docs/data-model.md."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from fde_engine.phases import Phase
+
+Gate = Literal["architecture", "plan", "verification"]
+Verdict = Literal["validated", "killed", "parked"]
+How = Literal["terminal", "elicited", "relayed"]  # Elicited: the engine asked the person through an MCP client.
+Origin = Literal["author", "engine", "outside", "merge"]
+Outcome = Literal["accepted", "failed", "interrupted", "unstarted", "quota", "superseded", "expired"]
+DataMode = Literal["sample", "Fulcra live read", "Fulcra live read/write"]
+# These become paths and arguments of git, so nothing else may pass for one.
+Blob = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+Commit = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
+
+
+def is_empty(value: object) -> bool:
+    """For `exclude_if`. A field that format 1 lacks is left out while empty, so that ids hashed from facts stay."""
+    return not value
+
+
+class Value(BaseModel):
+    """A fact, or a part of one. Its schema is built when first used, since most commands only read whole events."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class BaseFact(Value):
+    @property
+    def format(self) -> int:
+        """The earliest format whose readers take this fact rightly, or know that they may pass over it."""
+        return 2 if self.requires else 1
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        """The features that an engine must have to go on past this fact. Each is listed in `event.FEATURES`."""
+        return ()
+
+
+class Started(BaseFact):
+    kind: Literal["started"] = "started"
+    title: str
+    at: str = ""  # These two are set when it was started outside, earlier than its import.
+    updated_at: str = ""
+    platform: Annotated[str, Field(exclude_if=is_empty)] = ""  # Empty for the first platform, as in format 1.
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("platforms",) if self.platform else ()
+
+
+class Retitled(BaseFact):
+    kind: Literal["retitled"] = "retitled"
+    title: str
+
+    @property
+    def format(self) -> int:
+        return 2
+
+
+class PlatformChosen(BaseFact):
+    """A change of platform after the start."""
+
+    kind: Literal["platform-chosen"] = "platform-chosen"
+    platform: str
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("platforms",)
+
+
+class SourceAdded(BaseFact):
+    kind: Literal["source-added"] = "source-added"
+    original: str
+    blob: Blob
+    text: str | None  # The path of the extracted text; None when the original holds none.
+    warnings: tuple[str, ...] = ()
+
+
+class Revised(BaseFact):
+    """A new version of a file. `replaces` holds the operations whose versions the writer built on."""
+
+    kind: Literal["revised"] = "revised"
+    path: str
+    blob: Blob | None  # None deletes the file.
+    replaces: tuple[str, ...] = ()
+    origin: Origin = "author"
+    conflict: bool = False
+
+
+class Answered(BaseFact):
+    kind: Literal["answered"] = "answered"
+    topic: str
+    title: str
+    question: str = ""  # Empty when the text answers the whole topic.
+    text: str
+    parked: bool = False
+
+
+class VerdictGiven(BaseFact):
+    kind: Literal["verdict-given"] = "verdict-given"
+    assumption: str
+    title: str
+    verdict: Verdict
+    topic: str = ""
+
+
+class Decided(BaseFact):
+    kind: Literal["decided"] = "decided"
+    text: str
+
+
+class Approved(BaseFact):
+    kind: Literal["approved"] = "approved"
+    gate: Gate
+    by: str
+    how: How
+    covers: dict[str, str]
+    note: str = ""
+
+
+class Rejected(BaseFact):
+    kind: Literal["rejected"] = "rejected"
+    gate: Gate
+    by: str
+    reason: str
+    covers: dict[str, str]
+
+
+class PhaseEntered(BaseFact):
+    """A move. It leaves one visit, or several when it settles moves that disagreed."""
+
+    kind: Literal["phase-entered"] = "phase-entered"
+    leaves: tuple[str, ...]
+    source: Phase
+    phase: Phase
+    reason: str = ""
+    stopped: bool = False
+    ungated: bool = False
+    at: str = ""  # Set when the move was made outside, earlier than its import.
+    waiver: str = ""
+    waived_by: str = ""
+    waived: dict[str, str] = {}  # Blocker key to message.
+    failures: tuple[str, ...] = ()
+    verified: dict[str, str] = {}  # What the verification's approval had to cover.
+    tree: str = ""
+
+    @property
+    def furthest(self) -> Phase:
+        """How far the work had got. A stop enters the retro without reaching the phases between."""
+        return self.source if self.stopped else self.phase
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("waiver-keys",) if self.waived else ()
+
+
+class DataType(Value):
+    id: str
+    name: str
+    records: int = 0  # How many arrived in the days that were looked at.
+
+
+class Discovered(BaseFact):
+    kind: Literal["discovered"] = "discovered"
+    days: int
+    types: tuple[DataType, ...]
+
+
+class Provisioned(BaseFact):
+    """A custom type or a tag that exists in the account. The latest for a key holds."""
+
+    kind: Literal["provisioned"] = "provisioned"
+    key: str
+    name: str
+    id: str
+    fields: dict[str, str] = {}
+
+
+class Lesson(Value):
+    title: str
+    text: str = ""
+    tags: tuple[str, ...] = ()
+    seen_in: tuple[str, ...] = ()  # Slugs. There are none if it was written into the playbook by hand.
+
+    @property
+    def origin(self) -> str:
+        count = f"{len(self.seen_in)} engagements: " if len(self.seen_in) > 1 else ""
+        return f"Seen in {count}{', '.join(self.seen_in) or 'the playbook'}"
+
+
+class LessonsRecalled(BaseFact):
+    kind: Literal["lessons-recalled"] = "lessons-recalled"
+    lessons: tuple[Lesson, ...]
+
+
+class Observation(Value):
+    """What Fulcra told the engine about one type that a check reads or writes."""
+
+    need: str
+    access: Literal["read", "write"]
+    data_type: str = ""
+    records: int = 0  # For a read, those held in the last `days`. For a write, the new ones.
+    days: int = 0
+    backdated: int = 0  # Appeared during the run, but dated before it.
+    waited: float = 0
+    trouble: str = ""  # Why nothing could be counted.
+
+
+class ResultRecorded(BaseFact):
+    """Evidence for one check or milestone: a command that the engine ran, or a person's sign-off."""
+
+    kind: Literal["result-recorded"] = "result-recorded"
+    item: str
+    item_hash: str
+    covers: dict[str, str]  # The hash of the item and of each need that it cites.
+    passed: bool
+    commit: str
+    tree: str
+    landed: bool = True  # False for the code of an attempt that was refused.
+    command: str = ""
+    exit_code: int | None = None
+    timed_out: bool = False
+    seconds: float = 0
+    output: Blob | None = None
+    tail: str = ""
+    before_work: bool = False
+    rerun: bool = False  # It passed before, and was run again only because other code changed.
+    observed: tuple[Observation, ...] = ()
+    attested_by: str = ""
+    how: How | None = None
+
+
+class AttemptStarted(BaseFact):
+    kind: Literal["attempt-started"] = "attempt-started"
+    attempt: str
+    task: str
+    task_hash: str
+    visit: str
+    worker: str
+    base: Commit | None = None
+    team: str = ""
+    ticket: str = ""  # The slug of its task document, if it was delegated over the bus.
+    lease: float = 0  # Seconds without a sign of life, after which a delegated attempt expires.
+
+
+class DirectiveSent(BaseFact):
+    kind: Literal["directive-sent"] = "directive-sent"
+    ticket: str
+
+
+class QuestionAsked(BaseFact):
+    kind: Literal["question-asked"] = "question-asked"
+    attempt: str
+    text: str
+
+
+class QuestionAnswered(BaseFact):
+    kind: Literal["question-answered"] = "question-answered"
+    attempt: str
+    question: str
+    text: str
+
+
+class ReviewPolicySet(BaseFact):
+    kind: Literal["review-policy-set"] = "review-policy-set"
+    required: bool = False
+    different_model: bool = False
+    reviewers: tuple[str, ...] = ()
+
+
+class ReviewRequested(BaseFact):
+    kind: Literal["review-requested"] = "review-requested"
+    subject: str  # A document's name or a milestone's id.
+    head: Commit  # The document's blob, or the milestone's commit.
+    reviewer: str
+    team: str
+
+
+class Reviewed(BaseFact):
+    kind: Literal["reviewed"] = "reviewed"
+    subject: str
+    head: Commit
+    reviewer: str
+    approved: bool
+    note: str = ""
+    model: str = ""
+
+
+class Usage(Value):
+    """What an attempt took, on its worker's word. None is unknown, which is not zero."""
+
+    model: str = ""
+    input_tokens: int | None = None  # Cached ones included.
+    output_tokens: int | None = None
+    cost: float | None = None  # US dollars.
+    seconds: float | None = None
+
+
+class AttemptSubmitted(BaseFact):
+    kind: Literal["attempt-submitted"] = "attempt-submitted"
+    attempt: str
+    commit: Commit
+    before_work: bool = False
+    usage: Usage = Field(default_factory=Usage)
+    output: Blob | None = None  # The worker's transcript.
+    note: str = ""  # What hindered the worker, to tell if the work is refused.
+
+
+class AttemptEnded(BaseFact):
+    kind: Literal["attempt-ended"] = "attempt-ended"
+    attempt: str
+    outcome: Outcome
+    detail: str = ""
+    usage: Usage = Field(default_factory=Usage)  # These two are set if it submitted no commit.
+    output: Blob | None = None
+    draft: Blob | None = None  # A document that was refused.
+
+
+class RetriesGranted(BaseFact):
+    kind: Literal["retries-granted"] = "retries-granted"
+    task: str
+
+
+class CodeSaved(BaseFact):
+    """A new integration head. `replaces` holds the operations whose heads it built on."""
+
+    kind: Literal["code-saved"] = "code-saved"
+    commit: Commit
+    tree: str
+    root: Commit  # Its first ancestor, by which a repo is known to be this engagement's.
+    replaces: tuple[str, ...] = ()
+    bundle: Blob | None = None  # The commits that no earlier head or named remote holds, if there are any.
+
+
+class RemoteNamed(BaseFact):
+    """A git remote that holds these commits, so that bundles need not."""
+
+    kind: Literal["remote-named"] = "remote-named"
+    url: str
+    commits: tuple[Commit, ...]
+
+
+class Parked(BaseFact):
+    kind: Literal["parked"] = "parked"
+    next_actions: tuple[str, ...] = ()
+    open_questions: tuple[str, ...] = ()
+    uncommitted: tuple[str, ...] = ()
+
+
+class LossAccepted(BaseFact):
+    """A person chose to go on without events, files or bundles that are missing or corrupt."""
+
+    kind: Literal["loss-accepted"] = "loss-accepted"
+    events: tuple[str, ...]
+
+
+class UnknownFact(BaseFact):
+    """A fact from a later release, which this one carries without reading it."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
+
+
+KnownFact = (
+    Started
+    | Retitled
+    | PlatformChosen
+    | SourceAdded
+    | Revised
+    | Answered
+    | VerdictGiven
+    | Decided
+    | Approved
+    | Rejected
+    | PhaseEntered
+    | ResultRecorded
+    | AttemptStarted
+    | AttemptSubmitted
+    | AttemptEnded
+    | RetriesGranted
+    | CodeSaved
+    | RemoteNamed
+    | Parked
+    | LossAccepted
+    | DirectiveSent
+    | QuestionAsked
+    | QuestionAnswered
+    | ReviewPolicySet
+    | ReviewRequested
+    | Reviewed
+    | Discovered
+    | Provisioned
+    | LessonsRecalled
+)
+Fact = KnownFact | UnknownFact

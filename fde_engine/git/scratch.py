@@ -1,0 +1,33 @@
+"""Folders for one task each, in the cache. Those of a killed process are swept by the next run."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fde_engine.git import worktree
+from fde_engine.git.repo import Repo
+from fde_engine.settings import FOLDERS
+
+CODE = "code"
+
+
+@contextmanager
+def scratch(key: str) -> Iterator[Path]:
+    folder = FOLDERS.user_cache_path / "tasks" / key / f"{os.getpid()}-{os.urandom(4).hex()}"
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def sweep(key: str, repo: Repo | None) -> None:
+    for folder in (FOLDERS.user_cache_path / "tasks" / key).glob("[0-9]*-*"):
+        try:
+            os.kill(int(folder.name.partition("-")[0]), 0)
+        except (ProcessLookupError, PermissionError):
+            if repo:
+                worktree.remove(repo, folder / CODE)
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,112 @@
+"""Approval. The agent can only have the question put: the name and the decision come from the person's reply."""
+
+import json
+import shlex
+from typing import Annotated, Literal
+
+from anyio import from_thread
+from mcp import MCPError
+from mcp.server.elicitation import render_elicitation_schema
+from mcp.server.mcpserver import Context as Client
+from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
+from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS, is_version_at_least
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
+
+from fde_engine.actions import Json
+from fde_engine.actions.approve import approve, reject, shown_for_approval
+from fde_engine.documents.catalog import DOCUMENTS
+from fde_engine.engagement.facts import Gate
+from fde_engine.errors import FdeError
+from fde_engine.mcp.parameters import Slug, invalid_fields
+from fde_engine.mcp.remedies import TOOL_WORDING
+from fde_engine.render.template_names import engagement_names
+from fde_engine.rules import gates
+from fde_engine.rules.platform import platform_warnings
+from fde_engine.session.context import Context
+from fde_engine.session.open import open_to_read
+from fde_engine.text import printable
+
+_KEY = "approval"
+_ASK_AGAIN = "Nothing was recorded. Tell the person, and ask again when they are ready."
+
+
+class Decision(BaseModel):
+    # No defaults for these two, so that a form sent back untouched approves nothing.
+    decision: Literal["approve", "request changes"] = Field(title="Your decision")
+    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] = Field(title="Your name")
+    reason: str = Field("", title="What must change", description="Needed if you request changes.")
+
+
+def request_approval(context: Context, slug: Slug, gate: Gate, client: Client) -> Json | InputRequiredResult:
+    """Ask the person to approve the architecture, the plan or the verification record.
+
+    Their client shows them the document and a form. You cannot approve, or pass on an approval given in chat.
+    `decision` is approved, rejected (with their `reason`), declined or cancelled. The last two record nothing.
+    """
+    context.require_person("approve")
+    if not is_version_at_least(client.protocol_version or "", "2025-06-18"):
+        raise _cannot_ask(context, slug, gate, f"its protocol, {client.protocol_version}, has no elicitation")
+    offered = client.client_capabilities and client.client_capabilities.elicitation
+    if not offered or (offered.form is None and offered.url is not None):
+        raise _cannot_ask(context, slug, gate, "it does not offer elicitation with forms")
+    if client.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS:
+        form, shown = _question(context, slug, gate)
+        try:
+            reply = from_thread.run(client.session.elicit_form, form.message, form.requested_schema, client.request_id)
+        except MCPError as error:
+            raise _cannot_ask(context, slug, gate, error.message) from None
+        return _record(context, slug, gate, reply, shown)
+    # Later protocols have the client repeat the call with the reply. The SDK seals the state to this call's arguments.
+    if client.request_state and isinstance(answer := (client.input_responses or {}).get(_KEY), ElicitResult):
+        return _record(context, slug, gate, answer, json.loads(client.request_state))
+    form, shown = _question(context, slug, gate)
+    return InputRequiredResult(input_requests={_KEY: ElicitRequest(params=form)}, request_state=json.dumps(shown))
+
+
+def _question(context: Context, slug: str, gate: Gate) -> tuple[ElicitRequestFormParams, dict[str, str]]:
+    session = open_to_read(context, slug)
+    review = shown_for_approval(session, gate)
+    if not review.text.strip():
+        hint = "See the `next_step` tool."
+        raise FdeError("unwritten", f"There is nothing to approve: {DOCUMENTS[gate].path} is not written.", hint)
+    message = context.templates.render(
+        "prompts/mcp_approval.md.j2",
+        **engagement_names(context.templates, session.engagement, TOOL_WORDING),
+        gate=gate,
+        review=review,
+        wanted=(),  # Users' own copies of the template may still loop over this.
+        warnings=map(TOOL_WORDING.notice, platform_warnings(session.engagement)),
+        blockers=[
+            TOOL_WORDING.blocker(b)
+            for b in gates.blockers(session.engagement)
+            if not (b.subject == gate and "approv" in b.code)
+        ],
+    )
+    form = ElicitRequestFormParams(message=printable(message), requested_schema=render_elicitation_schema(Decision))
+    return form, review.covers
+
+
+def _record(context: Context, slug: str, gate: Gate, reply: ElicitResult, shown: dict[str, str]) -> Json:
+    if reply.action != "accept":
+        context.warn(_ASK_AGAIN)
+        return {"gate": gate, "decision": "declined" if reply.action == "decline" else "cancelled"}
+    try:
+        said = Decision.model_validate(reply.content or {})
+    except ValidationError as error:
+        raise FdeError("bad-reply", f"The form was not filled in. {invalid_fields(error)}", _ASK_AGAIN) from None
+    if said.decision == "request changes":
+        if not said.reason.strip():
+            raise FdeError("bad-reply", "The person requested changes, but did not say which.", _ASK_AGAIN)
+        reject(context, slug, gate, said.name, said.reason)
+        return {"gate": gate, "decision": "rejected", "by": said.name, "reason": said.reason}
+    context.how = "elicited"
+    granted = approve(context, slug, gate, said.name, said.reason, shown)
+    remaining = [TOOL_WORDING.blocker_json(blocker) for blocker in granted.blockers]
+    approval = granted.approval
+    return {"gate": gate, "decision": "approved", "by": approval.by, "note": approval.note, "blockers": remaining}
+
+
+def _cannot_ask(context: Context, slug: str, gate: Gate, cause: str) -> FdeError:
+    command = f"fde-engine approve {slug} {gate} --by NAME --store {shlex.quote(context.store.name)}"
+    hint = f"Nothing was recorded. The person can read it, then run `{command}` in a terminal."
+    return FdeError("no-elicitation", f"This client cannot ask the person for an approval: {cause}.", hint)

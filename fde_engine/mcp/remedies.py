@@ -1,0 +1,56 @@
+"""Each action in terms of the tools, for an agent that has no shell."""
+
+from fde_engine.remedies import Action, ActionKind
+from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.render.wording import Wording
+from fde_engine.rules.blockers import Blocker
+
+_VERDICT_PARAMETERS = {"validated": "validates", "killed": "kills", "parked": "parks"}
+
+_SENTENCES: dict[ActionKind, str] = {
+    "edit": "Save {subject} with the `write_document` tool.",
+    "reread": "Nothing was recorded. Request approval again.",
+    "answer": "Call the `answer` tool with topic {subject}.",
+    "answer-or-park": "Call the `answer` tool with topic {subject}, or park it by setting `park` in that call.",
+    "give-verdict": "Call the `answer` tool with topic {subject} and validates [{subject}] (or kills, or parks).",
+    "confirm-verdict": "If the client agrees, call the `answer` tool with topic {subject} and {verdict} [{subject}].",
+    "answer-worker": "Call the `answer` tool with topic {subject}.",
+    "approve": "Call the `request_approval` tool with gate {subject}.",
+    "advance": "Call the `advance` tool with {subject}.",
+    "settle": "Settle it with the `advance` tool, giving a reason.",
+    "next": "See the `next_step` tool.",
+    "status": "See the `next_step` tool.",
+    "log": "See the document `history`.",
+    "list": "See what is there with the `list_engagements` tool.",
+    "init": "To start it, call the `start` tool.",
+    "start-run": "To start it, call the `start` tool.",
+    "continue": "Continue it with the `resume` tool.",
+    "leave-notes": "Say what comes next in `next_actions`.",
+    "allow-secrets": "If it is no secret, a person can store it from a terminal, with --unsafe-allow-secrets.",
+    "upgrade": "Ask the person to upgrade fde-engine on the server's machine.",
+    "name-repo": "",  # The tools have no code to save.
+}
+_REFERENCES: dict[ActionKind, str] = {"status": "the `next_step` tool", "log": "the document `history`"}
+
+
+class ToolWording(Wording):
+    def action(self, action: Action) -> str:
+        if action.kind not in _SENTENCES:
+            return f"For a person at a terminal: {COMMAND_LINE.action(action)}"
+        return _SENTENCES[action.kind].format(subject=action.subject, verdict=_VERDICT_PARAMETERS.get(action.detail))
+
+    def command(self, action: Action) -> str:
+        return ""
+
+    def reference(self, action: Action) -> str:
+        return _REFERENCES.get(action.kind) or f"{COMMAND_LINE.reference(action)} (for a person at a terminal)"
+
+    def file(self, slug: str, path: str) -> str:
+        return path
+
+    def blocker_json(self, blocker: Blocker) -> dict[str, object]:
+        """No tool waives, so how a blocker could be waived is left out."""
+        return {key: value for key, value in super().blocker_json(blocker).items() if key != "waiver"}
+
+
+TOOL_WORDING = ToolWording()

@@ -1,0 +1,51 @@
+"""The next step, for a caller that has only the tools."""
+
+import re
+from pathlib import Path
+
+from fde_engine.actions import Json
+from fde_engine.actions.edit_document import is_writable
+from fde_engine.attempts.instructions import instructions
+from fde_engine.mcp.remedies import TOOL_WORDING
+from fde_engine.render.prompts import Workplace
+from fde_engine.rules.blockers import StepKind
+from fde_engine.rules.next_step import Step, task_step
+from fde_engine.session.session import Session
+
+_TOOLS: dict[StepKind, str] = {
+    "document": "write_document",
+    "resolve": "write_document",
+    "interview": "answer",
+    "question": "answer",
+    "approve": "request_approval",
+    "advance": "advance",
+    "settle": "advance",
+}
+
+
+def describe(session: Session, step: Step) -> Json:
+    engagement = session.engagement
+    if step.kind == "stuck" and step.task and not step.task.is_code:
+        step = task_step(engagement, step.task)  # The workers' attempts are used up, not the caller's.
+    worded = TOOL_WORDING.step(engagement, step)
+    out_of_reach = step.kind == "resolve" and not is_writable(session.state, step.id)
+    tool = None if out_of_reach else _TOOLS.get(step.kind)
+    instructions = session.context.templates.render(
+        "prompts/mcp_step.md.j2", engagement=engagement, step=worded, tool=tool, method=_method(session, step)
+    )
+    return {
+        "kind": step.kind,
+        "id": step.id or None,
+        "summary": worded.summary,
+        "tool": tool,
+        "instructions": instructions,
+    }
+
+
+def _method(session: Session, step: Step) -> str:
+    """What any other agent is told, less how to hand the work back, which the prompt for the bus leaves out too."""
+    if step.kind not in ("document", "interview"):
+        return ""
+    setting = Workplace(Path("the store (use `read_document`)"), Path(f"the document `{step.id}`"), bus=True)
+    text = instructions(session, step, setting)
+    return re.sub(r"(?m)(^    fde-engine .*\n)+\n", "", text, count=1) if step.kind == "interview" else text

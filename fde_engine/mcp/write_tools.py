@@ -1,0 +1,130 @@
+"""The tools that record something. A docstring here is the description that the agent reads."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from fde_engine.actions import Json
+from fde_engine.actions.answer import parse_verdicts, record_reply
+from fde_engine.actions.decide import record_decision
+from fde_engine.actions.edit_document import write_text
+from fde_engine.actions.init import Beginning, add, init
+from fde_engine.actions.park import park_engagement
+from fde_engine.actions.phase import move, stop
+from fde_engine.delegation.collect import answer_question
+from fde_engine.engagement.facts import Answered, SourceAdded, VerdictGiven
+from fde_engine.errors import required
+from fde_engine.intake.questionnaire import Reply
+from fde_engine.mcp.parameters import Slug
+from fde_engine.mcp.remedies import TOOL_WORDING
+from fde_engine.phases import Phase
+from fde_engine.session.context import Context
+
+Material = Annotated[str, Field(description="An idea, or the text of a plan, deck or notes, word for word.")]
+Label = Annotated[str, Field(description="What to call it, such as deck.md or orders.csv. No file is opened.")]
+
+
+def start(
+    context: Context,
+    slug: Slug,
+    text: Material,
+    name: Label = "idea.txt",
+    title: Annotated[str, Field(description="The engagement's name for people.")] = "",
+    platform: Annotated[str, Field(description="What it is built on: fulcra or none. Leave it out if unsure.")] = "",
+) -> Json:
+    """Start an engagement from an idea or a source's text. Add more with `add_source`, then call `next_step`."""
+    added = init(context, slug, Beginning(title, [_as_file(context, name, text)], platform=platform))
+    return {"slug": slug, "phase": "intake", "sources": _sources(added)}
+
+
+def add_source(context: Context, slug: Slug, text: Material, name: Label = "notes.txt") -> Json:
+    """Add source material from the client. Text that the engagement already holds is not added again."""
+    return {"slug": slug, "sources": _sources(add(context, slug, [_as_file(context, name, text)], None))}
+
+
+def write_document(
+    context: Context,
+    slug: Slug,
+    name: Annotated[str, Field(description="brief, topics, architecture, plan or retro; or a path in conflict.")],
+    text: Annotated[str, Field(description="The whole document, in Markdown.")],
+    based_on: Annotated[str, Field(description="The `version` of the text that you edited.")],
+) -> Json:
+    """Save a document, and get the blockers that remain. Call `read_document` first.
+
+    Edits that others made meanwhile are merged in. The result's `version` is then null: read it again before you edit
+    further. With `conflict`, the edits overlap and both stand between markers. An edit makes its approval stale.
+    """
+    written = write_text(context, slug, name, text, based_on)
+    blockers = [TOOL_WORDING.blocker_json(blocker) for blocker in written.blockers]
+    return written._asdict() | {"merged": written.version is None, "blockers": blockers}
+
+
+def answer(
+    context: Context,
+    slug: Slug,
+    topic: Annotated[str, Field(description="Such as T3, tenancy or A1, or a worker's question, such as Q1.")],
+    text: Annotated[str, Field(description="The client's own words, or why the topic must wait.")] = "",
+    asked: Annotated[str, Field(description="The question as you put it, to keep with the answer.")] = "",
+    validates: Annotated[Sequence[str], Field(description="Assumptions that this confirms, such as A1.")] = (),
+    kills: Annotated[Sequence[str], Field(description="Assumptions that this disproves.")] = (),
+    parks: Annotated[Sequence[str], Field(description="Assumptions that a check must test.")] = (),
+    park: Annotated[bool, Field(description="Park the topic: nobody can answer it yet.")] = False,
+) -> Json:
+    """Record what the client said about one topic, and their verdicts on assumptions. Never answer for them."""
+    verdicts = parse_verdicts({"validated": validates, "killed": kills, "parked": parks})
+    if re.fullmatch(r"[Qq]\d+", topic) and not (verdicts or park):
+        return {"question": topic.upper(), "to": answer_question(context, slug, topic.upper(), text)}
+    facts = record_reply(context, slug, Reply(topic, {"" if park else " ".join(asked.split()): text}, verdicts, park))
+    if not facts:
+        context.warn("That is recorded already.")
+    return {
+        "topics": {f.topic: "parked" if f.parked else "answered" for f in facts if isinstance(f, Answered)},
+        "verdicts": {fact.assumption: fact.verdict for fact in facts if isinstance(fact, VerdictGiven)},
+    }
+
+
+def decide(context: Context, slug: Slug, text: Annotated[str, Field(description="What was decided, and why.")]) -> Json:
+    """Record a decision, so that whoever continues knows it. It approves nothing."""
+    record_decision(context, slug, text)
+    return {"slug": slug, "decision": text}
+
+
+def advance(
+    context: Context,
+    slug: Slug,
+    to: Annotated[Literal[Phase, "stop"], Field(description="The next phase, an earlier one, or stop.")],
+    reason: Annotated[str, Field(description="Why. Give it when you go back, stop or settle a dispute.")] = "",
+) -> Json:
+    """Move one phase forward, through its gate, or back to any earlier phase. A refusal lists every blocker.
+
+    `stop` ends the work early and goes to the retro: use it only when the client has decided that.
+    """
+    moved = stop(context, slug, reason) if to == "stop" else move(context, slug, to, reason)
+    return {"slug": slug, "from": moved.source, "phase": moved.phase, "stopped": moved.stopped}
+
+
+def park(
+    context: Context,
+    slug: Slug,
+    next_actions: Annotated[Sequence[str], Field(description="What to do next, most urgent first.")] = (),
+    open_questions: Annotated[Sequence[str], Field(description="What is still to be found out.")] = (),
+) -> Json:
+    """Leave notes for whoever continues, in place of any earlier ones. Call it before you stop."""
+    parked, _, commit = park_engagement(context, slug, next_actions, open_questions, None, "")
+    return {"slug": slug, **parked.model_dump(mode="json", exclude={"kind"}), "commit": commit}
+
+
+def _as_file(context: Context, name: str, text: str) -> Path:
+    """Text that was taken from deck.pdf is no PDF, and must not be read as one."""
+    required(text, "The text")
+    plain = re.sub(r"[^\w .-]", "_", re.split(r"[/\\]", name)[-1])[-60:].strip(". ") or "source"
+    file = context.folder / (plain if re.search(r"(?i)\.(md|txt|csv|tsv|html?)$", plain) else f"{plain}.txt")
+    file.write_bytes(text.encode())
+    return file
+
+
+def _sources(added: list[SourceAdded]) -> list[str]:
+    return [source.text or source.original for source in added]

@@ -1,1 +1,0 @@
-"""The verbs. Each takes a Context, and returns data or raises FdeError."""

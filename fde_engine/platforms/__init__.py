@@ -1,0 +1,1 @@
+"""What a product can be built on. Each platform is one folder here."""

@@ -1,0 +1,1 @@
+"""Building on Fulcra: its primitives, tenancy, data types and data mode."""

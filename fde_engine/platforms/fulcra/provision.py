@@ -1,0 +1,84 @@
+"""`provision`: creating in the Fulcra account what the architecture needs it to have."""
+
+from typing import Literal, NamedTuple
+
+from fde_engine.engagement.facts import Provisioned
+from fde_engine.errors import FdeError
+from fde_engine.fulcra import definitions
+from fde_engine.platforms.fulcra import resources
+from fde_engine.platforms.fulcra.resources import Resource
+from fde_engine.remedies import do
+from fde_engine.rules import approvals
+from fde_engine.rules.blockers import Blocked
+from fde_engine.rules.document_rules import validate
+from fde_engine.session.context import Context
+from fde_engine.session.open import open_to_edit, open_to_read
+from fde_engine.session.session import Session
+
+
+class Provision(NamedTuple):
+    resource: Resource
+    status: Literal["created", "exists", "to create"]
+    id: str | None
+
+
+def provision(context: Context, slug: str, dry_run: bool = False) -> list[Provision]:
+    """The account is asked each time, so a crash before the journal heard of a type cannot make a second."""
+    if dry_run:
+        session = open_to_read(context, slug)
+        found = [(resource, _definition(session, resource).find()) for resource in _approved(session)]
+        return [Provision(resource, "exists" if id else "to create", id) for resource, id in found]
+    done = []
+    with open_to_edit(context, slug, push=True) as session:
+        for resource in _approved(session):
+            definition = _definition(session, resource)
+            existing = definition.find()
+            id = existing or definition.provide()
+            fact = Provisioned(key=resource.key, name=resource.name, id=id, fields=dict(resource.fields))
+            if existing and resource.fields:
+                _extend(context, resource, existing)
+            if session.state.provisioned.get(resource.key) != fact:
+                session.record(fact)
+            done.append(Provision(resource, "exists" if existing else "created", fact.id))
+    return done
+
+
+def _extend(context: Context, resource: Resource, id: str) -> None:
+    """Fulcra drops what does not fit a type without a word, so this is the only warning that there will be."""
+    added, retyped = definitions.add_fields(context.fulcra, id, dict(resource.fields))
+    if added:
+        context.warn(f"{resource.name} gained {', '.join(added)}. Fulcra may drop their values for 5 minutes.")
+    if retyped:
+        context.warn(
+            f"{resource.name} already has {', '.join(retyped)} with another type, which stays. Fulcra may drop records "
+            "that do not fit it. Give the field or the type a new name."
+        )
+
+
+def _approved(session: Session) -> list[Resource]:
+    engagement, hint = session.engagement, do("next", session.slug)
+    if (found := approvals.approval(engagement, "architecture")).status != "current":
+        message = f"Only an approved architecture is provisioned, and this one is {found.describe().rstrip('.')}."
+        raise FdeError("unapproved", message, hint)
+    if unreadable := [b for b in validate(engagement, "architecture") if b.code in _AMBIGUOUS]:
+        raise Blocked("provision", unreadable, "Correct architecture.md, then approve it again.")
+    return resources.wanted(engagement)
+
+
+_AMBIGUOUS = ("grammar", "no-base-type", "untyped-fields", "long-tag")
+
+
+def _definition(session: Session, resource: Resource) -> definitions.Definition:
+    client = session.context.fulcra
+    if resource.base == resources.TAG:
+        return definitions.tag(client, resource.name)
+    # A type is known by this mark, not by its name: the user's own of that name must not get a check's records.
+    mark = f"[fde-engine {session.slug} {resource.key}]"
+    return definitions.custom_type(
+        client,
+        resource.base,
+        resource.name,
+        f"For {session.state.title}. {mark}",
+        lambda row: mark in str(row.get("description")),
+        dict(resource.fields),
+    )

@@ -1,0 +1,1 @@
+"""Text and pages made from an engagement, for people and agents."""

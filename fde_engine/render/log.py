@@ -1,0 +1,113 @@
+"""Each fact as a sentence."""
+
+from typing import assert_never
+
+from fde_engine.engagement import facts as ev
+from fde_engine.engagement.state import State
+from fde_engine.phases import before
+from fde_engine.rules import evidence
+from fde_engine.rules.approvals import HOW_WORDS
+
+_ORIGINS: dict[ev.Origin, str] = {
+    "author": "revised",
+    "engine": "wrote",
+    "outside": "imported an outside edit of",
+    "merge": "merged concurrent edits of",
+}
+
+
+def sentence(state: State, fact: ev.Fact) -> str:
+    match fact:
+        case ev.Started():
+            return f"started the engagement: {fact.title}"
+        case ev.Retitled():
+            return f"changed the title to: {fact.title}"
+        case ev.PlatformChosen():
+            return f"changed the platform to: {fact.platform}"
+        case ev.SourceAdded():
+            return " ".join([f"added the source {fact.original}.", *fact.warnings]).rstrip(".")
+        case ev.Revised():
+            verb = _ORIGINS[fact.origin] if fact.blob else "deleted"
+            return f"{verb} {fact.path}{', with a conflict' if fact.conflict else ''}"
+        case ev.Answered():
+            verb = "parked" if fact.parked else "recorded an answer to"
+            return _joined(f"{verb} {fact.topic} ({fact.question or fact.title})", fact.text)
+        case ev.VerdictGiven():
+            return f"marked {fact.assumption} ({fact.title}) as {fact.verdict}"
+        case ev.Decided():
+            return f"decided: {fact.text}"
+        case ev.Approved():
+            return _joined(f"recorded that {fact.by} approved the {fact.gate} ({HOW_WORDS[fact.how]})", fact.note)
+        case ev.Rejected():
+            return f"recorded that {fact.by} rejected the {fact.gate}: {fact.reason}"
+        case ev.PhaseEntered():
+            return _move(fact)
+        case ev.ResultRecorded():
+            code = f" on {fact.commit[:10]}" if fact.commit else ""
+            text = f"{fact.item} {'passed' if fact.passed else 'failed'}{code} ({evidence.describe(fact)})"
+            return _joined(text, fact.tail if fact.attested_by else fact.command)
+        case ev.AttemptStarted():
+            return f"gave {fact.task} to {fact.worker}, as attempt {fact.attempt}"
+        case ev.AttemptSubmitted():
+            return f"took {fact.commit[:10]} as submitted for {_task(state, fact.attempt)}"
+        case ev.AttemptEnded():
+            return _joined(f"ended the attempt at {_task(state, fact.attempt)}, {fact.outcome}", fact.detail)
+        case ev.RetriesGranted():
+            return f"allowed more attempts at {fact.task}"
+        case ev.CodeSaved():
+            return f"set the integration head to {fact.commit[:10]}"
+        case ev.RemoteNamed():
+            return f"named {fact.url} as holding the code"
+        case ev.Parked():
+            return "\n".join(["parked the engagement", *hand_over(fact)])
+        case ev.LossAccepted():
+            return f"accepted the loss of {', '.join(fact.events)}"
+        case ev.DirectiveSent():
+            return f"sent the directive {fact.ticket}"
+        case ev.QuestionAsked():
+            return f"took a question about {_task(state, fact.attempt)}: {fact.text}"
+        case ev.QuestionAnswered():
+            return f"answered the question about {_task(state, fact.attempt)}: {fact.text}"
+        case ev.ReviewPolicySet():
+            how = ", by a different model" if fact.different_model else ""
+            return f"made review{how} {'part' if fact.required else 'no part'} of the gates"
+        case ev.ReviewRequested():
+            return f"asked {fact.reviewer} to review {fact.subject} at {fact.head[:10]}"
+        case ev.Reviewed():
+            verb = "approved" if fact.approved else "asked for changes to"
+            return _joined(f"recorded that {fact.reviewer} {verb} {fact.subject} at {fact.head[:10]}", fact.note)
+        case ev.Discovered():
+            active = sum(bool(found.records) for found in fact.types)
+            return f"found {len(fact.types)} data type(s) in the account, {active} with data in {fact.days} day(s)"
+        case ev.Provisioned():
+            return f"provisioned {fact.name} as {fact.id}"
+        case ev.LessonsRecalled():
+            return "\n".join(["recalled from the playbook:", *(lesson.title for lesson in fact.lessons)])
+        case ev.UnknownFact():
+            return f"recorded something that only a newer fde-engine can show ({fact.kind})"
+        case _:
+            assert_never(fact)
+
+
+def hand_over(parked: ev.Parked) -> list[str]:
+    lines = [f"Next: {action}" for action in parked.next_actions]
+    lines += [f"Open question: {question}" for question in parked.open_questions]
+    return lines + [f"Uncommitted, so not saved: {', '.join(parked.uncommitted)}"] * bool(parked.uncommitted)
+
+
+def _move(move: ev.PhaseEntered) -> str:
+    verb = "stopped the engagement, moving" if move.stopped else "moved"
+    back = " back" if before(move.phase, move.source) else ""
+    how = " (made outside, ungated)" if move.ungated else " (settling a contest)" if len(move.leaves) > 1 else ""
+    lines = [_joined(f"{verb}{back} from {move.source} to {move.phase}{how}", move.reason)]
+    lines += [f"failing then: {failure}" for failure in move.failures]
+    lines += [f"waived by {move.waived_by}, because {move.waiver}: {message}" for message in move.waived.values()]
+    return "\n".join(lines)
+
+
+def _task(state: State, attempt: str) -> str:
+    return state.attempts[attempt].started.task if attempt in state.attempts else attempt
+
+
+def _joined(text: str, detail: str) -> str:
+    return f"{text}: {detail}" if detail else text

@@ -1,0 +1,41 @@
+"""The engine's block in a file that it shares with the user. All around the block is the user's."""
+
+import re
+
+from fde_engine.hashing import digest
+
+PLACE = "<!-- fde-engine:block -->\n"  # Where the block stands in the user's part.
+_END = "<!-- fde-engine:end -->\n"
+_BLOCK = re.compile(
+    r"(?P<lead>^Data mode:[^\n]*\n\s*)?^<!-- fde-engine:begin (?P<sum>\w*)[^\n]*\n"
+    r"(?P<text>.*?)^<!-- fde-engine:end -->[ \t]*\n?",
+    re.M | re.S,
+)
+
+
+def with_block(own: str, text: str, lead: str = "") -> str:
+    """The user's part with the engine's text in place, under a `lead` line that must open the file."""
+    begin = f"<!-- fde-engine:begin {_sum(lead + text)} (rewritten by the engine: write outside the markers) -->\n"
+    above, place, below = own.partition(PLACE)
+    if not place:
+        above, below = "", f"\n{own}" if own else ""
+    block = (f"{lead}\n\n" if lead else "") + begin + text + _END
+    return block + above + below if lead else above + block + below
+
+
+def without_block(text: str) -> str:
+    """The user's part. It is the same for any text that the engine may have put in the block."""
+    match = _BLOCK.search(text)
+    if match:
+        above, below = text[: match.start()], text[match.end() :]
+        text = above + PLACE + below if above.strip() else below.lstrip("\n")
+    return text if text.strip() else ""
+
+
+def block_was_edited(data: bytes) -> bool:
+    match = _BLOCK.search(data.decode("utf-8-sig", "replace").replace("\r", ""))
+    return match is not None and match["sum"] != _sum((match["lead"] or "") + match["text"])
+
+
+def _sum(text: str) -> str:
+    return digest("".join(text.split()))[:8]

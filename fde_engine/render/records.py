@@ -1,0 +1,27 @@
+"""The documents that the engine writes: findings, the verification record and the build log."""
+
+from fde_engine.documents.catalog import DOCUMENTS, Document
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.render import markers
+from fde_engine.render.template_names import engagement_names
+from fde_engine.render.templates import Templates
+from fde_engine.rules.platform import data_mode
+
+RECORDS = {document.path: document for document in DOCUMENTS.values() if not document.letters}
+
+
+def exists(engagement: Engagement, document: Document) -> bool:
+    state = engagement.state
+    if document.letters or state.blob(document.path):
+        return state.blob(document.path) is not None
+    if document.name == "findings":
+        return bool(state.answers or state.verdicts or state.decisions)
+    if document.name == "log" and state.provisioned:
+        return True
+    return any(visit.fact.phase == document.phase for visit in state.history)
+
+
+def render(templates: Templates, engagement: Engagement, document: Document, own: str) -> str:
+    text = templates.render(f"records/{document.name}.md.j2", **engagement_names(templates, engagement))
+    lead = f"Data mode: {data_mode(engagement)}" if document.name == "verification" else ""
+    return markers.with_block(own, text, lead)

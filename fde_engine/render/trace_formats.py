@@ -1,0 +1,65 @@
+"""A trace as text, as a coverage table and as a Mermaid chart."""
+
+import re
+from typing import NamedTuple
+
+from fde_engine.rules.trace import ORDER, Node, Trace
+from fde_engine.text import one_line
+
+_FILLS = {"good": "#d9f2e1", "bad": "#fbdcdc", "doubtful": "#fdf0cd"}
+_TONES = {
+    **dict.fromkeys(("passed", "validated"), "good"),
+    **dict.fromkeys(("failed", "killed"), "bad"),
+    **dict.fromkeys(("stale", "outdated", "parked", "no verdict"), "doubtful"),
+}
+
+
+class Coverage(NamedTuple):
+    need: Node
+    serves: list[Node]
+    checks: list[Node]
+    milestones: list[Node]
+    commits: list[Node]
+
+
+def tone(status: str) -> str:
+    return _TONES.get(status, "")
+
+
+def coverage(trace: Trace) -> list[Coverage]:
+    found = []
+    for need in trace.of_kind("need"):
+        serves, milestones = trace.before(need.id, *ORDER), trace.after(need.id, "milestone")
+        commits = [commit for milestone in milestones for commit in trace.after(milestone.id, "commit")]
+        found.append(Coverage(need, serves, trace.after(need.id, "check"), milestones, list(dict.fromkeys(commits))))
+    return found
+
+
+def listed(nodes: list[Node]) -> str:
+    return ", ".join(f"{node.id} {node.status}".strip() for node in nodes) or "-"
+
+
+def text(trace: Trace, subject: str) -> str:
+    """One node a line, earliest first, each with what it rests on."""
+    lines = []
+    for node in trace.nodes.values():
+        status = node.detail if node.kind in ("check", "milestone") else node.status
+        origins = ", ".join(origin.id for origin in trace.before(node.id, *ORDER))
+        notes = [node.title and f": {node.title}", status and f" [{status}]", origins and f" <- {origins}"]
+        lines.append(f"{'*' if node.id == subject else ' '} {node.kind:10} {node.id}{''.join(notes)}")
+        if node.kind == "answer" and node.detail:
+            lines.append(f'{"":13}"{one_line(node.detail)}"')
+    return "\n".join(lines)
+
+
+def mermaid(trace: Trace) -> str:
+    """Every character that Mermaid or HTML could act on is written as an entity code."""
+    names = {id: f"n{number}" for number, id in enumerate(trace.nodes)}
+    lines = ["flowchart LR"]
+    for id, node in trace.nodes.items():
+        title = node.title if len(node.title) <= 60 else f"{node.title[:59]}…"
+        label = f"{id}{f': {title}' if title else ''}{f' ({node.status})' if node.status else ''}"
+        inert = re.sub(r"[^\w .,:()…-]|_", lambda match: f"#{ord(match[0])};", label)
+        lines.append(f'  {names[id]}["{inert}"]{f":::{tone(node.status)}" if tone(node.status) else ""}')
+    lines += [f"  {names[first]} --> {names[later]}" for first, later in trace.links]
+    return "\n".join(lines + [f"  classDef {name} fill:{fill},color:#111" for name, fill in _FILLS.items()])

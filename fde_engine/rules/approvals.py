@@ -1,0 +1,97 @@
+"""What each approval covers, and whether it still holds."""
+
+from typing import Literal, NamedTuple
+
+from fde_engine.documents.catalog import AUTHORED
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import Approved, Gate, How, Rejected
+from fde_engine.engagement.state import Entry
+from fde_engine.hashing import digest
+from fde_engine.phases import Phase
+from fde_engine.rules import evidence
+from fde_engine.rules.platform import data_mode
+
+GATE_PHASES: dict[Gate, Phase] = {"architecture": "architecture", "plan": "plan", "verification": "prototype"}
+HOW_WORDS: dict[How, str] = {
+    "terminal": "at a terminal",
+    "elicited": "asked through an MCP client",
+    "relayed": "relayed",
+}
+
+
+class Approval(NamedTuple):
+    gate: Gate
+    status: Literal["current", "stale", "rejected", "missing"]
+    ruling: Entry[Approved | Rejected] | None = None
+    changed: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        if self.ruling is None:
+            return "not approved"
+        fact = self.ruling.fact
+        if isinstance(fact, Rejected):
+            revised = "" if self.status == "rejected" else " (revised since, and not yet approved)"
+            return f"rejected by {fact.by}: {fact.reason}{revised}"
+        how = f"relayed by {self.ruling.actor}" if fact.how == "relayed" else HOW_WORDS[fact.how]
+        text = f"approved by {fact.by} ({how}, {self.ruling.at})"
+        if fact.note:
+            text += f', noting "{fact.note}"'
+        if self.changed:
+            text += f", but the {' and the '.join(self.changed)} changed since"
+        return text
+
+
+def covers(engagement: Engagement, gate: Gate) -> dict[str, str]:
+    """The hashes that an approval given now would hold, by the name of what they hash.
+
+    These names are stored in every approval, so they must stay as they are, although they also serve in sentences.
+    """
+    text = engagement.text_hash
+    match gate:
+        case "architecture":
+            verdicts = {id: entry.fact.verdict for id, entry in engagement.state.verdicts.items()}
+            return {
+                "architecture": text("architecture"),
+                "brief": text("brief"),
+                "verdicts on assumptions": digest(verdicts),
+            }
+        case "plan":
+            return {"plan": text("plan"), "architecture": text("architecture")}
+        case "verification":
+            if left := engagement.state.prototype_exit:
+                return left.verified
+            checks = evidence.checks(engagement)
+            return {
+                "checks": digest({check.item.id: engagement.item_hash(check.item) for check in checks}),
+                "outcomes": digest({check.item.id: check.status for check in checks}),
+                "data mode": data_mode(engagement),
+            }
+
+
+def approval(engagement: Engagement, gate: Gate) -> Approval:
+    ruling = engagement.state.rulings.get(gate)
+    if ruling is None:
+        return Approval(gate, "missing")
+    now = covers(engagement, gate)
+    differing = [name for name in now if ruling.fact.covers.get(name) != now[name]]
+    changed = tuple(name for name in differing if not _was_only_reformatted(engagement, ruling, name))
+    if isinstance(ruling.fact, Rejected):
+        return Approval(gate, "missing" if changed else "rejected", ruling)
+    return Approval(gate, "stale" if changed else "current", ruling, changed)
+
+
+def _was_only_reformatted(engagement: Engagement, ruling: Entry[Approved | Rejected], name: str) -> bool:
+    if name not in AUTHORED:
+        return False
+    then = engagement.with_versions(ruling.documents, name)
+    return then.text_hash(name) == ruling.fact.covers.get(name) and engagement.says_the_same(then, name)
+
+
+def approvals(engagement: Engagement) -> list[Approval]:
+    """The approvals of the phases reached so far."""
+    return [approval(engagement, gate) for gate, phase in GATE_PHASES.items() if engagement.reached(phase)]
+
+
+def lapses(engagement: Engagement) -> list[str]:
+    """A sentence for each approval that has gone stale."""
+    return [f"The {found.gate} was {found.describe()}." for found in approvals(engagement) if found.status == "stale"]

@@ -1,0 +1,146 @@
+"""Where each check and milestone stands, judged only by the results that the engine recorded."""
+
+import re
+from graphlib import CycleError, TopologicalSorter
+from heapq import heappop, heappush
+from typing import Literal, NamedTuple
+
+from fde_engine.documents.items import Item, id_order
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import PhaseEntered, ResultRecorded
+from fde_engine.engagement.state import Entry
+
+Status = Literal["passed", "failed", "outdated", "stale", "pending"]
+
+STATUS_WORDS: dict[Status, str] = {
+    "passed": "passed",
+    "failed": "failed",
+    "outdated": "passed on earlier code only",
+    "stale": "has changed since it was last run",
+    "pending": "has no result yet",
+}
+
+
+class Standing(NamedTuple):
+    item: Item
+    status: Status
+    result: Entry[ResultRecorded] | None = None
+    flagged: bool = False  # Its Accept command passed before any work was done.
+    changed: tuple[str, ...] = ()  # The items whose edits made it stale.
+
+    def describe(self) -> str:
+        if self.changed:
+            return f"is stale: {' and '.join(self.changed)} changed since it was last run"
+        return STATUS_WORDS[self.status]
+
+
+def standing(engagement: Engagement, item: Item) -> Standing:
+    """Where a check or milestone stands. It has passed only if the engine holds a pass for it as it is now written,
+    on the code that there is now."""
+    recorded = engagement.state.results.get(item.id, [])
+    if not recorded:
+        return Standing(item, "pending")
+    as_written = [entry for entry in recorded if entry.fact.item_hash == engagement.item_hash(item)]
+    if not as_written:
+        then, now = recorded[-1].fact.covers, engagement.covers(item)
+        return Standing(item, "stale", changed=tuple(id for id in now if id in then and then[id] != now[id]))
+
+    # The latest result on today's code decides. Failing that, one on older code, or on a refused attempt, is shown.
+    on_accepted_code = [entry for entry in as_written if entry.fact.landed]
+    on_current_code = [entry for entry in on_accepted_code if _is_current(engagement, item, entry.fact)]
+    latest = (on_current_code or on_accepted_code or as_written)[-1]
+    if not latest.fact.passed:
+        return Standing(item, "failed", latest)
+
+    # While two machines' code has diverged, no pass is a pass of the whole.
+    is_diverged = len(engagement.state.heads) > 1 and not _left_prototype(engagement, item)
+    flagged = any(entry.fact.before_work for entry in on_accepted_code)
+    return Standing(item, "passed" if on_current_code and not is_diverged else "outdated", latest, flagged)
+
+
+def _is_current(engagement: Engagement, item: Item, result: ResultRecorded) -> bool:
+    """Checks judge the prototype, so what the build commits afterwards does not outdate them. A failure counts."""
+    if result.tree == engagement.tree:
+        return True
+    left = _left_prototype(engagement, item)
+    return left is not None and (result.tree == left.tree or not result.passed)
+
+
+def _left_prototype(engagement: Engagement, item: Item) -> PhaseEntered | None:
+    """For a check, the move that ended the prototype, if the engagement is beyond it."""
+    return engagement.state.prototype_exit if item.noun == "check" else None
+
+
+def checks(engagement: Engagement) -> list[Standing]:
+    return [standing(engagement, check) for check in engagement.items("V")]
+
+
+def milestones(engagement: Engagement) -> list[Standing]:
+    """The milestones in build order, or as they are written if they form a cycle."""
+    try:
+        ordered = build_order(engagement)
+    except CycleError:
+        ordered = engagement.items("M")
+    return [standing(engagement, milestone) for milestone in ordered]
+
+
+def build_order(engagement: Engagement) -> list[Item]:
+    known = {milestone.id: milestone for milestone in engagement.items("M")}
+    sorter = TopologicalSorter({id: known.keys() & set(known[id].after) for id in known})
+    sorter.prepare()
+    ordered: list[Item] = []
+    ready: list[tuple[object, str]] = []
+    while sorter.is_active():
+        for id in sorter.get_ready():
+            heappush(ready, (id_order(id), id))
+        ordered.append(known[heappop(ready)[1]])
+        sorter.done(ordered[-1].id)
+    return ordered
+
+
+def has_ever_passed(engagement: Engagement, id: str) -> bool:
+    return any(entry.fact.passed for entry in engagement.state.results.get(id, []))
+
+
+def has_landed_result(engagement: Engagement, id: str) -> bool:
+    """Whether the item was ever run on accepted code, rather than only on attempts that were refused."""
+    return any(entry.fact.landed for entry in engagement.state.results.get(id, []))
+
+
+def built_commit(engagement: Engagement, id: str) -> str | None:
+    """The commit that built a milestone as it is now written. Later commits on which it was run again do not count."""
+    item = engagement.by_id.get(id)
+    if item is None or item.noun != "milestone":
+        return None
+    for entry in reversed(engagement.state.results.get(id, [])):
+        if entry.fact.passed and not entry.fact.rerun and entry.fact.item_hash == engagement.item_hash(item):
+            return entry.fact.commit
+    return None
+
+
+def real_data_results(engagement: Engagement) -> list[ResultRecorded]:
+    """The results of the real-data checks that stand as passed."""
+    passed = (check for check in checks(engagement) if check.item.kind == "real-data" and check.status == "passed")
+    return [check.result.fact for check in passed if check.result]
+
+
+def describe(result: ResultRecorded) -> str:
+    """How a result came about, in a few words."""
+    if result.attested_by:
+        return f"manual check, attested by {result.attested_by}"
+    if result.exit_code == 0 and not (result.passed or result.timed_out):
+        return "exit 0, but it ran no test"
+    return f"timed out after {result.seconds:.0f} s" if result.timed_out else f"exit {result.exit_code}"
+
+
+# How unittest, node --test, cargo, mocha, RSpec and Jest say how many tests they ran.
+_COUNT = re.compile(
+    r"^(?:Ran (\d+) tests? in |[#ℹ] tests (\d+)$|running (\d+) tests?$| +(\d+) passing \(|(\d+) examples?, \d+ failure"
+    r"|No tests found, exiting with code (0))",
+    re.M,
+)
+
+
+def ran_no_test(output: str) -> bool:
+    counts = [int("".join(groups)) for groups in _COUNT.findall(output)]
+    return bool(counts) and not any(counts)

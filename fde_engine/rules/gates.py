@@ -1,0 +1,197 @@
+"""What stands between an engagement and its next phase, in the order in which to clear it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+
+from fde_engine.documents.items import Item
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import Gate
+from fde_engine.engagement.tasks import Task
+from fde_engine.phases import PHASES, Phase
+from fde_engine.remedies import Action, Remedy, do
+from fde_engine.rules import evidence, reviews, waivers
+from fde_engine.rules.approvals import approval
+from fde_engine.rules.blockers import Blocker, StepKind
+from fde_engine.rules.document_rules import validate
+from fde_engine.rules.evidence import Standing
+from fde_engine.rules.platform import platforms_in_use
+
+Rule = Callable[[Engagement], Iterable[Blocker]]
+
+
+def blockers(engagement: Engagement) -> list[Blocker]:
+    return list(_blockers(engagement))
+
+
+@lru_cache(maxsize=2)  # An Engagement never changes, and one command asks many times.
+def _blockers(engagement: Engagement) -> tuple[Blocker, ...]:
+    found = lasting_blockers(engagement)
+    for rule in (*_ON_LEAVING.get(engagement.phase, ()), *_LASTING.get(engagement.phase, ())):
+        found += rule(engagement)
+    return tuple(found)
+
+
+def lasting_blockers(engagement: Engagement) -> list[Blocker]:
+    """What stops work as well as forward moves: a doubtful journal, or an earlier phase's gate come undone."""
+    found = list(_integrity(engagement))
+    if engagement.phase == "retro":
+        return found
+    for phase in PHASES[: PHASES.index(engagement.phase)]:
+        waived = waivers.keys_in_force(engagement, phase)
+        for rule in _LASTING.get(phase, ()):
+            found += [blocker for blocker in rule(engagement) if blocker.key not in waived]
+    return found
+
+
+def is_complete(engagement: Engagement) -> bool:
+    return engagement.phase == "retro" and not blockers(engagement)
+
+
+def repair_remedy(engagement: Engagement) -> Remedy:
+    """What to do about a journal that cannot be read whole."""
+    action = Action("upgrade" if engagement.local.needs_upgrade else "doctor", engagement.slug)
+    return Remedy("Nothing can be decided until the journal reads whole.", action)
+
+
+def _integrity(engagement: Engagement) -> Iterator[Blocker]:
+    slug, state = engagement.slug, engagement.state
+    for fault in engagement.local.faults:
+        yield Blocker("incomplete", fault, repair_remedy(engagement), "repair", waiver="never")
+    if state.contested:
+        moves = " and ".join(f"to {tip.fact.phase} ({tip.actor})" for tip in state.visits.tips.values())
+        message = f"Moves made at the same time disagree: {moves}."
+        yield Blocker("contested", message, do("settle", slug), "settle", waiver="never")
+    for path in state.conflicts():
+        remedy = Remedy("Keep what is right of each.", Action("edit", slug, path))
+        yield Blocker("conflict", f"{path} holds two edits that overlap.", remedy, "resolve", path, "never", path=path)
+
+
+def _written(name: str) -> Rule:
+    """The document meets its rules, and then has any review that it needs."""
+
+    def rule(engagement: Engagement) -> Iterable[Blocker]:
+        return validate(engagement, name) or reviews.blockers(engagement, Task.from_id(name))
+
+    return rule
+
+
+def _approved(gate: Gate) -> Rule:
+    def rule(engagement: Engagement) -> Iterator[Blocker]:
+        found = approval(engagement, gate)
+        if found.status == "current":
+            return
+        code = "unapproved" if found.status == "missing" else f"approval-{found.status}"
+        message = f"The {gate} {'was' if found.ruling else 'is'} {found.describe().rstrip('.')}."
+        approve = Action("approve", engagement.slug, gate)
+        # The engine writes the verification record, so no author can revise one that was rejected.
+        if found.status == "rejected" and gate != "verification":
+            yield Blocker(code, message, Remedy("Revise it first.", approve), "document", gate, "never")
+        else:
+            yield Blocker(code, message, Remedy("Review it first.", approve), "approve", gate, "never")
+
+    return rule
+
+
+def _interview_is_finished(engagement: Engagement) -> Iterator[Blocker]:
+    for topic in engagement.items("T"):
+        if topic.is_required and not engagement.is_answered(topic):
+            message = f"The {'follow-up' if topic.follows else 'P1 topic'} {topic.id} ({topic.title}) is open."
+            remedy = do("answer-or-park", engagement.slug, topic.id)
+            yield Blocker("open-topic", message, remedy, "interview", topic.id, item=topic.id)
+    for assumption in engagement.items("A"):
+        if not engagement.is_settled(assumption):
+            yield _open_assumption(engagement, assumption)
+
+
+def _open_assumption(engagement: Engagement, assumption: Item) -> Blocker:
+    id = assumption.id
+    lacks = "was reworded after its verdict" if engagement.verdict(id) else "has no verdict"
+    remedy = do("give-verdict", engagement.slug, id)
+    if topic := engagement.proposal(id):
+        advice = f'{topic.proposal.title()} is proposed, from "{topic.quote}".'
+        remedy = Remedy(advice, Action("confirm-verdict", engagement.slug, id, topic.proposal))
+    message = f"The assumption {id} ({assumption.title}) {lacks}."
+    return Blocker("open-assumption", message, remedy, "interview", id, item=id)
+
+
+def _checks_passed(engagement: Engagement) -> list[Blocker]:
+    checks = evidence.checks(engagement)
+    if not checks:
+        remedy = Remedy("Add checks to plan.md and approve it again.")
+        return [Blocker("no-checks", "The plan has no checks, so nothing is verified.", remedy, "waive", "plan")]
+    has_prototype = any(evidence.has_landed_result(engagement, check.item.id) for check in checks)
+    found = [
+        _unproven(engagement, check, _step_for_check(engagement, check, has_prototype))
+        for check in checks
+        if check.status != "passed"
+    ]
+    return _in_order(found, "verify", "prototype", "attest")
+
+
+def _step_for_check(engagement: Engagement, check: Standing, has_prototype: bool) -> StepKind:
+    """A check that has not been tried on the present prototype only needs running. Otherwise it needs code."""
+    if check.item.manual:
+        return "attest"
+    if not has_prototype:
+        return "prototype"
+    if check.result is None:
+        return "verify"
+    result = check.result.fact
+    failed_an_attempt = check.status == "failed" and not result.landed
+    return "prototype" if failed_an_attempt or result.tree == engagement.tree else "verify"
+
+
+def _platforms_are_satisfied(engagement: Engagement) -> Iterator[Blocker]:
+    for platform in platforms_in_use(engagement):
+        yield from platform.prototype_blockers(engagement)
+
+
+def _milestones_passed(engagement: Engagement) -> list[Blocker]:
+    milestones = evidence.milestones(engagement)
+    if not milestones:
+        remedy = Remedy("Add milestones to plan.md and approve it again.")
+        return [Blocker("no-milestones", "The plan has no milestones, so nothing is built.", remedy, "waive", "plan")]
+    unproven: list[Blocker] = []
+    unreviewed: list[Blocker] = []
+    for milestone in milestones:
+        if milestone.status == "passed":
+            unreviewed += reviews.blockers(engagement, Task.from_id(milestone.item.id))
+        else:
+            step: StepKind = "verify" if milestone.status == "outdated" else "milestone"
+            unproven.append(_unproven(engagement, milestone, step))
+    return _in_order(unproven, "verify", "milestone") + _in_order(unreviewed, "milestone", "review", "collect")
+
+
+def _unproven(engagement: Engagement, standing: Standing, step: StepKind) -> Blocker:
+    item, slug = standing.item, engagement.slug
+    message = f"{item.id} ({item.title}) {standing.describe()}"
+    if standing.status == "failed" and standing.result:
+        message += f" ({evidence.describe(standing.result.fact)})"
+    if step == "attest":
+        remedy = Remedy("A person must do it, and then sign it off.", Action("attest", slug, item.id))
+    elif step == "verify":
+        remedy = do("verify", slug, item.id)
+    else:
+        remedy = Remedy("Commit code that passes it.", Action("verify", slug, item.id))
+    return Blocker(standing.status, f"{message}.", remedy, step, item.id, "named", item.id, engagement.item_hash(item))
+
+
+def _in_order(found: list[Blocker], *steps: StepKind) -> list[Blocker]:
+    return sorted(found, key=lambda blocker: steps.index(blocker.step))
+
+
+# Checked only while the engagement is in the phase.
+_ON_LEAVING: dict[Phase, tuple[Rule, ...]] = {
+    "interview": (_written("topics"), _interview_is_finished),
+    "prototype": (_checks_passed, _platforms_are_satisfied),
+    "build": (_milestones_passed,),
+    "retro": (_written("retro"),),
+}
+
+# Checked in the phase and in every later one, so that a later edit cannot slip past a gate.
+_LASTING: dict[Phase, tuple[Rule, ...]] = {
+    "intake": (_written("brief"),),
+    "architecture": (_written("architecture"), _approved("architecture")),
+    "plan": (_written("plan"), _approved("plan")),
+    "prototype": (_approved("verification"),),
+}

@@ -1,0 +1,34 @@
+"""The tasks that an engagement has, and the items that each must pass."""
+
+from fde_engine.documents.catalog import AUTHORED
+from fde_engine.documents.items import Item
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.tasks import PROTOTYPE, Task
+from fde_engine.errors import FdeError
+from fde_engine.rules.evidence import standing
+
+
+def all_tasks(engagement: Engagement) -> list[Task]:
+    ids = [*AUTHORED, PROTOTYPE.id, *(milestone.id for milestone in engagement.items("M"))]
+    return [Task.from_id(id) for id in ids]
+
+
+def task_named(engagement: Engagement, typed: str) -> Task:
+    """The task that someone typed, in any case. A check stands for the prototype."""
+    tasks = {task.id.lower(): task for task in all_tasks(engagement)}
+    checks = {check.id.lower(): PROTOTYPE for check in engagement.items("V")}
+    if task := (checks | tasks).get(typed.lower()):
+        return task
+    known = ", ".join(task.id for task in tasks.values())
+    raise FdeError("unknown-item", f"There is no task '{typed}'.", f"Use one of {known}.")
+
+
+def own_items(engagement: Engagement, task: Task) -> list[Item]:
+    """The items whose commands a task exists to pass: the prototype's checks, or the one milestone."""
+    if task == PROTOTYPE:
+        return [check for check in engagement.items("V") if check.command]
+    return [milestone for milestone in engagement.items("M") if milestone.id == task.id and milestone.command]
+
+
+def unproven_items(engagement: Engagement, task: Task) -> list[Item]:
+    return [item for item in own_items(engagement, task) if standing(engagement, item).status != "passed"]

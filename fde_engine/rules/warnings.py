@@ -1,0 +1,58 @@
+"""What a reader must be told although it may block nothing: failures and warnings."""
+
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.remedies import Action, Notice, Remedy
+from fde_engine.rules import approvals, evidence
+from fde_engine.rules.platform import platform_warnings
+from fde_engine.rules.retries import failed_attempts, last_failure
+from fde_engine.rules.tasks import all_tasks, unproven_items
+
+OFFLINE = "The store is unreachable. This comes from this machine's cache, and may be out of date."
+VACUOUS = "passed before any work was done, so it may prove nothing"
+
+
+def current_failures(engagement: Engagement) -> list[str]:
+    """The checks, milestones and attempts that are failing now. Each line starts with the id."""
+    found = []
+    for standing in evidence.checks(engagement) + evidence.milestones(engagement):
+        if standing.status == "failed" and standing.result:
+            item, result = standing.item, standing.result.fact
+            tail = f": {last_words(result.tail)}" if result.tail.strip() else ""
+            found.append(f"{item.id} ({item.title}) failed, {evidence.describe(result)}{tail}")
+    for task in all_tasks(engagement):
+        attempt = last_failure(engagement, task)
+        if attempt is None or attempt.ended is None:
+            continue
+        if task.is_code and not unproven_items(engagement, task):
+            continue  # The code has since been written by hand.
+        cause = attempt.ended.detail.strip().split("\n")[0]
+        found.append(f"{task}: {len(failed_attempts(engagement, task))} failed attempt(s). The last: {cause}")
+    return found
+
+
+def all_warnings(engagement: Engagement) -> list[Notice]:
+    state, found = engagement.state, []
+    if engagement.local.offline:
+        found.append(Notice(OFFLINE))
+    for milestone in evidence.milestones(engagement):
+        if milestone.flagged:
+            found.append(Notice(f"The Accept command of {milestone.item.id} {VACUOUS}."))
+    if state.lost:
+        found.append(Notice(f"{len(state.lost)} part(s) of the journal were lost, and the work went on without them."))
+    if engagement.reached("architecture"):
+        unsettled = [item for item in engagement.items("A") if not engagement.is_settled(item)]
+        found += [Notice(f"{item.id} ({item.title}) has no verdict for its present wording.") for item in unsettled]
+    if engagement.phase == "retro":  # Until then a stale approval is a blocker.
+        found += map(Notice, approvals.lapses(engagement))
+    if len(state.heads) > 1:
+        remedy = Remedy("The next run merges it and verifies it again.", Action("continue", engagement.slug))
+        found.append(Notice("Work accepted on two machines diverged.", remedy))
+    if ungated := dict.fromkeys(visit.fact.phase for visit in state.history if visit.fact.ungated):
+        found.append(Notice(f"Entered outside the engine, with no gate checked: {', '.join(ungated)}."))
+    return found + platform_warnings(engagement)
+
+
+def last_words(output: str, limit: int = 200) -> str:
+    """The end of some output on one line, which is where a failure usually says why."""
+    text = " / ".join(line.strip() for line in output.strip().splitlines()[-3:] if line.strip())
+    return text if len(text) <= limit else "..." + text[-limit:]

@@ -1,0 +1,220 @@
+"""`run`: take step after step until a person is needed or the engagement is complete.
+
+Each step is chosen afresh from the journal, so a run that was killed simply continues.
+"""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from fde_engine.actions.init import Beginning, amend, init
+from fde_engine.actions.notify import notify
+from fde_engine.actions.phase import move
+from fde_engine.actions.retry import allow_retries
+from fde_engine.actions.verify import verify
+from fde_engine.delegation.collect import is_awaited
+from fde_engine.delegation.review import request_review
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import AttemptEnded
+from fde_engine.engagement.tasks import PROTOTYPE, TOPICS, Task
+from fde_engine.errors import FdeError
+from fde_engine.git import scratch
+from fde_engine.phases import following
+from fde_engine.progress import CommandOver, EngagementStarted, HaltReason, PhaseChanged, RunHalted
+from fde_engine.remedies import Action
+from fde_engine.rules import follow_ups, retries, reviews
+from fde_engine.rules.gates import lasting_blockers
+from fde_engine.rules.next_step import Step, gate_step, next_step, ready_tasks
+from fde_engine.rules.tasks import unproven_items
+from fde_engine.run.scheduler import Scheduler
+from fde_engine.session import saved_code
+from fde_engine.session.checkpoint import write_checkpoint
+from fde_engine.session.context import Context
+from fde_engine.session.import_outside import import_outside
+from fde_engine.session.open import exists, not_found, open_to_edit
+from fde_engine.session.platform_services import services_in_use
+from fde_engine.session.session import Session
+
+CODE_PHASES = ("prototype", "build")
+
+
+class Guide(Protocol):
+    """A person at a terminal."""
+
+    def take(self, session: Session, step: Step) -> bool:
+        """Help them through a step, and say whether to carry on."""
+
+    def interview(self, session: Session, adaptive: bool) -> bool:
+        """Ask what has not been asked in this run, and say whether there was anything."""
+
+
+class Start(NamedTuple):
+    """What a run was told to do before its first step."""
+
+    beginning: Beginning
+    repo: Path | None = None
+    retry: Sequence[str] = ()
+
+
+class RunLoop:
+    def __init__(self, context: Context, slug: str, scheduler: Scheduler, guide: Guide | None, wait: bool) -> None:
+        self.context = context
+        self.slug = slug
+        self.scheduler = scheduler
+        self.guide = guide
+        self.wait = wait
+        self.halted: HaltReason | None = None
+        self._has_prepared = False
+
+    def run(self, start: Start) -> tuple[Session, Step]:
+        with self.context.store.lock(f"{self.slug}.run", wait=False):
+            self._begin(start)
+            try:
+                while self._take_a_step(self._look()):
+                    pass
+            except FdeError:
+                self.scheduler.drain()  # Work that is under way is paid for, so it is seen through.
+                raise
+            with open_to_edit(self.context, self.slug) as session:
+                write_checkpoint(session)
+            notify(session)
+            return session, next_step(session.engagement)
+
+    def _begin(self, start: Start) -> None:
+        context, slug = self.context, self.slug
+        if exists(Session(context, slug)):
+            amend(context, slug, start.beginning)
+        elif start.beginning.has_sources:
+            init(context, slug, start.beginning)
+            context.progress.tell(EngagementStarted(slug, context.store.name))
+        else:
+            raise not_found(context, slug, Action("start-run", slug))
+        with open_to_edit(context, slug) as session:
+            session.look_everywhere()  # This mends any view that a killed command did not get to write.
+            import_outside(session)
+            if start.repo:
+                saved_code.find_repo(session, start.repo)
+            scratch.sweep(session.memory.key, session.repo)
+            session.record(*_interruptions(session))
+        if start.retry:
+            allow_retries(context, slug, start.retry)
+
+    def _look(self) -> Session:
+        """Read the engagement afresh, with the mirror's edits pushed and accepted code landed."""
+        with open_to_edit(self.context, self.slug, push=True, mirror="make") as session:
+            if session.state.phase in CODE_PHASES:
+                repo = saved_code.ensure_repo(session) if session.state.heads else saved_code.find_repo(session)
+                if repo:
+                    saved_code.catch_up(session, repo)
+            return session
+
+    def _take_a_step(self, session: Session) -> bool:
+        """Do the first thing that can be done, and say whether to look for another."""
+        return (
+            self._prepare_platforms(session)
+            or self._keep_workers_busy(session)
+            or self._interview(session)
+            or self._take_own_step(session)
+            or self._turn_to_others(session)
+        )
+
+    def _prepare_platforms(self, session: Session) -> bool:
+        """This is tried once in a run, before code is written."""
+        engagement = session.engagement
+        if self._has_prepared or engagement.phase not in CODE_PHASES or lasting_blockers(engagement):
+            return False
+        tried = [services.prepare(session) for services in services_in_use(engagement)]
+        self._has_prepared = any(tried)
+        return self._has_prepared
+
+    def _keep_workers_busy(self, session: Session) -> bool:
+        scheduler, engagement = self.scheduler, session.engagement
+        if scheduler.take_in(session) or scheduler.hand_out(session, _tasks_to_hand_out(engagement, scheduler)):
+            return True
+        if not scheduler.is_busy:
+            return False
+        scheduler.wait(self.context.poll_seconds if is_awaited(engagement) else None)
+        return True
+
+    def _interview(self, session: Session) -> bool:
+        engagement = session.engagement
+        is_due = engagement.phase == "interview" and gate_step(engagement).kind in ("interview", "advance")
+        return is_due and self.guide is not None and self.guide.interview(session, self.scheduler.is_local)
+
+    def _take_own_step(self, session: Session) -> bool:
+        """Take the next step if it is one that the engine takes by itself."""
+        engagement = session.engagement
+        step = gate_step(engagement)
+        if step.kind == "advance":
+            move(self.context, self.slug, following(engagement.phase))
+            self.context.progress.tell(PhaseChanged(following(engagement.phase)))
+            return True
+        if step.kind == "verify":
+            self._verify([blocker.item for blocker in step.blockers])
+            return True
+        if step.kind == "review" and step.task and (reviewer := reviews.default_reviewer(engagement, step.task)):
+            request_review(self.context, self.slug, step.id, reviewer)
+            return True
+        return False
+
+    def _turn_to_others(self, session: Session) -> bool:
+        """The next step is another agent's or a person's. Say whether the run goes on."""
+        engagement = session.engagement
+        step = next_step(engagement)
+        if step.kind == "collect" or (step.actor == "author" and engagement.state.delegated_attempts):
+            if self.wait:
+                time.sleep(self.context.poll_seconds)
+            return self.wait
+        if step.actor == "author" and self.scheduler.has_workers:
+            self.halted = "budget" if self.scheduler.is_over_budget(session) else "quota"
+            self.context.progress.tell(RunHalted(self.halted))
+            return False
+        if ids := _committed_by_hand(engagement, step):
+            self._verify(ids)
+            return True
+        notify(session)
+        return step.kind != "complete" and self.guide is not None and self.guide.take(session, step)
+
+    def _verify(self, ids: list[str]) -> None:
+        with open_to_edit(self.context, self.slug) as session:
+            saved_code.ensure_repo(session)
+        for run in verify(self.context, self.slug, ids, unasked=True):
+            self.context.progress.tell(CommandOver(run.result.item, run.result.passed, str(run)))
+
+
+def _interruptions(session: Session) -> list[AttemptEnded]:
+    """Endings for the attempts that an earlier run left open. One that got as far as a commit is judged instead."""
+    repo, endings = session.repo, []
+    for attempt in session.state.open_attempts:
+        can_be_judged = attempt.submitted and repo and repo.has(attempt.submitted.commit)
+        if not (attempt.is_delegated or can_be_judged):
+            endings.append(AttemptEnded(attempt=attempt.id, outcome="interrupted"))
+    return endings
+
+
+def _tasks_to_hand_out(engagement: Engagement, scheduler: Scheduler) -> list[Task]:
+    if not scheduler.has_workers:
+        return []
+    if scheduler.is_local and follow_ups.is_due(engagement):
+        return [TOPICS]
+    if _needs_a_prototype_to_look_at(engagement):
+        return [PROTOTYPE]
+    return ready_tasks(engagement)
+
+
+def _needs_a_prototype_to_look_at(engagement: Engagement) -> bool:
+    """With only manual checks no command asks for a prototype, but the person who does them needs one."""
+    if any(check.command for check in engagement.items("V")) or gate_step(engagement).kind != "attest":
+        return False
+    has_one = any(attempt.outcome in (None, "accepted") for attempt in retries.attempts_at(engagement, PROTOTYPE))
+    return engagement.trusted and not has_one and not retries.is_exhausted(engagement, PROTOTYPE)
+
+
+def _committed_by_hand(engagement: Engagement, step: Step) -> list[str]:
+    """The step's unproven items, if someone has committed code since the phase began that the engine has not seen."""
+    state = engagement.state
+    seen = (None, "", state.visit.tree, *(head.tree for head in state.heads))
+    if step.kind not in ("prototype", "milestone", "stuck") or step.task is None or engagement.local.tree in seen:
+        return []
+    return [item.id for item in unproven_items(engagement, step.task)]

@@ -1,0 +1,175 @@
+"""The workers of one run: who gets which task, and what is under way."""
+
+import queue
+import threading
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from fde_engine.attempts.attempt import carry_out, new_attempt
+from fde_engine.attempts.work import do_work
+from fde_engine.delegation.collect import collect
+from fde_engine.delegation.delegate import delegate_task
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import AttemptEnded, Outcome
+from fde_engine.engagement.state import Attempt
+from fde_engine.engagement.tasks import Task
+from fde_engine.errors import FdeError
+from fde_engine.remedies import Notice
+from fde_engine.rules import cost, reviews
+from fde_engine.session.context import Context
+from fde_engine.session.open import open_to_edit
+from fde_engine.session.session import Session
+from fde_engine.workers.protocol import Delegate, Worker
+
+REST = timedelta(minutes=15)  # How long a worker that is out of quota is left alone.
+
+
+class Scheduler:
+    def __init__(self, context: Context, slug: str, workers: Sequence[Worker | Delegate], jobs: int | None) -> None:
+        self.context = context
+        self.slug = slug
+        self.has_workers = bool(workers)
+        self.jobs = jobs or max(1, sum(isinstance(worker, Delegate) for worker in workers))
+        self._workers = list(workers)
+        self._rests_until: dict[str, float] = {}
+        self._has_warned_of_cost = False
+        self._running: set[str] = set()
+        self._ended: queue.Queue[tuple[Attempt, Outcome | BaseException]] = queue.Queue()
+
+    @property
+    def available(self) -> list[Worker | Delegate]:
+        return [worker for worker in self._workers if self._rests_until.get(worker.name, 0) <= time.time()]
+
+    @property
+    def is_local(self) -> bool:
+        """Whether work is done on this machine, so that an interview can wait for it."""
+        return bool(self.available) and not any(isinstance(worker, Delegate) for worker in self.available)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running)
+
+    def is_over_budget(self, session: Session) -> bool:
+        left = cost.budget_left(session.state, self.context.settings.budget)
+        return left is not None and left <= 0
+
+    def take_in(self, session: Session) -> bool:
+        """Judge what a killed run left submitted, and what came back over the bus. Say whether there was any."""
+        for attempt in session.state.open_attempts:
+            is_orphan = not attempt.is_delegated and attempt.id not in self._running
+            if is_orphan and attempt.submitted and session.repo:
+                carry_out(session, attempt, get_work=None)
+                return True
+        news = collect(session)
+        for item in news:
+            if item.what == "quota":
+                self._rest(Delegate(item.agent).name)
+        return bool(news)
+
+    def hand_out(self, session: Session, tasks: Sequence[Task]) -> bool:
+        """Start as many tasks as there is room for, and say whether the journal has moved on."""
+        tasks = tasks[: max(0, self.jobs - len(session.state.open_attempts))]
+        if not (tasks and self.available) or self.is_over_budget(session):
+            return False
+        self._warn_of_unknown_cost(session)
+        local = []
+        with open_to_edit(self.context, self.slug) as now:
+            if now.journal.heads != session.journal.heads:  # The tasks were chosen from a state that has passed.
+                return True
+            for task in tasks:
+                worker = self._choose(now.engagement, task)
+                if isinstance(worker, Delegate):
+                    delegate_task(now, task, worker.agent)
+                else:
+                    started = new_attempt(now, task, worker.name)
+                    now.record(started)
+                    local.append((now.state.attempts[started.attempt], worker))
+        for attempt, worker in local:
+            self._running.add(attempt.id)
+            if self.jobs == 1:
+                self._work(now, attempt, worker)
+                self.wait(None)
+            else:
+                threading.Thread(target=self._work, args=(now, attempt, worker), daemon=True).start()
+        return True
+
+    def wait(self, timeout: float | None) -> None:
+        """Wait until an attempt ends. Its error, if it met one, is raised here."""
+        try:
+            attempt, outcome = self._ended.get(timeout=timeout)
+        except queue.Empty:
+            return
+        self._running.remove(attempt.id)
+        if isinstance(outcome, FdeError) and outcome.code == "worker-missing":
+            self._dismiss(attempt, outcome)
+        elif isinstance(outcome, BaseException):
+            raise outcome
+        elif outcome == "quota":
+            self._rest(attempt.started.worker)
+
+    def drain(self) -> None:
+        """Wait for every running attempt, whatever becomes of it."""
+        while self._running:
+            with suppress(FdeError):
+                self.wait(None)
+
+    def _work(self, session: Session, attempt: Attempt, worker: Worker) -> None:
+        outcome: Outcome | BaseException
+        try:
+            outcome = carry_out(session, attempt, lambda: do_work(session, attempt, worker, session.repo))
+        except BaseException as error:  # noqa: BLE001 - raised again by `wait`, in the run's own thread
+            outcome = error
+        self._ended.put((attempt, outcome))
+
+    def _rest(self, name: str) -> None:
+        self._rests_until[name] = time.time() + REST.total_seconds()
+
+    def _dismiss(self, attempt: Attempt, error: FdeError) -> None:
+        """A worker that cannot start gives way to the next, and is an error if it was the last."""
+        self._workers = [worker for worker in self._workers if worker.name != attempt.started.worker]
+        with open_to_edit(self.context, self.slug) as now:
+            now.record(AttemptEnded(attempt=attempt.id, outcome="unstarted"))
+        if not self.available:
+            raise error
+        self.context.progress.tell(Notice(error.message, error.remedy.plus(f"Going on with {self.available[0].name}.")))
+
+    def _warn_of_unknown_cost(self, session: Session) -> None:
+        unpriced = cost.total(cost.counted(session.state)).unpriced
+        if self.context.settings.budget is not None and unpriced and not self._has_warned_of_cost:
+            self._has_warned_of_cost = True
+            self.context.warn(f"The cost of {unpriced} attempt(s) is unknown, so the budget does not count it.")
+
+    def _choose(self, engagement: Engagement, task: Task) -> Worker | Delegate:
+        """The first in the fall-back order, except that agents on the bus share the load.
+
+        Requested changes go back to their author, and a worker who let work lapse comes last.
+        """
+        lapses, author = _lapses(engagement), Delegate(reviews.author(engagement, task).agent)
+        if reviews.objections(engagement, task) and author in self.available and not lapses[author.name]:
+            return author
+        ranked = sorted(self.available, key=lambda worker: lapses[worker.name])
+        if not isinstance(ranked[0], Delegate):
+            return ranked[0]
+        held = Counter(attempt.started.worker for attempt in engagement.state.open_attempts)
+        agents = (worker for worker in ranked if isinstance(worker, Delegate))
+        return min(agents, key=lambda worker: (lapses[worker.name], held[worker.name]))
+
+
+def _lapses(engagement: Engagement) -> Counter[str]:
+    """For each worker, its leases that ran out and its refusals for quota since it last did work."""
+    counts: Counter[str] = Counter()
+    for attempt in engagement.state.attempts.values():
+        if attempt.is_delegated:
+            still_counts = attempt.started.visit == engagement.state.visit_id
+        else:
+            still_counts = datetime.now(UTC) - datetime.fromisoformat(attempt.at) < REST
+        if not (attempt.ended and still_counts):
+            continue
+        if attempt.outcome in ("expired", "quota"):
+            counts[attempt.started.worker] += 1
+        else:
+            counts[attempt.started.worker] = 0
+    return counts

@@ -1,0 +1,89 @@
+"""The secrets guard: what may not be written to a store, and what is blanked out of captured output."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+
+from fde_engine.errors import FdeError
+from fde_engine.remedies import Action, Remedy
+
+_NAMES = {
+    "environment file": r"(.*\.)?env(\.(?!example$|sample$|template$|dist$|py$|[jt]s$|go$|rs$|md$|d\.ts$)[\w.-]+)?",
+    "key or certificate file": r".*\.(pem|key|p12|pfx|jks|keystore)|id_(rsa|dsa|ecdsa|ed25519)[\w-]*",
+    "credentials file": (
+        r"\.(netrc|pypirc|pgpass|git-credentials)|\.?(credentials?|secrets?|passwords?|token)"
+        r"|(.*[._-])?(credentials?|secrets?|passwords?|token)\.(json|ya?ml|toml|ini|cfg|txt)"
+    ),
+}
+
+# Formats that their issuers publish, and two shapes of assignment. Group 1, where there is one, is the secret.
+_RANDOM = r"(?=[\w/+.-]*\d)(?=[\w/+.-]*[A-Za-z])"
+_NAMED = r"(?i:api[ _-]?key|secret(?:[ _-]?(?:access[ _-]?)?key)?|token|password)"
+_NO_EXAMPLE = r"(?![\w-]*(?i:example|your|xxx|placeholder|change))"
+_CONTENTS = {
+    "private key": r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?-----END [A-Z ]*-----|[\w+/=\s]*)",
+    "AWS access key": r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    "GitHub token": r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,})",
+    "GitLab token": r"\bglpat-[\w-]{20,}",
+    "model API key": r"\bsk-(?:(?:ant|proj|svcacct|or)-[\w-]{20,}|[A-Za-z0-9]{20,})",
+    "Stripe key": r"\b[sr]k_live_[A-Za-z0-9]{16,}",
+    "Slack token": r"\bxox[abeprs]-\d[A-Za-z0-9-]{10,}|hooks\.slack\.com/services/T\w+/\w+/\w{16,}",
+    "Google key": r"\b(?:AIza[\w-]{35}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{20,})",
+    "service token": r"\b(?:hf|npm|lin_api|lin_oauth)_[A-Za-z0-9]{30,}|\bpypi-AgE[\w-]{40,}",
+    "SendGrid key": r"\bSG\.[\w-]{20,}\.[\w-]{20,}",
+    "JSON web token": r"\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
+    "password in a URL": r"://[^\s/:@]{1,100}:(?![$<{*%\[]|(?i:pass(?:word)?|secret|postgres|x+)@)([^\s/@]{6,200})@",
+    "bearer token": rf"\b[Bb]earer {_RANDOM}([\w/+.=-]{{24,}})",
+    "assigned credential": (
+        rf"{_NAMED}[\"'*`]*[ \t]*[:=][ \t*]*[\"'`]?{_NO_EXAMPLE}{_RANDOM}"
+        r"((?:v\d\.)?[\w/+=-]{20,})(?![\w(\[/+=-]|\.\w)"
+    ),
+    "assigned password": (
+        rf"(?m)^(?:export )?[A-Z_]*PASSWORD=[\"']?{_NO_EXAMPLE}(?=\S*\d)(?![$<{{])([^\s\"'()]{{12,}})[\"']?$"
+    ),
+}
+_SECRET_VARIABLE = re.compile("TOKEN|SECRET|PASSWORD|API_?KEY|ACCESS_KEY|CREDENTIAL", re.I)
+
+
+class Secret(FdeError):
+    def __init__(self, message: str, advice: str = "Take it out.") -> None:
+        super().__init__("secret", message, Remedy(advice, Action("allow-secrets")))
+
+
+def check_file(path: str, data: bytes, stored: Callable[[], bytes | None]) -> None:
+    """What the `stored` version has in it was allowed once, and is not refused again."""
+    if (rule := secret_name(path)) and stored() is None:
+        raise Secret(f"{path} is named like a secret (rule: {rule}).")
+    check(path, data, stored)
+
+
+def check(what: str, data: bytes, stored: Callable[[], bytes | None] = lambda: None) -> None:
+    text = _searchable(data)
+    for rule, match in _matches(text):
+        if match[0] not in _searchable(stored() or b""):
+            line = text.count("\n", 0, match.start()) + 1
+            raise Secret(f"{what} holds what looks like a credential on line {line} (rule: {rule}).")
+
+
+def redact(text: str, environment: Mapping[str, str]) -> str:
+    """Also blanks the values of variables that are named like secrets, whatever their shape."""
+    for name, value in environment.items():
+        if len(value) >= 8 and value[0] != "/" and _SECRET_VARIABLE.search(name):
+            text = text.replace(value, "[redacted]")
+    for secret in sorted({match[match.lastindex or 0] for _, match in _matches(text)}, key=len, reverse=True):
+        text = text.replace(secret, "[redacted]")
+    return text
+
+
+def _searchable(data: bytes) -> str:
+    """Credentials are ASCII. Without its NULs, UTF-16 shows them too."""
+    return data.replace(b"\0", b"").decode("latin-1")
+
+
+def _matches(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    return ((rule, match) for rule, pattern in _CONTENTS.items() for match in re.finditer(pattern, text, re.A))
+
+
+def secret_name(path: str) -> str | None:
+    """The rule that the file's name breaks, if any."""
+    name = path.rpartition("/")[2]
+    return next((rule for rule, pattern in _NAMES.items() if re.fullmatch(pattern, name, re.I)), None)

@@ -1,0 +1,41 @@
+"""Checkpoints, for agents that know the coord bus and not the journal."""
+
+import os
+from functools import partial
+
+from fde_engine.coord import checkpoints
+from fde_engine.coord.names import agent_key, is_name
+from fde_engine.coord.team import Team
+from fde_engine.engagement.facts import Parked
+from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.rules.next_step import next_step
+from fde_engine.secrets_guard import redact
+from fde_engine.session.context import Context
+from fde_engine.session.session import Session
+from fde_engine.store.layout import ticket_prefix
+
+LATEST_DECISIONS = 20
+
+
+def write_checkpoint(session: Session) -> None:
+    """Have a checkpoint written along with the views. It leaves the tasks on the bus as they are."""
+    engagement, state = session.engagement, session.state
+    parked = state.parked.fact if state.parked else Parked()
+    questions = [*parked.open_questions, *(text for _, text in state.open_questions.values())]
+    save = partial(
+        checkpoints.save,
+        checkpoint_team(session.context),
+        ticket_prefix(session.slug).rstrip("-"),
+        f"{state.title}: the FDE engagement {session.slug}, in {engagement.phase}",
+        [entry.fact.text for entry in state.decisions[-LATEST_DECISIONS:]],
+        [*parked.next_actions, redact(str(COMMAND_LINE.step(engagement, next_step(engagement))), os.environ)],
+        questions,
+        [f"{session.root}/", f"{session.journal.root}/"],
+    )
+    session.afterwards.append(save)
+
+
+def checkpoint_team(context: Context) -> Team:
+    """Someone who never delegates needs no name that the bus allows."""
+    agent = context.settings.agent
+    return Team(context.store, context.settings.team, agent if is_name(agent) else agent_key(agent))

@@ -1,0 +1,78 @@
+"""What every operation needs to know about where it runs."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fde_engine.coord.names import checked_name
+from fde_engine.engagement.facts import How
+from fde_engine.errors import FdeError
+from fde_engine.progress import Progress
+from fde_engine.remedies import NO_REMEDY, Notice, Remedy, do
+from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.render.templates import Templates
+from fde_engine.render.wording import Wording
+from fde_engine.settings import Settings
+from fde_engine.store.layout import JOURNALS
+from fde_engine.store.open_store import default_folder, open_store
+from fde_engine.store.protocol import Store
+
+if TYPE_CHECKING:
+    from fde_engine.coord.team import Team
+    from fde_engine.fulcra.client import Client
+
+
+class Context:
+    def __init__(
+        self, settings: Settings, progress: Progress, folder: Path, how: How, allow_secrets: bool = False
+    ) -> None:
+        checked_name(settings.team, "a team (FDE_TEAM, or `team` in config.toml)")
+        self.settings = settings
+        self.progress = progress
+        self.folder = folder
+        self.how: How = how
+        self.allow_secrets = allow_secrets
+        self.has_mirror = True
+        self.wording: Wording = COMMAND_LINE
+        self.templates = Templates(settings.templates)
+
+    @cached_property
+    def store(self) -> Store:
+        return open_store(self.settings.store)
+
+    @cached_property
+    def fulcra(self) -> "Client":
+        """The account that the product is built on, whichever store holds the engagement."""
+        from fde_engine.fulcra.client import Client
+        from fde_engine.store.fulcra import FulcraStore
+
+        return self.store.client if isinstance(self.store, FulcraStore) else Client()
+
+    def warn(self, message: str, remedy: Remedy = NO_REMEDY) -> None:
+        self.progress.tell(Notice(message, remedy))
+
+    def team(self, name: str = "") -> "Team":
+        from fde_engine.coord.team import Team
+
+        return Team(self.store, name or self.settings.team, self.settings.agent)
+
+    @property
+    def poll_seconds(self) -> float:
+        return self.settings.poll or (10 if self.store.cache else 0.5)
+
+    def left_behind(self, wanted: Callable[[str], bool]) -> Notice | None:
+        """A note on engagements in the default folder, once a Fulcra login has made Fulcra the default."""
+        folder = default_folder()
+        if self.settings.store or self.store.name == folder.name:
+            return None
+        slugs = ", ".join(sorted(filter(wanted, folder.listing(JOURNALS).folders)))
+        if not slugs:
+            return None
+        return Notice(f"Left behind in the local folder: {slugs}.", do("copy", "", folder.name, self.store.name))
+
+    def require_person(self, verb: str) -> None:
+        if "FDE_TASK" in os.environ:
+            message = f"A process that the engine started cannot {verb} (FDE_TASK is set)."
+            raise FdeError("worker-forbidden", message, "Finish the task. A person does this, outside it.")

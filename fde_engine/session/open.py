@@ -1,0 +1,90 @@
+"""The two ways to open an engagement: to read it, and to change it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Literal
+
+from fde_engine.documents.catalog import STATE_FILE
+from fde_engine.errors import FdeError, Unreachable, did_you_mean
+from fde_engine.remedies import Action, Remedy
+from fde_engine.rules import gates
+from fde_engine.rules.warnings import OFFLINE
+from fde_engine.session import mirror_sync, views
+from fde_engine.session.context import Context
+from fde_engine.session.import_outside import has_outside_changes, import_outside
+from fde_engine.session.session import Session
+from fde_engine.store import layout
+
+
+def exists(session: Session) -> bool:
+    return bool(session.journal.events or session.journal.faults) or session.views[STATE_FILE] is not None
+
+
+def open_to_read(context: Context, slug: str) -> Session:
+    """It takes no lock and writes no view, unless something has happened beside the journal."""
+    try:
+        session = _existing(context, slug)
+    except Unreachable as error:
+        session = Session(context, slug, offline=True)
+        if not session.journal.events:
+            raise
+        context.warn(f"{error.message} {OFFLINE}")
+        return session
+    if not session.faults and (not session.state.history or has_outside_changes(session)):
+        with context.store.lock(slug):
+            session = _existing(context, slug)
+            import_outside(session)
+    if not session.engagement.local.faults and (card := views.card(session).as_file()) != session.card:
+        with suppress(Unreachable):  # A store that is read-only can still be read.
+            context.store.write(layout.card(slug), card)
+    return session
+
+
+@contextmanager
+def open_to_edit(
+    context: Context, slug: str, push: bool = False, mirror: Literal["make", "update", "leave"] = "update"
+) -> Iterator[Session]:
+    """Read, decide and append under the store's lock, then bring the views and the mirror up to date."""
+    layout.check_slug(slug)
+    with context.store.lock(slug):
+        session = _existing(context, slug)
+        if faults := session.engagement.local.faults:
+            remedy = gates.repair_remedy(session.engagement)
+            raise FdeError("incomplete", f"The state of '{slug}' is incomplete. {' '.join(faults)}", remedy)
+        import_outside(session)
+        try:
+            if push:
+                for path in mirror_sync.push(session, session.mirror).conflicts:
+                    context.warn(f"Your edit of {path} overlaps another. Both are kept in the mirror.")
+            yield session
+        except Unreachable:
+            raise
+        except FdeError:
+            finish(session, "leave" if mirror == "leave" else "update")  # The push before a refusal stands.
+            raise
+        finish(session, mirror)
+
+
+def finish(session: Session, mirror: Literal["make", "update", "leave"]) -> None:
+    try:
+        session.store.each(lambda write: write(), [lambda: views.publish(session), *session.afterwards])
+        if session.context.has_mirror and (mirror == "make" or (mirror == "update" and session.mirror.exists())):
+            mirror_sync.pull(session, session.mirror, merging=False)
+    except (FdeError, OSError) as error:
+        # The journal has the event, so the operation happened. Failing now would invite a repeat.
+        session.context.warn(f"The journal is up to date, but not every file made from it is. {error}")
+
+
+def _existing(context: Context, slug: str) -> Session:
+    session = Session(context, slug)
+    if not exists(session):
+        raise not_found(context, slug, Action("init", slug))
+    return session
+
+
+def not_found(context: Context, slug: str, *ways_on: Action) -> FdeError:
+    guess = did_you_mean(slug, set(context.store.listing(layout.ENGAGEMENTS).folders) - {slug})
+    remedy = Remedy(guess.strip(), Action("list"), *ways_on)
+    if elsewhere := context.left_behind(lambda name: name == slug):
+        remedy = Remedy(elsewhere.message, *elsewhere.remedy.actions)
+    return FdeError("not-found", f"no engagement '{slug}' in {context.store.name}.", remedy)

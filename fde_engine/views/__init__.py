@@ -1,1 +1,0 @@
-"""Text made from the state, for people and agents."""

@@ -1,0 +1,74 @@
+"""Claude Code."""
+
+import json
+import re
+
+from fde_engine.workers.coding_agents.runner import CodingAgent, Launch
+from fde_engine.workers.coding_agents.transcript import Event, Transcript
+from fde_engine.workers.protocol import Assignment
+
+_INPUT = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+_LIMIT_NOTICE = re.compile(r"Claude AI usage limit reached|You.ve hit your .{0,20}limit")
+
+
+class Claude(CodingAgent):
+    program = "claude"
+    package = "@anthropic-ai/claude-code"
+    sign_in = "Sign in with `claude auth login`, or set ANTHROPIC_API_KEY."
+
+    def launch(self, task: Assignment, commands: list[str]) -> Launch:
+        # acceptEdits covers the working folder. In a rule, a path from the root starts with two slashes.
+        rules = [_rule("Read", f"/{task.documents}/**"), *(_rule("Bash", f"{command} *") for command in commands)]
+        rules += [_rule(tool, f"/{task.output}") for tool in ("Read", "Edit") if task.output]
+        arguments = ["--print", "--output-format=stream-json", "--verbose", "--no-session-persistence"]
+        arguments += ["--permission-mode=acceptEdits", "--permission-prompts=none", "--strict-mcp-config"]
+        arguments += [f"--tools=Read,Glob,Grep,Edit,Write{',Bash' if commands else ''}"]
+        arguments += ["--settings", json.dumps({"permissions": {"allow": rules}})]
+        if task.budget is not None:
+            arguments += [f"--max-budget-usd={max(task.budget, 0.0001):.4f}"]
+        return Launch(arguments)
+
+    def read(self, event: Event, transcript: Transcript) -> None:
+        match event:
+            case {"type": "system", "subtype": "init"}:
+                transcript.name_model(event["model"])
+            case {"type": "assistant" | "user", "message": {"content": list(blocks)}}:
+                for block in blocks:
+                    _read_block(block, transcript)
+            case {"type": "result"}:
+                _read_result(event, transcript)
+
+    def signed_in(self) -> bool | None:
+        found = re.search(r'"loggedIn": *(true|false)', self.probe("auth", "status").output)
+        return found[1] == "true" if found else None
+
+
+def _rule(tool: str, pattern: str) -> str:
+    escaped = re.sub(r"[\\()]", r"\\\g<0>", pattern)
+    return f"{tool}({escaped})"
+
+
+def _read_block(block: Event, transcript: Transcript) -> None:
+    match block:
+        case {"type": "text"}:
+            transcript.note(block["text"])
+        case {"type": "tool_use"}:
+            transcript.call(block["id"], block["name"], block["input"])
+        case {"type": "tool_result", "content": str(text)}:
+            transcript.result(text)
+        case {"type": "tool_result", "content": list(parts)}:
+            transcript.result("\n".join(part.get("text", "") for part in parts))
+
+
+def _read_result(event: Event, transcript: Transcript) -> None:
+    text = event.get("result") or " ".join(event.get("errors", ()))
+    if event["is_error"] or _LIMIT_NOTICE.match(text):
+        status = event.get("api_error_status")
+        transcript.error = (text or event["subtype"]) + (f" (HTTP {status})" if status else "")
+    transcript.finished = True
+    for denial in event.get("permission_denials", ()):
+        transcript.refuse(transcript.describe(denial["tool_name"], denial["tool_input"]))
+    # The result's own `usage` is all zeros when the budget cuts a run short.
+    for used in event.get("modelUsage", {}).values():
+        cost = None if used.get("costBasis") == "unknown" else used.get("costUSD")
+        transcript.count(sum(used.get(key, 0) for key in _INPUT), used["outputTokens"], cost)

@@ -1,0 +1,78 @@
+"""Codex. It has no list of commands to allow and reads files through its shell, so its sandbox is the limit."""
+
+import os
+import re
+from pathlib import Path
+
+from fde_engine.workers.coding_agents.runner import CodingAgent, Launch
+from fde_engine.workers.coding_agents.transcript import Event, Transcript
+from fde_engine.workers.protocol import Assignment
+
+# With "never", what the sandbox stops is not passed on to a reviewer who might let it out.
+_SETTINGS = ('approval_policy="never"', 'web_search="disabled"', "sandbox_workspace_write.exclude_slash_tmp=true")
+_SANDBOXED = re.compile(r"Read-only file system|Operation not permitted")
+
+
+class Codex(CodingAgent):
+    program = "codex"
+    package = "@openai/codex"
+    sign_in = "Sign in with `codex login`, or set CODEX_API_KEY."
+    how_to_allow = "Its sandbox is set in its own config.toml. The `allow` setting and FDE_ALLOW do not widen it."
+
+    def launch(self, task: Assignment, commands: list[str]) -> Launch:
+        arguments = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=workspace-write"]
+        arguments += [f"--config={setting}" for setting in _SETTINGS]
+        if task.output and task.output.parent != task.folder:
+            arguments += [f"--add-dir={task.output.parent}"]
+        # The sandbox leaves TMPDIR writable, so the task gets one of its own.
+        (temporary := task.root / "tmp").mkdir(exist_ok=True)
+        return Launch(arguments, {"TMPDIR": str(temporary)})
+
+    def briefing(self, listed: str) -> str:
+        if not listed:
+            return "Use the shell only to read files."
+        return f"You may run these commands, and others that need no network and write only in this folder: {listed}."
+
+    def read(self, event: Event, transcript: Transcript) -> None:
+        match event:
+            case {"type": "item.started" | "item.completed", "item": item}:
+                _read_item(item, transcript)
+            case {"type": "error", "message": str(message)} | {
+                "type": "turn.failed",
+                "error": {"message": str(message)},
+            }:
+                transcript.error = message
+                transcript.note(message)
+            case {"type": "turn.completed", "usage": usage}:
+                transcript.count(usage["input_tokens"], usage["output_tokens"])
+                # An error before this was a connection that it then made again.
+                transcript.finished, transcript.error = True, ""
+
+    def refusals(self, stderr: str) -> list[str]:
+        """A refused edit is in no event."""
+        return [f"a patch ({reason})" for reason in re.findall(r"patch rejected: ([^;\n]+)", stderr)]
+
+    def signed_in(self) -> bool | None:
+        done = self.probe("login", "status")
+        if "Not logged in" not in done.output:
+            return None if done.exit_code else True
+        # It says the same when it needs no login.
+        config = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+        has_provider = config.is_file() and b"model_provider" in config.read_bytes()
+        return None if has_provider or os.environ.get("CODEX_API_KEY") else False
+
+
+def _read_item(item: Event, transcript: Transcript) -> None:
+    match item:
+        case {"type": "agent_message", "text": text} | {"type": "error", "message": text}:
+            transcript.note(text)
+        case {"type": "command_execution", "id": id, "aggregated_output": output}:
+            command = re.sub(r"(?s)^\S*sh -l?c (['\"]?)(.*)\1$", r"\2", item["command"])
+            transcript.call(id, "shell", {"command": command})
+            transcript.result(output)
+            if item["status"] == "declined" or (item["status"] == "failed" and _SANDBOXED.search(output)):
+                transcript.refuse(transcript.calls[id])
+        case {"type": "file_change", "id": id}:
+            transcript.call(id, "edit", {"path": ", ".join(change["path"] for change in item["changes"])})
+        case {"type": "mcp_tool_call", "id": id}:
+            transcript.call(id, f"{item['server']}.{item['tool']}", {})

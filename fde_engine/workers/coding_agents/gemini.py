@@ -1,0 +1,66 @@
+"""Gemini CLI."""
+
+import json
+import os
+from pathlib import Path
+
+from fde_engine.workers.coding_agents.runner import CodingAgent, Launch
+from fde_engine.workers.coding_agents.transcript import Event, Transcript
+from fde_engine.workers.protocol import Assignment
+
+_FILE_TOOLS = ["read_file", "read_many_files", "list_directory", "glob", "grep_search", "write_file", "replace"]
+
+
+class Gemini(CodingAgent):
+    program = "gemini"
+    package = "@google/gemini-cli"
+    sign_in = "Run `gemini` once to sign in, or set GEMINI_API_KEY."
+    signed_out_exit = 41
+
+    def launch(self, task: Assignment, commands: list[str]) -> Launch:
+        rules = [_rule("*", "deny", 0), _rule(_FILE_TOOLS, "allow", 1)]
+        if commands:
+            rules.append(_rule("run_shell_command", "allow", 1, commandPrefix=commands))
+        policy = task.root / "gemini-policy.toml"
+        policy.write_text("\n".join(rules), "utf-8")
+        # --policy takes the place of the user's own rules, so those are named again. They outrank these.
+        own = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini", "policies")
+        arguments = ["--output-format=stream-json", "--approval-mode=default", "--skip-trust"]
+        arguments += [f"--policy={path}" for path in (policy, own) if path.exists()]
+        return Launch([*arguments, f"--include-directories={task.root if task.output else task.documents}"])
+
+    def read(self, event: Event, transcript: Transcript) -> None:
+        match event:
+            case {"type": "init"}:
+                transcript.name_model(event["model"])
+            case {"type": "message", "role": "assistant", "content": str(fragment)}:
+                transcript.parts.append(fragment)
+            case {"type": "tool_use"}:
+                transcript.call(event["tool_id"], event["tool_name"], event["parameters"])
+            case {"type": "tool_result"}:
+                error, output = event.get("error") or {}, event.get("output") or ""
+                transcript.result(output)
+                if error.get("type") in ("policy_violation", "tool_not_registered") or (
+                    error and "not in workspace" in output
+                ):
+                    transcript.refuse(transcript.calls[event["tool_id"]])
+            case {"type": "error"}:
+                transcript.note(event["message"])
+            case {"type": "result"}:
+                _read_result(event, transcript)
+
+
+def _rule(tools: str | list[str], decision: str, priority: int, **conditions: object) -> str:
+    fields = {"toolName": tools, "decision": decision, "priority": priority, **conditions}
+    return "[[rule]]\n" + "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+
+
+def _read_result(event: Event, transcript: Transcript) -> None:
+    if event["status"] != "success":
+        transcript.error = str(event.get("error", {}).get("message") or event["status"])
+    transcript.finished = True
+    stats = event["stats"]
+    # Thinking is billed as output, and only the total has it.
+    transcript.count(stats["input_tokens"], max(stats["output_tokens"], stats["total_tokens"] - stats["input_tokens"]))
+    if models := stats.get("models"):
+        transcript.name_model(max(models, key=lambda name: models[name]["total_tokens"]))

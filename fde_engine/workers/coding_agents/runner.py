@@ -1,0 +1,148 @@
+"""What the coding agents share: starting one, and turning what it printed into a report."""
+
+import os
+import re
+import shlex
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+from fde_engine.errors import FdeError
+from fde_engine.machine.shell import Finished, run_shell
+from fde_engine.secrets_guard import redact
+from fde_engine.workers.coding_agents.permissions import grant
+from fde_engine.workers.coding_agents.transcript import Event, Transcript
+from fde_engine.workers.protocol import Assignment, Report
+
+PROBE_SECONDS = 20
+CANNOT_START = (126, 127)
+
+# These are matched against a tool's own error alone. The work itself may well be about quotas or logins.
+_QUOTA = re.compile(
+    r"(HTTP|status:?) (402|429)\b|usage.limit|rate.?limit|quota|resource.exhausted|too many requests"
+    r"|hit your .{0,20}limit|credit balance|out of credits",
+    re.I,
+)
+_SIGNED_OUT = re.compile(
+    r"(HTTP|status:?) 401\b|not logged in|/login|(log|sign) ?in again|unauthenticated|invalid (\w+ )?credentials"
+    r"|API key (is missing|not valid)|missing environment variable|ProviderAuthError|provider\.auth",
+    re.I,
+)
+
+
+class Launch(NamedTuple):
+    arguments: list[str]
+    environment: Mapping[str, str] = {}
+
+
+class CodingAgent(ABC):
+    program: ClassVar[str]
+    package: ClassVar[str]
+    sign_in: ClassVar[str]
+    signed_out_exit: ClassVar[int | None] = None
+    how_to_allow: ClassVar[str] = (
+        "To let a code task run a command, add its first words to the `allow` setting or FDE_ALLOW."
+    )
+
+    def __init__(self, model: str, allow: str) -> None:
+        self.model, self.allow = model, allow
+        self.name = f"{self.program}:{model}" if model else self.program
+
+    @abstractmethod
+    def launch(self, task: Assignment, commands: list[str]) -> Launch:
+        """The command line, less the program and the model."""
+
+    @abstractmethod
+    def read(self, event: Event, transcript: Transcript) -> None:
+        """Take in one line of the tool's output."""
+
+    def refusals(self, stderr: str) -> list[str]:
+        return []
+
+    def signed_in(self) -> bool | None:
+        """None where the tool cannot tell without the network."""
+        return None
+
+    def briefing(self, listed: str) -> str:
+        if not listed:
+            return "You have no shell. Read and edit with your file tools."
+        return f"You may run only commands that start with one of these, and any other is refused: {listed}."
+
+    def check(self) -> str:
+        version, signed_in = self.version(), self.signed_in()
+        if signed_in is False:
+            raise FdeError("worker-missing", f"{self.program} {version} is not signed in.", self.sign_in)
+        return f"Version {version}, {'signed in' if signed_in else 'sign-in not checked'}."
+
+    def version(self) -> str:
+        done = self.probe("--version")
+        found = re.search(r"^\D{0,20}(\d+\.\d+\S*)", done.output, re.M)
+        if done.exit_code or not found:
+            raise self._cannot_start("It gave no answer to --version." if done.timed_out else done.output)
+        return found[1]
+
+    def probe(self, *arguments: str) -> Finished:
+        # Not in the user's folder, whose project settings a tool would load.
+        return run_shell(self._command(*arguments), Path("/"), os.environ, PROBE_SECONDS, lambda _: None)
+
+    def work(self, assignment: Assignment) -> Report:
+        task = assignment
+        granted = grant(task, self.allow)
+        arguments, variables = self.launch(task, list(granted))
+        command = self._command(*arguments, *([f"--model={self.model}"] if self.model else []))
+        transcript = Transcript(self.read, task.say, task.folder)
+        transcript.name_model(self.model)
+
+        def tick(chunk: bytes) -> None:
+            transcript.feed(chunk)
+            task.tick(b"")
+
+        # In the same pipe, a warning could land in the middle of a line of JSON.
+        log = task.root / f"{self.program}.log"
+        command += f" 2> {shlex.quote(str(log))}"
+        prompt = f"{task.prompt.rstrip()}\n\n{self.briefing(', '.join(granted.values()))}\n"
+        done = run_shell(command, task.folder, {**task.environment, **variables}, task.timeout, tick, prompt)
+        transcript.feed(b"\n")
+        stderr = log.read_text("utf-8", "replace") if log.is_file() else ""
+        return self._report(task, done, transcript, re.sub(r"(?m)^\s+at .*\n|\x1b\[[\d;]*m", "", stderr))
+
+    def _report(self, task: Assignment, done: Finished, transcript: Transcript, stderr: str) -> Report:
+        for call in self.refusals(stderr):
+            transcript.refuse(call)
+        refused = ""
+        if transcript.refused:
+            refused = f"{self.program} was refused: {'; '.join(transcript.refused[:5])}. {self.how_to_allow}"
+            task.say(refused)
+        if transcript.finished and not (transcript.error or done.exit_code):
+            return Report("submitted", str(transcript), refused, transcript.usage)
+
+        stderr = redact(stderr, task.environment).strip()[-1000:]
+        error = redact(transcript.error, task.environment)[:1000] or stderr
+        transcript.note(stderr)
+        if done.timed_out:
+            cause = f"{self.program} timed out after {task.timeout:g} s."
+        elif done.exit_code in CANNOT_START:
+            raise self._cannot_start(error)
+        elif _QUOTA.search(error):
+            return Report("quota", str(transcript), " ".join(error.split()), transcript.usage)
+        elif done.exit_code == self.signed_out_exit or _SIGNED_OUT.search(error):
+            raise FdeError("worker-missing", f"{self.program} is not signed in: {error}", self.sign_in)
+        elif transcript.error:
+            cause = f"{self.program} ended with an error: {error}"
+        else:
+            cause = f"{self.program} exited with {done.exit_code} and gave no result that could be read."
+        return Report("failed", str(transcript), f"{cause} {refused}".strip(), transcript.usage)
+
+    def _command(self, *arguments: str) -> str:
+        if not (path := shutil.which(self.program)):
+            raise FdeError("worker-missing", f"{self.program} is not installed, or not on PATH.", self._install)
+        return shlex.join(["exec", str(Path(path).absolute()), *arguments])
+
+    def _cannot_start(self, output: str) -> FdeError:
+        return FdeError("worker-missing", f"Cannot start {self.program}: {output.strip()[-300:]}", self._install)
+
+    @property
+    def _install(self) -> str:
+        return f"Install it with `npm install -g {self.package}`. {self.sign_in}"

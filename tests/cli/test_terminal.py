@@ -1,0 +1,170 @@
+"""`run` at a real terminal, with a script as $EDITOR."""
+
+import pexpect
+import pytest
+
+from tests import acme
+from tests.acme import ARCHITECTURE, put, reach
+from tests.machine import COMMAND
+from tests.run.test_adapting import FOLLOW_UP, PROPOSE, SPOKEN
+from tests.run.test_cost import scripted_claude
+
+
+@pytest.fixture
+def terminal(fde):
+    started = []
+
+    def start(*arguments):
+        editor = fde.root / "editor.sh"
+        editor.write_text(f'cp "{fde.root}/typed.md" "$1"')
+        env = fde.env | {"EDITOR": f"sh {editor}", "TERM": "dumb", "NO_COLOR": "1"}
+        options = {"cwd": fde.folder, "env": env, "encoding": "utf-8", "timeout": 60, "dimensions": (50, 400)}
+        started.append(pexpect.spawn(COMMAND, list(arguments), **options))
+        started[-1].delaybeforesend = None
+        return started[-1]
+
+    yield start
+    for child in started:
+        child.close(force=True)
+
+
+def reply(child, question, text):
+    child.expect_exact(question)
+    seen = child.before
+    child.expect_exact("> ")
+    child.sendline(text)
+    return seen
+
+
+def test_a_person_with_no_worker_is_guided_from_an_idea_to_the_end(fde, terminal):
+    def write(text):
+        child.expect_exact("[e]dit")
+        (fde.root / "typed.md").write_text(text)
+        seen = child.before
+        reply(child, "(Enter: edit)", "")
+        return seen
+
+    def approve(gate):
+        seen = reply(child, f"The {gate}: [a]pprove", "a")
+        reply(child, "Your name", "Client")
+        return seen
+
+    def code(**files):
+        child.expect_exact("Once it is committed")
+        fde.commit(**files)
+        reply(child, "(Enter: verify)", "")
+
+    fde.commit(readme="Acme")
+    child = terminal("run", "acme", "--idea", "Count orders")
+    write("### G1: A goal\n- A1 An assumption\n")
+    assert "intake/brief.md:2: A1 reads like an assumption" in write(acme.BRIEF)
+    while (seen := child.expect([r"Which is it\?.*?> ", r"Go through them\?.*?> ", r"\?\r\n\S*> "])) != 1:
+        child.sendline("parked" if seen == 0 else "An answer")
+    child.sendline("")
+    write(ARCHITECTURE)
+    assert "The shop holds its own orders." in approve("architecture")
+    write(acme.PLAN.replace("Tests: A2", "Tests: A1, A2"))
+    assert "M2: grep -q good m2" in approve("plan")
+    code(spike="bad")
+    child.expect_exact("V1 failed (exit 1)")
+    code(spike="good")
+    assert "Data mode: sample" in approve("verification")
+    code(m1="good")
+    code(m2="good")
+    write(acme.RETRO)
+    child.expect_exact("acme: complete")
+    assert "Client approved the plan (at a terminal)" in fde("log", "acme").out
+
+
+def test_ctrl_c_in_the_interview_loses_nothing_and_asks_nothing_twice(fde, terminal):
+    reach(fde, "interview")
+    child = terminal("run", "acme")
+    reply(child, "worth it?", "Shorter queues")
+    child.expect_exact("estimate it?")
+    child.expect_exact("> ")
+    child.sendintr()
+    child.expect_exact("Interrupted")
+    assert child.wait() == 130
+    assert "Shorter queues" in fde.read("fde/acme/interview/findings.md")
+
+    child = terminal("run", "acme")
+    assert "worth it?" not in reply(child, "estimate it?", "/park nobody knows")
+    child.expect_exact("T2: Who uses it")
+    assert "is parked: nobody knows" in fde("resume", "acme").out
+
+
+def test_a_second_approval_shows_what_changed_and_enter_alone_approves_nothing(fde, terminal):
+    reach(fde, "plan")
+    put(fde, "architecture", ARCHITECTURE.replace("a local file", "a spreadsheet"))
+    child = terminal("run", "acme")
+    seen = reply(child, "[a]pprove", "")
+    assert "-- Workaround: a local file" in seen
+    assert "+- Workaround: a spreadsheet" in seen
+    reply(child, "[a]pprove", "reject")
+    reply(child, "Your name", "")
+    reply(child, "What should change?", "No spreadsheets")
+    reply(child, "[e]dit", "q")
+    child.expect_exact("acme: waiting")
+    assert fde.json("status", "acme")["approvals"][0]["text"] == "rejected by Client: No spreadsheets"
+
+
+def test_a_waiver_takes_a_choice_and_then_a_reason(fde, terminal):
+    reach(fde, "prototype", architecture=ARCHITECTURE.replace("none", "files", 1))
+    fde.commit(spike="good")
+    fde("verify", "acme")
+    fde("approve", "acme", "verification", "--by", "Client")
+    child = terminal("run", "acme")
+    reply(child, "[w]aive", "q")
+    child.expect_exact("acme: waiting (phase: prototype)")
+    child = terminal("run", "acme")
+    reply(child, "[w]aive", "w")
+    reply(child, "Why is it right", "No account yet")
+    reply(child, "Your name", "")
+    child.expect_exact("Once it is committed")
+    assert fde.json("status", "acme")["waivers"][0]["reason"] == "No account yet"
+
+
+def test_with_a_worker_a_follow_up_is_asked_and_a_proposal_is_put_to_the_person(fde, terminal):
+    reach(fde, "interview")
+    fde("answer", "acme", "--file", fde.write("form.md", SPOKEN))
+    script = PROPOSE.format("two of nine") + f'; printf "{FOLLOW_UP.format(20)}" >> "$OUTPUT"'
+    child = terminal("run", "acme", "--worker", acme.worker(fde, topics=f'grep -q T20 "$OUTPUT" || {{ {script}; }}'))
+    for _ in range(3):
+        reply(child, "?", "")  # The questions about A2, on which nothing is proposed.
+    assert "You said: Soon." in reply(child, "By which date?", "By May")
+    reply(child, "Go through them?", "")
+    assert 'Killed is proposed, because you said "two of nine"' in reply(child, "(Enter: killed)", "v")
+    reply(child, "Which is it?", "p")
+    child.expect_exact("The architecture needs your approval")
+    assert "- A1 (validated)" in fde("resume", "acme").out
+
+
+def test_the_workers_that_are_found_are_offered_once(fde, terminal):
+    scripted_claude(fde, cost=0.25)
+    child = terminal("run", "acme", "--idea", "Count orders")
+    assert "codex" not in reply(child, "Its number:", "1")
+    child.expect_exact("T1: ")
+    child.close(force=True)
+    child = terminal("run", "other", "--idea", "Count something else")
+    child.expect_exact("claude is on brief")
+    assert "Its number" not in child.before
+    child.close(force=True)
+    child = terminal("run", "third", "--idea", "By hand", "--worker", "ask")
+    reply(child, "Its number:", "none")
+    child.expect_exact("[e]dit")
+
+
+def test_a_slip_at_a_prompt_is_explained_and_a_rejection_can_be_taken_back(fde, terminal):
+    reach(fde, "architecture")
+    put(fde, "architecture", ARCHITECTURE)
+    child = terminal("run", "acme")
+    reply(child, "[a]pprove", "y")
+    reply(child, "Type a or r", "r")
+    reply(child, "Your name", "Client")
+    reply(child, "What should change?", "")
+    reply(child, "What should change?", "Make it smaller")
+    reply(child, "[a]pprove after all", "a")
+    reply(child, "[r]eject", "a")
+    reply(child, "Your name", "")
+    child.expect_exact("Write the plan")
+    assert "rejected the architecture: Make it smaller" in fde("log", "acme").out

@@ -1,0 +1,117 @@
+"""Each limit, passed in a process that is capped in memory and processor time."""
+
+import io
+import os
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from fde_engine import limits
+from tests import acme
+from tests.acme import put, reach
+from tests.intake.files import document, pdf
+
+
+@pytest.fixture
+def fde(fde):
+    fde.env["CAP_MEGABYTES"] = "1000"
+    return fde
+
+
+def sparse(fde, path, size):
+    os.truncate(file := fde.write(path, ""), size)
+    return file
+
+
+def swollen():
+    out = io.BytesIO(document("Plan"))
+    with zipfile.ZipFile(out, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as package, package.open("pad", "w") as part:
+        for _ in range(51):
+            part.write(bytes(10**7))
+    return out.getvalue()
+
+
+SOURCES = {
+    "export.csv": (lambda: b"1,2\n" * 5_000_001, "too-large", "20,000,000 bytes"),
+    "book.pdf": (lambda: pdf(["a"] * 2001), "too-large", "2,000 pages"),
+    "swollen.docx": (swollen, "too-large", "500,000,000 unpacked bytes"),
+    "table.html": (lambda: b"<td>1</td>" * 200_001, "too-large", "200,000 tags"),
+    "locked.pdf": (lambda: pdf(["Goals"], password="secret"), "unreadable-source", "encrypted"),
+    "half.docx": (lambda: document("Plan")[:9000], "unreadable-source", "cut short"),
+}
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_a_source_past_a_limit_is_refused_and_nothing_is_recorded(fde, name):
+    make, code, cause = SOURCES[name]
+    error = fde.error("init", "acme", "--idea", "An idea.", "--from", fde.write(name, make()))
+    assert error["code"] == code and name in error["message"] and cause in error["message"]
+    assert fde.json("list") == []
+
+
+def test_a_file_larger_than_memory_is_refused_unread(fde):
+    reach(fde, "intake")
+    video = sparse(fde, "fde/acme/demo.mov", 4 * 10**9)
+    for words in (("add", "acme", video), ("sync", "acme", "push")):
+        assert "demo.mov is over the limit of 100,000,000 bytes" in fde.error(*words)["message"]
+    assert fde.json("status", "acme")["phase"] == "intake"
+
+
+@pytest.mark.parametrize(
+    ("bulk", "limit"),
+    [("Words. " * 300_000, "2,000,000 bytes"), ("a\r" * 50_001, "50,000 lines")],
+    ids=["bytes", "lines"],
+)
+def test_a_document_past_a_limit_is_refused_and_left_as_it_is(fde, bulk, limit):
+    reach(fde, "interview")
+    assert limit in fde.error("answer", "acme", "--file", fde.write("answers.md", acme.ANSWERS + bulk))["message"]
+    file = put(fde, "brief", acme.BRIEF + bulk)
+    assert f"intake/brief.md is over the limit of {limit}" in fde.error("sync", "acme", "push")["message"]
+    assert limit in str(fde.json("status", "acme")["warnings"])
+    assert file.read_bytes() == (acme.BRIEF + bulk).encode()
+
+
+def test_a_document_that_another_tool_made_too_large_blocks_until_it_is_mended(fde, store):
+    reach(fde, "intake")
+    (store / "fde/engagements/acme/intake/brief.md").write_text(acme.BRIEF + "### A9: More\n" * 200_000)
+    assert "2,000,000 bytes" in fde.json("status", "acme")["blockers"][0]["message"]
+    fde("sync", "acme", "pull")
+    put(fde, "brief", acme.BRIEF)
+    fde("phase", "acme", "interview")
+
+
+def test_a_plan_may_have_2000_items_and_no_more(fde):
+    def plan(last):
+        pieces = (f"### M{n}: Piece\n- Delivers: N2\n- After: M{n - 1}\n- Accept: `true`\n" for n in range(3, last + 1))
+        return acme.PLAN + "".join(pieces)
+
+    reach(fde, "plan")
+    put(fde, "plan", plan(1999))
+    assert "2,000 items" in fde.error("phase", "acme", "prototype")["message"]
+    put(fde, "plan", acme.PLAN.replace("After: M1", "After: M1-M999999"))
+    assert "2,000 ids" in fde.error("phase", "acme", "prototype")["message"]
+    put(fde, "plan", plan(1998))
+    fde("approve", "acme", "plan", "--by", "Client")
+    assert len(fde.json("status", "acme")["milestones"]) == 1998
+
+
+def test_output_larger_than_memory_keeps_its_two_ends(fde, store):
+    flood = "echo first; head -c 250000000 /dev/zero; echo last"
+    reach(fde, "prototype", plan=acme.PLAN.replace("test -f spike", flood))
+    fde.commit(spike="good")
+    fde("verify", "acme", "V2", CAP_MEGABYTES=200)
+    (result,) = (e["fact"] for e in fde.json("log", "acme") if "exit_code" in e["fact"])
+    output = (store / "fde/journals/acme/blobs" / result["output"]).read_text()
+    assert output.startswith("first") and output.endswith("last\n") and "[249936011 bytes left out]" in output
+
+
+def test_the_manual_states_every_limit():
+    page = (Path(__file__).parents[1] / "docs/limits.md").read_text()
+    assert [name for name, value in vars(limits).items() if name.isupper() and f"| {value:,} " not in page] == []
+
+
+def test_a_row_of_stars_is_prose(fde):
+    reach(fde, "intake")
+    put(fde, "brief", f"{acme.BRIEF}\n{'* ' * 60}Notes\n")
+    assert fde.json("phase", "acme", "interview")["phase"] == "interview"
