@@ -33,8 +33,8 @@ def examine(context: Context, slug: str, accept_loss: bool) -> Iterator[Finding]
     if accept_loss:
         context.require_person("accept a loss")
     yield _git(context)
-    for name, is_ready, message in () if slug else candidates(context):
-        status = "ok" if is_ready else "problem" if name == usual_worker(context) else "absent"
+    for name, is_ready, message in () if slug else candidates(context.settings):
+        status = "ok" if is_ready else "problem" if name == usual_worker(context.settings) else "absent"
         yield Finding._make((f"worker {name}", status, message))
     try:
         _, slugs = survey(context.store)

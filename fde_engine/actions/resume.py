@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fde_engine.coord import checkpoints, tasks
+from fde_engine.coord import checkpoints, tickets
 from fde_engine.coord.checkpoints import Checkpoint
-from fde_engine.coord.tasks import Ticket
+from fde_engine.coord.tickets import Ticket
 from fde_engine.errors import FdeError
 from fde_engine.machine.mirror import Mirror
 from fde_engine.render import resume
@@ -66,7 +66,7 @@ def open_with_bus(context: Context, slug: str) -> tuple[Session, Bus]:
 
     calls: list[Callable[[], Any]] = [
         partial(guarded, lambda: checkpoints.newest(team, prefix.rstrip("-"), checkpoints.members(team))),
-        partial(guarded, lambda: tasks.owed(team, prefix)),
+        partial(guarded, lambda: tickets.owed(team, prefix)),
         partial(open_to_read, context, slug),
     ]
     newest, owed, session = context.store.each(lambda call: call(), calls)

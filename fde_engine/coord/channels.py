@@ -42,6 +42,6 @@ class FolderChannels:
 def channels_of(store: Store, local_root: str) -> Channels:
     if (client := getattr(store, "client", None)) is None:
         return FolderChannels(store, local_root)
-    from fde_engine.fulcra.records import Records
+    from fde_engine.fulcra.record_api import Records
 
     return Records(client)

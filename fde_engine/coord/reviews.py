@@ -5,7 +5,7 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
-from fde_engine.coord import events, frontmatter, tasks, wire
+from fde_engine.coord import events, frontmatter, tickets, wire
 from fde_engine.coord.names import checked_name, slugify
 from fde_engine.coord.team import Team
 from fde_engine.errors import FdeError, UsageError
@@ -26,10 +26,10 @@ def request(team: Team, slug: str, of: str, head: str, reviewer: str, descriptio
     _open_round(team, slug, of, head, checked_name(reviewer))
     target = team.path(f"review/{slug}/verdicts/{head}--{reviewer}.md")
     summary = f"Verdict owed on {of}: file it at {target} after reviewing exact head {head}"
-    directive = tasks.write(
+    directive = tickets.write(
         team, f"REVIEW REQUEST: {slug}", summary, reviewer, description, {"review": slug, "head": head}
     )
-    if (task := tasks.read(team, directive)) is None or task.status not in tasks.CLOSED:
+    if (task := tickets.read(team, directive)) is None or task.status not in tickets.CLOSED:
         events.send(team, "directive", reviewer, directive, priority="P1")
     return directive
 

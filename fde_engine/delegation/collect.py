@@ -9,9 +9,9 @@ from fde_engine.attempts.attempt import carry_out
 from fde_engine.attempts.ending import end_attempt, is_superseded
 from fde_engine.attempts.run_commands import require_trust
 from fde_engine.attempts.work import Work, passes_on_base
-from fde_engine.coord import events, presence, tasks
-from fde_engine.coord.tasks import Response, Ticket
+from fde_engine.coord import events, presence, tickets
 from fde_engine.coord.team import Team
+from fde_engine.coord.tickets import Response, Ticket
 from fde_engine.delegation import usage_line
 from fde_engine.delegation.delegate import delegate_task, handback_path, send_directives
 from fde_engine.delegation.review import collect_reviews
@@ -91,8 +91,8 @@ def last_sign(team: Team, attempt: Attempt, task: Ticket | None) -> datetime:
 def _take_in(session: Session, attempt: Attempt) -> str | None:
     context, started = session.context, attempt.started
     team = context.team(started.team)
-    task = tasks.read(team, started.ticket)
-    response = next((r for r in reversed(tasks.responses(team, started.ticket)) if r.agent == attempt.agent), None)
+    task = tickets.read(team, started.ticket)
+    response = next((r for r in reversed(tickets.responses(team, started.ticket)) if r.agent == attempt.agent), None)
     if is_superseded(session, attempt):
         return _withdraw(session, attempt, "superseded", "The work that is wanted has changed.")
     # A task can be closed with no response, and a response can be missing from a stale listing.
@@ -162,12 +162,12 @@ def _take_question(session: Session, team: Team, attempt: Attempt, task: Ticket)
 
 def _deliver(team: Team, attempt: Attempt, answer: str) -> None:
     ticket = attempt.started.ticket
-    tasks.update(team, ticket, "active", f"answer: {answer}", attempt.agent)
+    tickets.update(team, ticket, "active", f"answer: {answer}", attempt.agent)
     events.send(team, "directive", attempt.agent, ticket)
 
 
 def _withdraw(session: Session, attempt: Attempt, outcome: Outcome, why: str) -> Outcome:
     """The task is closed first, so that a crash leaves an attempt that the next `collect` ends."""
-    tasks.abandon(session.context.team(attempt.started.team), attempt.started.ticket, why, attempt.agent)
+    tickets.abandon(session.context.team(attempt.started.team), attempt.started.ticket, why, attempt.agent)
     with open_to_edit(session.context, session.slug) as now:
         return end_attempt(now, attempt, outcome, detail=why)

@@ -6,7 +6,7 @@ from pathlib import Path
 from fde_engine.attempts.attempt import new_attempt
 from fde_engine.attempts.ending import is_superseded
 from fde_engine.attempts.instructions import instructions
-from fde_engine.coord import events, tasks
+from fde_engine.coord import events, tickets
 from fde_engine.coord.team import Team
 from fde_engine.engagement.facts import AttemptStarted, DirectiveSent
 from fde_engine.engagement.state import Attempt
@@ -54,7 +54,7 @@ def delegate_task(session: Session, task: Task, agent: str) -> AttemptStarted:
     Team(team.store, team.name, agent)  # This refuses a name that the bus cannot carry.
     team.set_up()
     started = new_attempt(session, task, Delegate(agent).name)
-    ticket = tasks.directive_slug(*_heading(session, started), agent)
+    ticket = tickets.directive_slug(*_heading(session, started), agent)
     started = started.model_copy(update={"team": team.name, "ticket": ticket, "lease": settings.lease})
     session.record(started)
     send_directives(session)
@@ -70,7 +70,7 @@ def send_directives(session: Session) -> None:
             continue
         team = session.context.team(started.team)
         fields = {"fde_engagement": session.slug, "fde_attempt": attempt.id}
-        tasks.write(team, *_heading(session, started), attempt.agent, _body(session, attempt), fields)
+        tickets.write(team, *_heading(session, started), attempt.agent, _body(session, attempt), fields)
         events.send(team, "directive", attempt.agent, started.ticket)
         session.record(DirectiveSent(ticket=started.ticket))
 

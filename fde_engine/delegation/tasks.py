@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from fde_engine.coord import presence, tasks
+from fde_engine.coord import presence, tickets
 from fde_engine.delegation.collect import last_sign
 from fde_engine.engagement.state import Attempt
 from fde_engine.rules import reviews
@@ -35,7 +35,7 @@ def holdings(session: Session) -> list[Holding]:
         if not attempt.is_delegated:
             return Holding(started.task, attempt.agent, f"with {started.worker}", since(attempt.at), "not on the bus")
         team = context.team(started.team)
-        task = tasks.read(team, started.ticket)
+        task = tickets.read(team, started.ticket)
         left = int(started.lease - (now - last_sign(team, attempt, task)).total_seconds())
         status = task.status if task else "not sent"
         running = status in ("proposed", "active")

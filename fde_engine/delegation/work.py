@@ -14,9 +14,9 @@ from fde_engine.attempts.run_commands import require_trust
 from fde_engine.attempts.run_worker import run_worker
 from fde_engine.attempts.task_folder import task_folder
 from fde_engine.attempts.work import Work, do_work
-from fde_engine.coord import events, presence, tasks
+from fde_engine.coord import events, presence, tickets
 from fde_engine.coord import reviews as bus
-from fde_engine.coord.tasks import Ticket
+from fde_engine.coord.tickets import Ticket
 from fde_engine.delegation import usage_line
 from fde_engine.delegation.delegate import handback_path
 from fde_engine.delegation.review import review_slug
@@ -69,8 +69,8 @@ class Desk:
     def _round(self) -> list[Handled]:
         """The cursor moves only after the responses are saved, so a crash repeats a task and never drops one."""
         inbox = events.receive(self.team)
-        tickets = dict.fromkeys(note.slug for note in inbox.notes if note.kind == "directive")
-        handled = [self._handle(ticket) for ticket in tickets]
+        slugs = dict.fromkeys(note.slug for note in inbox.notes if note.kind == "directive")
+        handled = [self._handle(ticket) for ticket in slugs]
         for item in handled:
             if item not in self._said:
                 self._said.add(item)
@@ -81,7 +81,7 @@ class Desk:
 
     def _handle(self, ticket: str) -> Handled:
         try:
-            task = tasks.read(self.team, ticket)
+            task = tickets.read(self.team, ticket)
             if task is None or task.status not in ("proposed", "active") or task.assignee != self.team.agent:
                 return Handled(ticket, "ignored", "It is no open task of this agent's.")
             return self._do(task)
@@ -163,7 +163,7 @@ class Desk:
 
     def _respond(self, ticket: str, report: Report) -> Handled:
         usage = usage_line.write(report.usage.model_copy(update={"model": self._model(report)}))
-        tasks.respond(self.team, ticket, report.status, f"{usage}\n{report.cause}\n{report.output[-2000:]}".strip())
+        tickets.respond(self.team, ticket, report.status, f"{usage}\n{report.cause}\n{report.output[-2000:]}".strip())
         return Handled(ticket, report.status, report.cause)
 
     def _model(self, report: Report) -> str:
@@ -180,7 +180,7 @@ class Desk:
                     presence.beat(self.team, f"Working on {ticket}", [ticket])
 
         presence.beat(self.team, f"Working on {ticket}", [ticket])
-        tasks.update(self.team, ticket, "active", "claimed")
+        tickets.update(self.team, ticket, "active", "claimed")
         events.send(self.team, "claim", "all", ticket)
         heart = threading.Thread(target=beat, daemon=True)
         heart.start()

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from fde_engine.fulcra.catalog import is_live, sharer
 from fde_engine.fulcra.client import Client, Json, Refused, malformed, rows
+from fde_engine.fulcra.data_catalog import is_live, sharer
 from fde_engine.fulcra.retrying import Transient, retrying
 
 _ANNOTATIONS = "/user/v1alpha1/annotation"

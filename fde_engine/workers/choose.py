@@ -7,12 +7,14 @@ from typing import NamedTuple
 from fde_engine.errors import FdeError, UsageError
 from fde_engine.machine.memory import Memory
 from fde_engine.render.command_line import COMMAND_LINE
-from fde_engine.session.context import Context
+from fde_engine.settings import Settings
 from fde_engine.workers.coding_agents import AGENTS
 from fde_engine.workers.protocol import Delegate, Worker
 from fde_engine.workers.registry import worker_named
 
-NOBODY, ASK, BUILT_IN = "none", "ask", "model:NAME"
+NOBODY = "none"
+ASK = "ask"
+BUILT_IN = "model:NAME"
 
 
 class Candidate(NamedTuple):
@@ -21,35 +23,43 @@ class Candidate(NamedTuple):
     message: str
 
 
-def candidates(context: Context) -> list[Candidate]:
-    def examined(name: str) -> Candidate:
-        try:
-            worker = worker_named(name, context.settings)
-            return Candidate(name, True, "An agent on the bus." if isinstance(worker, Delegate) else worker.check())
-        except FdeError as error:
-            return Candidate(name, False, COMMAND_LINE.error(error))
+Offer = Callable[[list[Candidate]], str]  # Shows a person the workers that are ready, and returns the name chosen.
 
-    usual = [name for name in [usual_worker(context)] if name not in ("", NOBODY, ASK)]
+
+def candidates(settings: Settings) -> list[Candidate]:
+    """Every kind of worker, and the usual one, each with whether it could start here."""
+    names = [*AGENTS, BUILT_IN]
+    usual = usual_worker(settings)
+    if usual not in ("", NOBODY, ASK, *names):
+        names.append(usual)
     with ThreadPoolExecutor() as pool:
-        return list(pool.map(examined, dict.fromkeys([*AGENTS, BUILT_IN, *usual])))
+        return list(pool.map(lambda name: _examine(name, settings), names))
 
 
-def usual_worker(context: Context) -> str:
-    return context.settings.worker or _choices().get("worker")
+def usual_worker(settings: Settings) -> str:
+    return settings.worker or _choices().get("worker")
 
 
-def choose_workers(
-    context: Context, names: Sequence[str], offer: Callable[[list[Candidate]], str] | None
-) -> list[Worker | Delegate]:
-    """Those named, else the setting, else the person's choice. `offer` asks them, if they are there."""
-    names = names or [usual_worker(context)]
-    if list(names) == [ASK] and not offer:
+def choose_workers(settings: Settings, names: Sequence[str], offer: Offer | None) -> list[Worker | Delegate]:
+    """The workers named, else the usual one, else the person's choice. `offer` is None if no person is there."""
+    chosen = list(names) or [usual_worker(settings)]
+    wants_to_be_asked = chosen == [ASK]
+    if wants_to_be_asked and not offer:
         raise UsageError("--worker ask needs a terminal.", "Name a worker, or none.")
-    if offer and list(names) in ([""], [ASK]):
-        ready = [candidate for candidate in candidates(context) if candidate.is_ready]
-        names = [offer(ready) if ready or names[0] else ""]
-        _choices().set("worker", names[0])
-    return [worker_named(name, context.settings) for name in names if name not in ("", NOBODY)]
+    if offer and (wants_to_be_asked or chosen == [""]):
+        ready = [candidate for candidate in candidates(settings) if candidate.is_ready]
+        choice = offer(ready) if ready or wants_to_be_asked else ""
+        _choices().set("worker", choice)
+        chosen = [choice]
+    return [worker_named(name, settings) for name in chosen if name not in ("", NOBODY)]
+
+
+def _examine(name: str, settings: Settings) -> Candidate:
+    try:
+        worker = worker_named(name, settings)
+        return Candidate(name, True, "An agent on the bus." if isinstance(worker, Delegate) else worker.check())
+    except FdeError as error:
+        return Candidate(name, False, COMMAND_LINE.error(error))
 
 
 def _choices() -> Memory:

@@ -3,7 +3,7 @@
 from fde_engine.errors import UsageError, did_you_mean
 from fde_engine.settings import Settings
 from fde_engine.workers.coding_agents import AGENTS, coding_agent
-from fde_engine.workers.command import CommandWorker
+from fde_engine.workers.command_worker import CommandWorker
 from fde_engine.workers.protocol import Delegate, Worker
 
 

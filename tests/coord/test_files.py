@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from hypothesis import given, strategies
 
-from fde_engine.coord import checkpoints, events, frontmatter, presence, reviews, stash, tasks, wire
+from fde_engine.coord import checkpoints, events, frontmatter, presence, reviews, stash, tickets, wire
 from fde_engine.coord.team import Team
 from fde_engine.errors import Damaged, FdeError, UsageError
 from fde_engine.secrets_guard import Secret
@@ -23,29 +23,31 @@ def test_no_text_breaks_frontmatter(text):
 
 
 def test_a_task_from_directive_to_response(lead, builder):
-    slug = tasks.write(lead, "Build: M1", "two\nlines", "builder", "Do it.\n\n---\n", {"attempt": "7"})
+    slug = tickets.write(lead, "Build: M1", "two\nlines", "builder", "Do it.\n\n---\n", {"attempt": "7"})
     block_on_user(builder, slug, "Which region?")
-    assert tasks.write(lead, "Build: M1", "two\nlines", "builder", "", {}) == slug
-    assert [(task.assignee, task.blocked_on) for task in tasks.owed(lead, "build")] == [("human", "user:Which region?")]
-    tasks.update(lead, slug, "active", "The nearest.", "builder")
-    tasks.respond(builder, slug, "built", "All pass.")
-    tasks.update(lead, slug, "active")
-    task = tasks.read(lead, slug)
+    assert tickets.write(lead, "Build: M1", "two\nlines", "builder", "", {}) == slug
+    assert [(task.assignee, task.blocked_on) for task in tickets.owed(lead, "build")] == [
+        ("human", "user:Which region?")
+    ]
+    tickets.update(lead, slug, "active", "The nearest.", "builder")
+    tickets.respond(builder, slug, "built", "All pass.")
+    tickets.update(lead, slug, "active")
+    task = tickets.read(lead, slug)
     assert (task.status, task.blocked_on, task.fields["tags"]) == ("done", "", ["kind:directive"])
     assert (task.fields["attempt"], task.fields["description"]) == ("7", "two\nlines")
     assert "Do it." in task.body and "blocked → active (evidence: The nearest.)" in task.body
-    assert [response[:3] for response in tasks.responses(lead, slug)] == [("builder", "built", "All pass.")]
+    assert [response[:3] for response in tickets.responses(lead, slug)] == [("builder", "built", "All pass.")]
     assert [note.kind for note in events.receive(lead).notes] == ["response"]
-    assert tasks.owed(lead) == []
+    assert tickets.owed(lead) == []
 
 
 def test_absent_archived_and_malformed_tasks_differ(lead):
     lead.store.write(lead.path("task/archive/2026-01/old.md"), b"---\ntype: Task\nstatus: done\n---\n")
     lead.store.write(lead.path("task/bad.md"), b"No frontmatter")
-    assert (tasks.read(lead, "none"), tasks.read(lead, "old").status, tasks.owed(lead)) == (None, "done", [])
+    assert (tickets.read(lead, "none"), tickets.read(lead, "old").status, tickets.owed(lead)) == (None, "done", [])
     for slug in ("bad", "../bad"):
         with pytest.raises(FdeError):
-            tasks.read(lead, slug)
+            tickets.read(lead, slug)
 
 
 def test_reviews_go_by_head_and_the_newest_verdict(lead, builder):

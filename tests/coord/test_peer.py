@@ -1,7 +1,7 @@
 import json
 import os
 
-from fde_engine.coord import checkpoints, events, presence, reviews, stash, tasks
+from fde_engine.coord import checkpoints, events, presence, reviews, stash, tickets
 from fde_engine.coord.team import Team
 from tests.coord.peer import coord, needs_peer
 
@@ -16,22 +16,22 @@ def test_the_real_engine_takes_part_unchanged(remote, env, tmp_path):
         return done.stdout
 
     lead, twin = Team(remote, "demo", "lead"), Team(remote, "demo", "builder")
-    slug = tasks.write(lead, "Build: M1", 'Say "hi"\n---\nnow', "builder", "Do it.", {"attempt": "7"})
-    dropped = tasks.write(lead, "Build M2", "", "builder", "", {})
+    slug = tickets.write(lead, "Build: M1", 'Say "hi"\n---\nnow', "builder", "Do it.", {"attempt": "7"})
+    dropped = tickets.write(lead, "Build M2", "", "builder", "", {})
     for each in (slug, dropped):
         events.send(lead, "directive", "builder", each)
-    tasks.abandon(lead, dropped, "not needed")
+    tickets.abandon(lead, dropped, "not needed")
     assert slug in builder("queue", "demo")
     owed = builder("owed", "demo")
     assert slug in owed and dropped not in owed
 
     builder("task", "update", "demo", slug, "--status", "active")
     builder("task", "block", "demo", slug, "--on-user", "Which region?")
-    assert tasks.read(lead, slug).blocked_on == "user:Which region?"
-    tasks.update(lead, slug, "active", "The nearest.", "builder")
+    assert tickets.read(lead, slug).blocked_on == "user:Which region?"
+    tickets.update(lead, slug, "active", "The nearest.", "builder")
     builder("respond", "demo", slug, "-o", "built", "-e", "12 tests pass")
-    assert [response[:3] for response in tasks.responses(lead, slug)] == [("builder", "built", "12 tests pass")]
-    assert (tasks.read(lead, slug).status, tasks.read(lead, slug).fields["attempt"]) == ("done", "7")
+    assert [response[:3] for response in tickets.responses(lead, slug)] == [("builder", "built", "12 tests pass")]
+    assert (tickets.read(lead, slug).status, tickets.read(lead, slug).fields["attempt"]) == ("done", "7")
     assert ("response", "lead", slug, "builder") in [note[:4] for note in events.receive(lead).notes]
 
     directive = reviews.request(lead, "plan", "plan.md", HEAD, "builder", "Read it.")
@@ -42,7 +42,7 @@ def test_the_real_engine_takes_part_unchanged(remote, env, tmp_path):
     assert "PENDING" in builder("review", "status", "demo", "plan")
     reviews.give(twin, "plan", "cd" * 20, False, "No rollback", "a-model")
     assert "CHANGES" in builder("review", "status", "demo", "plan")
-    tasks.respond(twin, directive, "reviewed", "")
+    tickets.respond(twin, directive, "reviewed", "")
 
     checkpoints.save(lead, "acme", "Ship it", ["CSV only"], ["Write docs"], [], [])
     assert json.loads(builder("continuity", "resume", "demo", "lead", "acme", "--json"))["objective"] == "Ship it"

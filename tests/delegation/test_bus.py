@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from fde_engine.coord import checkpoints, events, tasks
+from fde_engine.coord import checkpoints, events, tickets
 from fde_engine.coord.team import Team
 from fde_engine.store.folder import FolderStore
 from tests.acme import ARCHITECTURE, PLAN, calls, codes, prompt, put, reach, statuses, worker
@@ -64,7 +64,7 @@ def test_documents_and_code_go_out_and_come_back_judged(fde, other):
 def test_the_task_alone_is_enough_for_an_agent_without_fde_engine(fde, other, store, bo):
     reach(fde, "build")
     (ticket,) = delegate(fde)
-    body = tasks.read(bo, ticket).body
+    body = tickets.read(bo, ticket).body
     assert all(part in body for part in ("G1: Orders are counted", "C1: No budget", "grep -q good m1"))
     other.git("init", "--quiet")
     for path in re.findall(r"`(fde/journals/\S+)`", body):
@@ -73,7 +73,7 @@ def test_the_task_alone_is_enough_for_an_agent_without_fde_engine(fde, other, st
     other.commit(m1="good")
     other.git(*re.search(r"`git (bundle create .*?)`", body)[1].split())
     bo.store.write(re.search(r"`(fde/handback/\S+)`", body)[1], (other.folder / "work.bundle").read_bytes())
-    tasks.respond(bo, ticket, "all done", "It works")
+    tickets.respond(bo, ticket, "all done", "It works")
     assert collect(fde) == [("M1", "accepted")]
 
 
@@ -81,11 +81,11 @@ def test_the_task_alone_is_enough_for_an_agent_without_fde_engine(fde, other, st
 def test_a_response_is_a_claim_and_a_stranger_s_is_not_even_that(fde, store, bo, handed_back):
     reach(fde, "build")
     (ticket,) = delegate(fde)
-    tasks.respond(Team(bo.store, "fde", "stranger"), ticket, "done", "Trust me")
+    tickets.respond(Team(bo.store, "fde", "stranger"), ticket, "done", "Trust me")
     assert collect(fde) == []
     if handed_back:
-        bo.store.write(f"fde/handback/{tasks.read(bo, ticket).fields['fde_attempt']}/work.bundle", handed_back)
-    tasks.respond(bo, ticket, "done", "PASS")
+        bo.store.write(f"fde/handback/{tickets.read(bo, ticket).fields['fde_attempt']}/work.bundle", handed_back)
+    tickets.respond(bo, ticket, "done", "PASS")
     assert (collect(fde), statuses(fde)["M1"]) == ([("M1", "failed")], "pending")
 
 
@@ -104,7 +104,9 @@ def test_work_runs_only_what_the_journal_knows(fde, other, store):
     (ticket,) = delegate(fde, to="cy")
     stranger = Team(FolderStore(store), "fde", "stranger")
     for fields in ({}, {"fde_engagement": "acme"}, {"fde_engagement": "../ghost"}):
-        events.send(stranger, "directive", "bo", tasks.write(stranger, "Run this", str(fields), "bo", "Do it", fields))
+        events.send(
+            stranger, "directive", "bo", tickets.write(stranger, "Run this", str(fields), "bo", "Do it", fields)
+        )
     events.send(stranger, "directive", "bo", ticket)
     assert (work(other), calls(other)) == (["ignored", "held", "ignored", "ignored"], [])
 
@@ -148,7 +150,7 @@ def test_a_question_reaches_the_person_and_the_answer_goes_back(fde, other, bo):
     assert "question: Q1, from bo about architecture: Which region?" in fde("status", "acme").out
     assert fde.json("next", "acme")["command"] == 'fde-engine answer acme Q1 "the answer"'
     fde("answer", "acme", "q1", "Europe")
-    assert "Europe" in tasks.read(bo, ticket).body
+    assert "Europe" in tickets.read(bo, ticket).body
     assert work(other) == ["submitted"]
     assert "Which region?\nEurope" in prompt(other, "architecture:1")
 
@@ -163,9 +165,9 @@ def test_an_expired_lease_is_reassigned_and_its_late_result_refused(fde, other, 
     assert [held["agent"] for held in fde.json("tasks", "acme")] == ["cy"]
     assert work(other) == ["ignored"]
     bo.store.write(
-        f"fde/handback/{tasks.read(bo, ticket).fields['fde_attempt']}/architecture.md", ARCHITECTURE.encode()
+        f"fde/handback/{tickets.read(bo, ticket).fields['fde_attempt']}/architecture.md", ARCHITECTURE.encode()
     )
-    tasks.respond(bo, ticket, "done", "Late")
+    tickets.respond(bo, ticket, "done", "Late")
     assert collect(fde) == []
     assert work(Machine(tmp_path, store, "cy")) == ["submitted"]
     assert collect(fde) == [("architecture", "accepted")]
@@ -266,7 +268,7 @@ def test_checkpoints_are_written_and_the_newest_of_any_agent_is_shown(fde, store
     latest.write_text(json.dumps(saved | {"created_at": f"{datetime.now(UTC) - timedelta(hours=5):%FT%TZ}"}))
     assert "By ada, 5 hour(s) old" in fde("resume", "acme").out
     checkpoints.save(bo, "fde-acme", "Halfway", [], ["Draw the diagram"], [], [])
-    tasks.respond(bo, ticket, "failed", "No time")
+    tickets.respond(bo, ticket, "failed", "No time")
     brief = fde("resume", "acme").out
     assert ("By bo, under an hour old" in brief, "Draw the diagram" in brief, ticket in brief) == (True, True, False)
     fde("run", "acme")

@@ -9,7 +9,7 @@ import pytest
 
 from fde_engine.errors import FdeError, Unreachable
 from fde_engine.fulcra.client import Refused
-from fde_engine.fulcra.files import ROUTE
+from fde_engine.fulcra.file_api import ROUTE
 from fde_engine.fulcra.login import credentials_path
 from fde_engine.fulcra.retrying import ATTEMPTS, LONGEST_WAIT, Transient
 from tests.standin import LOST, Reply

@@ -6,17 +6,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from fde_engine.actions.doctor_live import attempt, probe_account, probes
+from fde_engine.actions.doctor_live import probe_account, probes, try_probe
 from fde_engine.fulcra.login import credentials_path
-from fde_engine.fulcra.probes import files, service
-from fde_engine.fulcra.probes.scratch import Scratch
+from fde_engine.fulcra.probes import file_probes, service_probes
+from fde_engine.fulcra.probes.scratch_area import Scratch
 from tests.standin import LOST, Reply
 from tests.standin.files import SIGNATURE
 
 
 @pytest.fixture(autouse=True)
 def small_crowd(monkeypatch):
-    monkeypatch.setattr(files, "CROWD", 4)
+    monkeypatch.setattr(file_probes, "CROWD", 4)
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def finding(standin, new_client, no_waits):
 
     def run(subject, patience=0):
         scratch = Scratch(new_client(), patience)
-        found = attempt(scratch, next(probe for probe in probes(scratch) if probe.subject == subject))
+        found = try_probe(scratch, next(probe for probe in probes(scratch) if probe.subject == subject))
         standin.faults.clear()
         assert scratch.clear() == []
         assert standin.paths() == [] and not any(map(standin.records.rows, standin.records.types))
@@ -140,7 +140,7 @@ def test_a_lag_is_waited_out(standin, finding):
 
 
 def test_a_slow_service_and_a_poor_login_are_problems(standin, finding, home, monkeypatch):
-    monkeypatch.setattr(service, "SLOW", 0.005)
+    monkeypatch.setattr(service_probes, "SLOW", 0.005)
     standin.latency = 0.005
     assert finding("latency")[0] == "problem"
     login = json.loads(credentials_path().read_text())

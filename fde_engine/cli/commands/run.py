@@ -51,7 +51,9 @@ def run_command(
         from fde_engine.cli.terminal.guide import TerminalGuide
 
         guide = TerminalGuide(context)
-    scheduler = Scheduler(context, slug, choose_workers(context, worker or (), guide.offer if guide else None), jobs)
+    scheduler = Scheduler(
+        context, slug, choose_workers(context.settings, worker or (), guide.offer if guide else None), jobs
+    )
     loop = RunLoop(context, slug, scheduler, guide, wait or guide is not None)
     session, step = loop.run(Start(Beginning(title, sources or (), idea, platform), repo, retry or ()))
     state = "complete" if step.kind == "complete" else "waiting"

@@ -1,7 +1,7 @@
 """`discover`: which data types the Fulcra account has, and which have had data lately."""
 
 from fde_engine.engagement.facts import DataType, Discovered
-from fde_engine.fulcra.catalog import Catalog
+from fde_engine.fulcra.data_catalog import Catalog
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit, open_to_read
 from fde_engine.session.session import Session

@@ -8,8 +8,8 @@ from functools import cached_property
 from fde_engine.documents.items import Item
 from fde_engine.engagement.facts import Observation
 from fde_engine.errors import FdeError
-from fde_engine.fulcra.catalog import Catalog
 from fde_engine.fulcra.client import Json
+from fde_engine.fulcra.data_catalog import Catalog
 from fde_engine.platforms.fulcra import resources
 from fde_engine.platforms.fulcra.data_mode import describe_observation
 from fde_engine.progress import Awaiting

@@ -21,7 +21,7 @@ class BuiltinWorker:
 
     def work(self, assignment: Assignment) -> Report:
         endpoint = self._endpoint()
-        from fde_engine.workers.builtin.attempt import Attempt
+        from fde_engine.workers.builtin.agent_run import Attempt
 
         return Attempt(self.model, endpoint, self.settings, assignment).run()
 

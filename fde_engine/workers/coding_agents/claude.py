@@ -3,8 +3,8 @@
 import json
 import re
 
+from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
 from fde_engine.workers.coding_agents.runner import CodingAgent, Launch
-from fde_engine.workers.coding_agents.transcript import Event, Transcript
 from fde_engine.workers.protocol import Assignment
 
 _INPUT = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")

@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
 from fde_engine.workers.coding_agents.runner import CodingAgent, Launch
-from fde_engine.workers.coding_agents.transcript import Event, Transcript
 from fde_engine.workers.protocol import Assignment
 
 # With "never", what the sandbox stops is not passed on to a reviewer who might let it out.

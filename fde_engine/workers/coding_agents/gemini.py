@@ -4,8 +4,8 @@ import json
 import os
 from pathlib import Path
 
+from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
 from fde_engine.workers.coding_agents.runner import CodingAgent, Launch
-from fde_engine.workers.coding_agents.transcript import Event, Transcript
 from fde_engine.workers.protocol import Assignment
 
 _FILE_TOOLS = ["read_file", "read_many_files", "list_directory", "glob", "grep_search", "write_file", "replace"]

@@ -4,8 +4,8 @@ import json
 import re
 
 from fde_engine.errors import FdeError
+from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
 from fde_engine.workers.coding_agents.runner import CodingAgent, Launch
-from fde_engine.workers.coding_agents.transcript import Event, Transcript
 from fde_engine.workers.protocol import Assignment
 
 AGENT = "fde-engine"

@@ -19,7 +19,9 @@ from tests.workers.coding_agents.scripted import ended
 EXAMPLE = Path(__file__).parents[3] / "templates/example"
 RUN = "run", "acme", "--worker", "model:scripted"
 LOADED = forkserver.ForkServer()
-LOADED.set_forkserver_preload(["tests.warm", "fde_engine.workers.builtin.attempt", "openai.resources.chat", "keyring"])
+LOADED.set_forkserver_preload(
+    ["tests.warm", "fde_engine.workers.builtin.agent_run", "openai.resources.chat", "keyring"]
+)
 
 
 @pytest.fixture

@@ -72,7 +72,7 @@ def test_a_hang_ends_at_the_time_limit(bench, server, reply):
 
 
 def test_a_model_that_never_finishes_meets_the_request_limit(bench, server, monkeypatch):
-    monkeypatch.setattr("fde_engine.workers.builtin.attempt.REQUESTS", 8)
+    monkeypatch.setattr("fde_engine.workers.builtin.agent_run.REQUESTS", 8)
     server.script = endless
     report = bench.work()
     assert (report.status, report.cause) == ("failed", "The model did not finish in 8 requests.")

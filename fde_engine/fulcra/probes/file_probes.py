@@ -6,8 +6,8 @@ from functools import partial
 from fde_engine import parallel
 from fde_engine.fulcra.client import Refused, parse
 from fde_engine.fulcra.connections import IN_FLIGHT, origin
-from fde_engine.fulcra.files import Upload, Version, content_type, route
-from fde_engine.fulcra.probes.scratch import Scratch, Seen
+from fde_engine.fulcra.file_api import Upload, Version, content_type, route
+from fde_engine.fulcra.probes.scratch_area import Scratch, Seen
 
 REWRITES = 5
 CROWD = 120  # Past the page sizes that services most often choose.

@@ -5,8 +5,8 @@ from statistics import median
 
 from fde_engine import parallel
 from fde_engine.fulcra.connections import IN_FLIGHT
-from fde_engine.fulcra.files import ROUTE
-from fde_engine.fulcra.probes.scratch import Scratch, Seen
+from fde_engine.fulcra.file_api import ROUTE
+from fde_engine.fulcra.probes.scratch_area import Scratch, Seen
 from fde_engine.fulcra.retrying import Transient
 
 SLOW = 2.0  # Seconds. A fifth of the time after which the client gives a request up.

@@ -10,8 +10,8 @@ from fde_engine import parallel
 from fde_engine.errors import FdeError
 from fde_engine.fulcra.client import Client, Refused, parse
 from fde_engine.fulcra.connections import IN_FLIGHT
-from fde_engine.fulcra.files import Files, Upload
-from fde_engine.fulcra.records import Records
+from fde_engine.fulcra.file_api import Files, Upload
+from fde_engine.fulcra.record_api import Records
 from fde_engine.fulcra.retrying import retrying
 
 SECONDS = 600  # After these, no probe starts and none waits.

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 from fde_engine.errors import Unreachable
-from fde_engine.fulcra.catalog import date_of
 from fde_engine.fulcra.client import Json, Refused
+from fde_engine.fulcra.data_catalog import date_of
 from fde_engine.fulcra.definitions import custom_type
-from fde_engine.fulcra.probes.scratch import Scratch, Seen
+from fde_engine.fulcra.probes.scratch_area import Scratch, Seen
 
 TYPE = "fde-engine doctor"
 _MARK = "[fde-engine doctor --live]"

@@ -15,8 +15,8 @@ from fde_engine.settings import Settings
 from fde_engine.workers.builtin import equipment
 from fde_engine.workers.builtin.chat import Chat
 from fde_engine.workers.builtin.endpoint import Endpoint
-from fde_engine.workers.builtin.shell import Shell
-from fde_engine.workers.builtin.transcript import Transcript
+from fde_engine.workers.builtin.model_transcript import Transcript
+from fde_engine.workers.builtin.shell_tool import Shell
 from fde_engine.workers.protocol import Assignment, Report
 
 REQUESTS = 200

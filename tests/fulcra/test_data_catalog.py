@@ -3,7 +3,7 @@
 import json
 
 from fde_engine.fulcra import definitions
-from fde_engine.fulcra.catalog import Catalog
+from fde_engine.fulcra.data_catalog import Catalog
 from tests.standin import Reply
 
 
