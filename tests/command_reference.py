@@ -26,6 +26,7 @@ def table(parameters):
     for parameter in parameters:
         option = parameter.param_type_name == "option"
         name = f"{parameter.opts[0]} {parameter.metavar or ''}".strip() if option else parameter.metavar
+        name += "..." if parameter.nargs == -1 else ""
         note = " Required." if option and parameter.required else ""
         rows.append(f"| `{name.replace('|', chr(92) + '|')}` | {parameter.help}{note} |")
     return "\n".join(["| Parameter | Meaning |", "|---|---|", *rows]) if rows else ""

@@ -1,18 +1,28 @@
-"""`report`."""
+"""`report`: an HTML page on one engagement for its client, or on every engagement."""
+
+from pathlib import Path
 
 from fde_engine.actions.list_engagements import survey
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.errors import FdeError, Unreachable
+from fde_engine.errors import FdeError, Unreachable, UsageError
+from fde_engine.files import write_atomically
 from fde_engine.render import report
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
 
 
-def engagement_report(context: Context, slug: str) -> str:
-    return report.page(context.templates, open_to_read(context, slug).engagement)
+def make_report(context: Context, slug: str, path: Path | None) -> str:
+    """Return the page, and write it to `path` if one is given. With no slug it is of every engagement."""
+    if path and path.is_dir():
+        raise UsageError(f"{path} is a folder.", f"Name a file, such as {path / 'report.html'}.")
+    html = report.page(context.templates, open_to_read(context, slug).engagement) if slug else _overview(context)
+    if path:
+        write_atomically(path.resolve(), html.encode(errors="replace"))
+    return html
 
 
-def overview_report(context: Context) -> str:
+def _overview(context: Context) -> str:
+    """An engagement that cannot be read is named on the page, and does not hold back the others."""
     unread = {}
 
     def read(slug: str) -> Engagement | None:
@@ -25,5 +35,6 @@ def overview_report(context: Context) -> str:
                 unread[slug] = error.message
             return None
 
-    engagements = list(filter(None, context.store.each(read, survey(context.store)[1])))
+    _index, slugs = survey(context.store)
+    engagements = [engagement for engagement in context.store.each(read, slugs) if engagement]
     return report.overview(context.templates, engagements, unread)

@@ -1,6 +1,6 @@
 """`status`: where an engagement stands."""
 
-from fde_engine.actions import Json
+from fde_engine.actions import Json, fact_json
 from fde_engine.documents.catalog import DOCUMENTS
 from fde_engine.render import records
 from fde_engine.rules import approvals, cost, evidence, gates
@@ -65,5 +65,5 @@ def _standing(standing: evidence.Standing) -> Json:
     found = {"id": item.id, "title": item.title, "status": standing.status, "manual": bool(item.manual)}
     return found | {
         "flagged": standing.flagged,
-        "result": result and result.fact.model_dump(mode="json", exclude={"kind"}),
+        "result": result and fact_json(result.fact),
     }

@@ -1,10 +1,28 @@
 """`trust`: allowing the plan's commands to run on this machine."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
+from fde_engine.documents.items import Item
+from fde_engine.errors import FdeError
+from fde_engine.remedies import do
 from fde_engine.session.context import Context
-from fde_engine.session.session import Session
+from fde_engine.session.open import open_to_read
 
 
-def trust(context: Context, session: Session) -> None:
-    """Trust the commands as this session read them, which are those that the person was shown."""
+class Trust(NamedTuple):
+    commands: list[Item]
+    granted: bool
+
+
+def trust(context: Context, slug: str, agrees: Callable[[list[Item]], bool]) -> Trust:
+    """`agrees` puts the commands to the person. Only those are trusted, even if the plan changes meanwhile."""
     context.require_person("trust")
-    session.memory.set("trusted", session.engagement.commands_hash)
+    session = open_to_read(context, slug)
+    engagement = session.engagement
+    if not engagement.commands:
+        raise FdeError("nothing-to-run", "The plan has no commands to trust.", do("next", slug))
+    granted = engagement.trusted or agrees(engagement.commands)
+    if granted:
+        session.memory.set("trusted", engagement.commands_hash)
+    return Trust(engagement.commands, granted)

@@ -1,1 +1,1 @@
-"""Commands parse, call one operation and render."""
+"""The command line: it parses arguments, calls one action and words the result."""

@@ -1,8 +1,6 @@
 """The typer application, and the one place where errors become output."""
 
 import inspect
-import io
-import re
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -10,15 +8,18 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from fde_engine import __version__
 from fde_engine.cli.examples import epilog
 from fde_engine.cli.output import Output, Stderr, at_terminal
+from fde_engine.cli.streams import open_streams
 from fde_engine.engagement.facts import How
 from fde_engine.errors import FdeError, UsageError
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.session.context import Context
 from fde_engine.settings import load_settings
+from fde_engine.text import well_formed
 
 # The headings of the help, and their commands. Each command is the file of that name in commands/.
 COMMANDS = {
@@ -31,6 +32,10 @@ COMMANDS = {
     "Set up a coding agent": ("install", "context", "mcp"),
     "Hand over and look after": ("park", "copy", "doctor"),
 }
+NAMES = [name for names in COMMANDS.values() for name in names]
+# These store nothing that they are given, so they take no --unsafe-allow-secrets.
+READ_ONLY = {"status", "next", "resume", "list", "log", "cost", "trace", "report"}
+INTERRUPTED = 130
 
 Store = Annotated[str, typer.Option("--store", metavar="STORE", help="A folder, or fulcra. Also FDE_STORE.")]
 Agent = Annotated[str, typer.Option("--agent", metavar="NAME", help="Who acts, for the log. Also FDE_AGENT.")]
@@ -40,46 +45,78 @@ Unsafe = Annotated[bool, typer.Option("--unsafe-allow-secrets", help="Store what
 
 
 def execute(arguments: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    """Run a command line and return its exit code. A reader who stops reading, as `head` does, is no failure."""
+    stdout = open_streams()
     try:
-        if re.search("[\ud800-\udfff]", "".join(arguments)):
-            raise UsageError("An argument is not valid UTF-8.", "Use a UTF-8 locale, and rename any such file.")
-        command = typer.main.get_command(build(arguments[0] if arguments else ""))
-        code = command.main(arguments or ["--help"], "fde-engine", standalone_mode=False)
-        if code != 130:
-            return int(code or 0)
-        raise typer.Abort
-    except FdeError as refused:
-        error = refused
+        code = _run(arguments)
+    except FdeError as error:
+        code = _report(error, arguments)
+    sys.stdout.flush()
+    if stdout.failure and not isinstance(stdout.failure, BrokenPipeError):
+        advice = "Whatever the command recorded is kept. Send its output somewhere else."
+        Stderr().say(f"The output could not be written: {stdout.failure.strerror}.\n{advice}")
+        return code or 1
+    return code
+
+
+def _run(arguments: list[str]) -> int:
+    """Every kind of failure leaves here as an FdeError."""
+    if any(well_formed(argument) != argument for argument in arguments):
+        raise UsageError("An argument is not valid UTF-8.", "Use a UTF-8 locale, and rename any such file.")
+    arguments = arguments or ["--help"]
+    try:
+        command = typer.main.get_command(build(arguments[0]))
+        code = command.main(arguments, "fde-engine", standalone_mode=False)
     except typer.TyperException as misuse:
-        named = f" {arguments[0]}" if any(arguments[0] in names for names in COMMANDS.values()) else ""
-        error = UsageError(f"error: {misuse.format_message()}", f"See `fde-engine{named} --help`.")
+        named = f" {arguments[0]}" if arguments[0] in NAMES else ""
+        raise UsageError(f"error: {misuse.format_message()}", f"See `fde-engine{named} --help`.") from None
     except (typer.Abort, KeyboardInterrupt):
-        error = FdeError("interrupted", "Interrupted.", "What was recorded is kept. Run it again to continue.")
-        error.exit_code = 130
+        raise _interrupted() from None
     except OSError as failure:
         message = f"{failure.strerror or failure}: {failure.filename or 'a file on this machine'}."
-        error = FdeError("io", message, "Check the path, its permissions and the free space.")
+        raise FdeError("io", message, "Check the path, its permissions and the free space.") from None
+    if code == INTERRUPTED:  # typer turns Ctrl-C within a command into this code.
+        raise _interrupted()
+    return int(code or 0)
+
+
+def _interrupted() -> FdeError:
+    error = FdeError("interrupted", "Interrupted.", "What was recorded is kept. Run it again to continue.")
+    error.exit_code = INTERRUPTED
+    return error
+
+
+def _report(error: FdeError, arguments: list[str]) -> int:
     described = COMMAND_LINE.error_json(error)
-    if "--json" in arguments and "mcp" not in arguments[:1]:  # Its stdout belongs to the protocol.
+    if "--json" in arguments and arguments[0] != "mcp":  # The stdout of `mcp` belongs to the protocol.
         Output({"error": described}, "").print(as_json=True)
     Stderr().say(f"{described['message']}\n{described['hint']}")
     return error.exit_code
 
 
+class _UnderHeadings(TyperGroup):
+    """typer's plain help, which shows flags without a value, but with the commands listed under their headings."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, NAMES))
+        for heading, names in COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), self.commands[name].help) for name in names])
+
+
 def build(wanted: str = "") -> typer.Typer:
     """With a command's name, only that command is imported and built, which keeps start-up short."""
-    everything = all(wanted not in names for names in COMMANDS.values())
-    app = typer.Typer(add_completion=everything, context_settings={"help_option_names": ["-h", "--help"]})
+    names = [wanted] if wanted in NAMES else NAMES
+    app = typer.Typer(
+        cls=_UnderHeadings,
+        add_completion=wanted not in NAMES,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    )
     app.callback(epilog=epilog(""))(_root)
-    for heading, names in COMMANDS.items():
-        for name in names if everything else {wanted}.intersection(names):
-            function = getattr(import_module(f"fde_engine.cli.commands.{name}"), f"{name}_command")
-            app.command(name, rich_help_panel=heading, epilog=epilog(name))(
-                _with_shared_options(function, writes=heading != "See where things stand")
-            )
+    for name in names:
+        function = getattr(import_module(f"fde_engine.cli.commands.{name}"), f"{name}_command")
+        app.command(name, epilog=epilog(name))(_with_shared_options(function, writes=name not in READ_ONLY))
     return app
 
 
@@ -120,8 +157,10 @@ def _with_shared_options(function: Callable[..., Output], writes: bool) -> Calla
         output.print(as_json)
         return output.exit_code
 
-    own = list(inspect.signature(function).parameters.values())[1:]
-    shared = list(inspect.signature(command).parameters.values())[: -1 if writes else -2]
+    # typer reads a command's options from its signature, and has no way to declare some for every command.
+    _context, *own = inspect.signature(function).parameters.values()
+    left_out = {"own"} if writes else {"own", "unsafe"}
+    shared = [parameter for name, parameter in inspect.signature(command).parameters.items() if name not in left_out]
     command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
     command.__doc__ = function.__doc__

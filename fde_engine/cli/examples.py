@@ -41,4 +41,5 @@ EXAMPLES = {
 
 
 def epilog(command: str) -> str:
-    return "\n".join(["Examples:", *(f"  fde-engine {example}" for example in EXAMPLES[command])])
+    """The opening `\\b` tells the help formatter not to rewrap the lines."""
+    return "\n".join(["\b", "Examples:", *(f"  fde-engine {example}" for example in EXAMPLES[command])])

@@ -1,11 +1,15 @@
 """Lines of output that several commands share."""
 
+from collections.abc import Iterable
+
+from fde_engine.actions import Json
 from fde_engine.cli.output import Output, indented
 from fde_engine.documents.items import Item
 from fde_engine.engagement.facts import PhaseEntered, SourceAdded
 from fde_engine.engagement.state import State
 from fde_engine.render.wording import WordedStep
 from fde_engine.rules import cost
+from fde_engine.session.context import Context
 
 
 def cost_lines(state: State) -> list[str]:
@@ -31,11 +35,29 @@ def commands_json(commands: list[Item]) -> list[dict[str, str]]:
 def moved_output(slug: str, move: PhaseEntered) -> Output:
     waived = list(move.waived.values())
     data = {"slug": slug, "from": move.source, "phase": move.phase, "stopped": move.stopped, "waived": waived}
-    return Output(data, "\n".join([f"{slug}: phase -> {move.phase}", *(f"waived: {line}" for line in waived)]))
+    return Output(data, "\n".join([f"{slug}: phase -> {move.phase}", *labelled("waived", waived)]))
 
 
 def source_lines(added: list[SourceAdded]) -> list[str]:
-    return [
-        f"added {source.original}, {f'its text in {source.text}' if source.text else 'which holds no text'}"
-        for source in added
-    ]
+    lines = []
+    for source in added:
+        text = f"its text in {source.text}" if source.text else "which holds no text"
+        lines.append(f"added {source.original}, {text}")
+    return lines
+
+
+def question_lines(status: Json) -> list[str]:
+    return [f"{one['id']}, from {one['from']} about {one['task']}: {one['text']}" for one in status["questions"]]
+
+
+def trouble_lines(status: Json) -> list[str]:
+    return labelled("failure", status["failures"]) + labelled("warning", status["warnings"])
+
+
+def labelled(label: str, things: Iterable[object]) -> list[str]:
+    return [f"{label}: {thing}" for thing in things]
+
+
+def warn_unused(context: Context, what: str, why: str) -> None:
+    """Say that an option was given where it does nothing. The rest of the command still holds, so it goes on."""
+    context.warn(f"{what} is ignored: {why}.")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fde_engine.progress import Activity, ProgressEvent
 from fde_engine.render.command_line import COMMAND_LINE
-from fde_engine.text import printable
+from fde_engine.text import one_line, printable
 
 if TYPE_CHECKING:
     from rich.console import Group
@@ -28,10 +28,14 @@ class Table(NamedTuple):
     footer: str = ""
 
     def print(self) -> None:
-        rows = [[printable(" ".join(cell.split())) for cell in row] for row in self.rows]
-        if not sys.stdout.isatty():
+        rows = [[printable(one_line(cell)) for cell in row] for row in self.rows]
+        if sys.stdout.isatty():
+            self._draw(rows)
+        else:
             print("".join("\t".join(row) + "\n" for row in rows), end="")
-            return
+        _print_text(self.footer)
+
+    def _draw(self, rows: list[list[str]]) -> None:
         from rich import box, console, table
 
         drawn = table.Table(*self.headings, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
@@ -43,6 +47,8 @@ class Table(NamedTuple):
 
 
 class Output(NamedTuple):
+    """A command's result: `data` for --json, and `text` otherwise."""
+
     data: object
     text: "str | Table | Group"  # A Group is drawn, and is only for a terminal.
     exit_code: int = 0
@@ -50,26 +56,52 @@ class Output(NamedTuple):
     def print(self, as_json: bool) -> None:
         if as_json:
             print(json.dumps(self.data, indent=2))
+        elif isinstance(self.text, str):
+            _print_text(self.text)
         elif isinstance(self.text, Table):
             self.text.print()
-            Output(None, self.text.footer).print(False)
-        elif not isinstance(self.text, str):
+        else:
             from rich.console import Console
 
             Console().print(self.text)
-        elif self.text:
-            print(printable(self.text).rstrip("\n"))
+
+
+def _print_text(text: str) -> None:
+    if text:
+        print(printable(text).rstrip("\n"))
 
 
 def at_terminal() -> bool:
-    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)) and "FDE_TASK" not in os.environ
+    """Whether a person is there to be asked. A worker never is one, even if it has a terminal."""
+    return sys.stdin.isatty() and sys.stderr.isatty() and "FDE_TASK" not in os.environ
 
 
 def indented(text: str, prefix: str = "  ") -> str:
+    """The text with every line but the first indented."""
     return text.replace("\n", f"\n{prefix}")
 
 
+class _Ticker:
+    """How long some work has run, and the last line of its output."""
+
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._newest = ""
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def line_after(self, chunk: bytes) -> str:
+        lines = chunk[-400:].decode(errors="replace").strip().splitlines()
+        if lines:
+            self._newest = lines[-1]
+        return printable(f"{self.seconds:.0f} s  {self._newest}").rstrip()
+
+
 class Stderr:
+    """The command line's `Progress`."""
+
     def __init__(self) -> None:
         self._asking = threading.Lock()
         self._spinner: Status | None = None
@@ -93,30 +125,33 @@ class Stderr:
 
     @contextmanager
     def working(self, activity: Activity) -> Iterator[Callable[[bytes], None]]:
-        started, newest, beats = time.monotonic(), "", 0
-
-        def progress(chunk: bytes) -> str:
-            nonlocal newest
-            newest = next(reversed(chunk[-400:].decode(errors="replace").strip().splitlines()), newest)
-            return printable(f"{time.monotonic() - started:.0f} s  {newest}").rstrip()
-
-        def heartbeat(chunk: bytes) -> None:
-            nonlocal beats
-            line = progress(chunk)
-            if time.monotonic() - started > HEARTBEAT_SECONDS * (beats + 1):
-                beats += 1
-                self.say(f"Still at it after {line}")
-
         self.say(COMMAND_LINE.activity(activity))
+        # Only one spinner can run at a time, so the jobs in other threads speak in lines.
         if not sys.stderr.isatty() or threading.current_thread() is not threading.main_thread():
-            yield heartbeat
+            yield self._heartbeat()
             return
         from rich.console import Console
         from rich.text import Text
 
+        ticker = _Ticker()
         self._spinner = Console(stderr=True).status("")
         try:
-            with self._spinner as status:
-                yield lambda chunk: status.update(Text(progress(chunk), "dim", no_wrap=True, overflow="ellipsis"))
+            with self._spinner as spinner:
+                yield lambda chunk: spinner.update(
+                    Text(ticker.line_after(chunk), "dim", no_wrap=True, overflow="ellipsis")
+                )
         finally:
             self._spinner = None
+
+    def _heartbeat(self) -> Callable[[bytes], None]:
+        ticker = _Ticker()
+        due = HEARTBEAT_SECONDS
+
+        def beat(chunk: bytes) -> None:
+            nonlocal due
+            line = ticker.line_after(chunk)
+            if ticker.seconds > due:
+                due += HEARTBEAT_SECONDS
+                self.say(f"Still at it after {line}")
+
+        return beat

@@ -21,7 +21,7 @@ def phase_named(typed: str) -> Phase:
 
 
 def _slugs(ctx: Context) -> list[str]:
-    """For the shell's completion, in which an error has nowhere to go."""
+    """The slugs for the shell to complete. An error has nowhere to go there, so it gives none."""
     try:
         settings = load_settings(store=ctx.params.get("store") or ctx.find_root().params.get("store"))
         return sorted(filter(layout.is_slug, open_store(settings.store).listing(layout.ENGAGEMENTS).folders))
@@ -44,14 +44,8 @@ Sources = Annotated[
 Idea = Annotated[str | None, Option(metavar="TEXT", help="An idea, typed, as a source.")]
 Repo = Annotated[Path | None, Option(metavar="DIR", help="The git repo for the code. Remembered on this machine.")]
 By = Annotated[str, Option(metavar="NAME", help="The person whose decision this is.")]
-
-
 GateName = Annotated[Gate, Argument(metavar="architecture|plan|verification", case_sensitive=False, help="The gate.")]
-
-
 Reason = Annotated[str, Option(metavar="TEXT", help="Why, for whoever comes next.")]
-
-
 Platform = Annotated[
     str, Option(metavar="NAME", help="What it is built on: fulcra or none. Default: fulcra if you use it here.")
 ]

@@ -1,4 +1,4 @@
-"""`delegate`: turning work that is ready into a task document and a directive."""
+"""`delegate`: turning work that is ready into a ticket and a directive."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +7,7 @@ from fde_engine.attempts.attempt import new_attempt
 from fde_engine.attempts.ending import is_superseded
 from fde_engine.attempts.instructions import instructions
 from fde_engine.coord import events, tickets
-from fde_engine.coord.team import Team
+from fde_engine.coord.names import checked_name
 from fde_engine.engagement.facts import AttemptStarted, DirectiveSent
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
@@ -28,7 +28,7 @@ from fde_engine.workers.protocol import Delegate
 
 
 def delegate(context: Context, slug: str, ids: Sequence[str], to: str, repo: Path | None) -> list[AttemptStarted]:
-    """Returns the attempts asked for, those already with that agent included, so a repeat changes nothing."""
+    """Give the named tasks, or all that are ready, to an agent. A task that it already holds is returned as it is."""
     agent = one_line(required(to, "--to")).removeprefix("bus:")
     with open_to_edit(context, slug, push=True) as session:
         if repo:
@@ -49,9 +49,9 @@ def delegate(context: Context, slug: str, ids: Sequence[str], to: str, repo: Pat
 
 
 def delegate_task(session: Session, task: Task, agent: str) -> AttemptStarted:
-    """The attempt is recorded before it is sent, so that no agent meets a task that the journal does not know."""
+    """The attempt is recorded before it is sent, so that no agent meets a ticket that the journal does not know."""
     settings, team = session.context.settings, session.context.team()
-    Team(team.store, team.name, agent)  # This refuses a name that the bus cannot carry.
+    checked_name(agent, "an agent on the bus")
     team.set_up()
     started = new_attempt(session, task, Delegate(agent).name)
     ticket = tickets.directive_slug(*_heading(session, started), agent)
@@ -89,7 +89,7 @@ def _not_ready(session: Session, message: str, ready: list[Task]) -> FdeError:
 
 
 def _heading(session: Session, attempt: AttemptStarted) -> tuple[str, str]:
-    """A title and a description. The attempt's id is in the description, so each attempt has a ticket of its own."""
+    """The ticket's title and description, which make its name. The attempt's id keeps that name unique."""
     return f"fde {session.slug[:50]}: {attempt.task}", f"Attempt {attempt.attempt} at {attempt.task} of {session.slug}"
 
 

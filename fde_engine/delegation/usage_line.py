@@ -1,7 +1,6 @@
 """Usage as words, for the bus, whose responses and verdicts carry only free text."""
 
 import re
-from contextlib import suppress
 
 from pydantic import ValidationError
 
@@ -17,16 +16,20 @@ _LABELS = {
 
 
 def write(usage: Usage) -> str:
-    return "; ".join(
-        f"{_LABELS[name]}: {value}" for name, value in usage.model_dump(mode="json").items() if value not in (None, "")
-    )
+    known = {name: value for name, value in usage.model_dump(mode="json").items() if value not in (None, "")}
+    return "; ".join(f"{_LABELS[name]}: {value}" for name, value in known.items())
 
 
 def read(text: str) -> Usage:
-    """Figures count only on the first line, since a transcript may follow it."""
+    """Figures count only on the first line, since a transcript may follow it. The model may be named anywhere."""
     named = re.search(r"\bModel: *([\w./:@-]*\w)", text)
-    model, first = named[1] if named else "", text.partition("\n")[0]
-    figures = {name: m[1] for name, label in _LABELS.items() if (m := re.search(rf"\b{label}: (\d[\d.e-]*)", first))}
-    with suppress(ValidationError):
+    model = named[1] if named else ""
+    first_line = text.partition("\n")[0]
+    figures = {}
+    for name, label in _LABELS.items():
+        if match := re.search(rf"\b{label}: (\d[\d.e-]*)", first_line):
+            figures[name] = match[1]
+    try:
         return Usage.model_validate(figures | {"model": model})
-    return Usage(model=model)
+    except ValidationError:
+        return Usage(model=model)

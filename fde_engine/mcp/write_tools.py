@@ -7,17 +7,16 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from fde_engine.actions import Json
-from fde_engine.actions.answer import parse_verdicts, record_reply
+from fde_engine.actions import Json, fact_json
+from fde_engine.actions.answer import Recorded, parse_verdicts
+from fde_engine.actions.answer import answer as record_answer
 from fde_engine.actions.decide import record_decision
 from fde_engine.actions.edit_document import write_text
 from fde_engine.actions.init import Beginning, add, init
 from fde_engine.actions.park import park_engagement
 from fde_engine.actions.phase import move, stop
-from fde_engine.delegation.collect import answer_question
-from fde_engine.engagement.facts import Answered, SourceAdded, VerdictGiven
+from fde_engine.engagement.facts import SourceAdded
 from fde_engine.errors import required
-from fde_engine.intake.questionnaire import Reply
 from fde_engine.mcp.parameters import Slug
 from fde_engine.mcp.remedies import TOOL_WORDING
 from fde_engine.phases import Phase
@@ -75,15 +74,10 @@ def answer(
 ) -> Json:
     """Record what the client said about one topic, and their verdicts on assumptions. Never answer for them."""
     verdicts = parse_verdicts({"validated": validates, "killed": kills, "parked": parks})
-    if re.fullmatch(r"[Qq]\d+", topic) and not (verdicts or park):
-        return {"question": topic.upper(), "to": answer_question(context, slug, topic.upper(), text)}
-    facts = record_reply(context, slug, Reply(topic, {"" if park else " ".join(asked.split()): text}, verdicts, park))
-    if not facts:
+    done = record_answer(context, slug, topic, text, asked, verdicts, park)
+    if isinstance(done, Recorded) and not (done.topics or done.verdicts):
         context.warn("That is recorded already.")
-    return {
-        "topics": {f.topic: "parked" if f.parked else "answered" for f in facts if isinstance(f, Answered)},
-        "verdicts": {fact.assumption: fact.verdict for fact in facts if isinstance(fact, VerdictGiven)},
-    }
+    return done._asdict()
 
 
 def decide(context: Context, slug: Slug, text: Annotated[str, Field(description="What was decided, and why.")]) -> Json:
@@ -114,14 +108,17 @@ def park(
 ) -> Json:
     """Leave notes for whoever continues, in place of any earlier ones. Call it before you stop."""
     parked, _, commit = park_engagement(context, slug, next_actions, open_questions, None, "")
-    return {"slug": slug, **parked.model_dump(mode="json", exclude={"kind"}), "commit": commit}
+    return {"slug": slug, **fact_json(parked), "commit": commit}
 
 
 def _as_file(context: Context, name: str, text: str) -> Path:
-    """Text that was taken from deck.pdf is no PDF, and must not be read as one."""
+    """Write the text to a file with a safe name. Text that was taken from deck.pdf is no PDF, so it gains .txt."""
     required(text, "The text")
-    plain = re.sub(r"[^\w .-]", "_", re.split(r"[/\\]", name)[-1])[-60:].strip(". ") or "source"
-    file = context.folder / (plain if re.search(r"(?i)\.(md|txt|csv|tsv|html?)$", plain) else f"{plain}.txt")
+    last_part = re.split(r"[/\\]", name)[-1]
+    safe = re.sub(r"[^\w .-]", "_", last_part)[-60:].strip(". ") or "source"
+    if not safe.lower().endswith((".md", ".txt", ".csv", ".tsv", ".htm", ".html")):
+        safe += ".txt"
+    file = context.folder / safe
     file.write_bytes(text.encode())
     return file
 

@@ -16,10 +16,7 @@ _TONES = {
 
 class Coverage(NamedTuple):
     need: Node
-    serves: list[Node]
-    checks: list[Node]
-    milestones: list[Node]
-    commits: list[Node]
+    linked: dict[str, list[Node]]  # What it serves, and its checks, milestones and commits, by column.
 
 
 def tone(status: str) -> str:
@@ -29,9 +26,15 @@ def tone(status: str) -> str:
 def coverage(trace: Trace) -> list[Coverage]:
     found = []
     for need in trace.of_kind("need"):
-        serves, milestones = trace.before(need.id, *ORDER), trace.after(need.id, "milestone")
+        milestones = trace.after(need.id, "milestone")
         commits = [commit for milestone in milestones for commit in trace.after(milestone.id, "commit")]
-        found.append(Coverage(need, serves, trace.after(need.id, "check"), milestones, list(dict.fromkeys(commits))))
+        linked = {
+            "serves": trace.before(need.id, *ORDER),
+            "checks": trace.after(need.id, "check"),
+            "milestones": milestones,
+            "commits": list(dict.fromkeys(commits)),
+        }
+        found.append(Coverage(need, linked))
     return found
 
 

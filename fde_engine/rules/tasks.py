@@ -5,6 +5,8 @@ from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import PROTOTYPE, Task
 from fde_engine.errors import FdeError
+from fde_engine.phases import Phase
+from fde_engine.remedies import do
 from fde_engine.rules.evidence import standing
 
 
@@ -32,3 +34,20 @@ def own_items(engagement: Engagement, task: Task) -> list[Item]:
 
 def unproven_items(engagement: Engagement, task: Task) -> list[Item]:
     return [item for item in own_items(engagement, task) if standing(engagement, item).status != "passed"]
+
+
+def provable_item(engagement: Engagement, typed: str) -> Item:
+    """The check or milestone that someone typed, in any case, once the engagement has reached its phase."""
+    known = {item.id: item for item in engagement.items("VM")}
+    item = known.get(typed.upper())
+    if item is None:
+        hint = f"Its checks and milestones are: {', '.join(known) or 'none yet'}."
+        raise FdeError("unknown-item", f"The plan has no check or milestone {typed}.", hint)
+    require_phase(engagement, "build" if item.noun == "milestone" else "prototype")
+    return item
+
+
+def require_phase(engagement: Engagement, phase: Phase) -> None:
+    if not engagement.reached(phase):
+        message = f"That belongs to the {phase} phase, and '{engagement.slug}' is in {engagement.phase}."
+        raise FdeError("too-early", message, do("next", engagement.slug))

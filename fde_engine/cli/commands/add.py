@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from fde_engine.actions import fact_json
 from fde_engine.actions.init import add
 from fde_engine.cli.lines import source_lines
 from fde_engine.cli.output import Output
@@ -16,12 +17,12 @@ from fde_engine.session.context import Context
 def add_command(
     context: Context,
     slug: Slug,
-    files: Annotated[list[Path] | None, Argument(metavar="FILE...", help="Decks, plans or other sources.")] = None,
+    files: Annotated[list[Path] | None, Argument(metavar="FILE", help="Decks, plans or other sources.")] = None,
     idea: Idea = None,
 ) -> Output:
     """Add source material."""
     if not files and idea is None:
         raise UsageError("There is nothing to add.", "Name a file, or give --idea TEXT.")
     added = add(context, slug, files or (), idea)
-    data = {"slug": slug, "sources": [source.model_dump(mode="json", exclude={"kind"}) for source in added]}
+    data = {"slug": slug, "sources": [fact_json(source) for source in added]}
     return Output(data, "\n".join(source_lines(added)) or "Nothing was added: the engagement holds that already.")

@@ -1,17 +1,22 @@
 """The `answer` command."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from fde_engine.actions.answer import answer_from_file, blank_questionnaire, parse_verdicts, record_reply
+from fde_engine.actions.answer import (
+    Recorded,
+    Relayed,
+    answer,
+    answer_from_file,
+    blank_questionnaire,
+    parse_verdicts,
+)
+from fde_engine.cli.lines import warn_unused
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Slug
-from fde_engine.engagement.facts import Answered, VerdictGiven
 from fde_engine.errors import UsageError
-from fde_engine.intake.questionnaire import Reply
 from fde_engine.session.context import Context
 
 
@@ -30,27 +35,22 @@ def answer_command(
     file: Annotated[Path | None, Option(metavar="FILE", help="Take the answers from a questionnaire.")] = None,
     blank: Annotated[bool, Option("--blank", help="Print a questionnaire of the open questions.")] = False,
 ) -> Output:
-    """Record the client's answers, and verdicts on assumptions."""
+    """Record the client's answers and verdicts on assumptions, or answer a worker's question."""
     verdicts = parse_verdicts({"validated": validates or (), "killed": kills or (), "parked": parks or ()})
-    if bool(topic) + bool(file) + blank != 1 or (not topic and (verdicts or park)):
+    ways = [way for way in (topic, file, blank) if way]
+    if len(ways) != 1 or (not topic and (text or verdicts or park)):
         raise UsageError("Give one of TOPIC TEXT, --file and --blank.", "Verdicts and --park go with TOPIC TEXT.")
+    if asked and not topic:
+        warn_unused(context, "--asked", "it goes with TOPIC TEXT")
     if blank:
         form = blank_questionnaire(context, slug)
         return Output({"slug": slug, "questionnaire": form}, form)
-    if re.fullmatch(r"[Qq]\d+", topic):
-        from fde_engine.delegation.collect import answer_question
+    done = answer_from_file(context, slug, file) if file else answer(context, slug, topic, text, asked, verdicts, park)
+    return Output({"slug": slug, **done._asdict()}, f"{slug}: {_summary(done)}")
 
-        agent = answer_question(context, slug, topic.upper(), text)
-        return Output({"slug": slug, "question": topic.upper(), "to": agent}, f"{slug}: the answer went to {agent}")
-    if file:
-        facts = answer_from_file(context, slug, file)
-    else:
-        facts = record_reply(
-            context, slug, Reply(topic, {"" if park else " ".join(asked.split()): text}, verdicts, park)
-        )
-    topics = {fact.topic: "parked" if fact.parked else "answered" for fact in facts if isinstance(fact, Answered)}
-    given = {fact.assumption: fact.verdict for fact in facts if isinstance(fact, VerdictGiven)}
-    summary = ", ".join(f"{id} {word}" for id, word in [*topics.items(), *given.items()])
-    return Output(
-        {"slug": slug, "topics": topics, "verdicts": given}, f"{slug}: {summary or 'that is recorded already'}"
-    )
+
+def _summary(done: Recorded | Relayed) -> str:
+    if isinstance(done, Relayed):
+        return f"the answer went to {done.to}"
+    news = [f"{id} {word}" for id, word in [*done.topics.items(), *done.verdicts.items()]]
+    return ", ".join(news) or "that is recorded already"

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
+from fde_engine.actions import fact_json
 from fde_engine.actions.approve import approve
-from fde_engine.cli.lines import commands_json, commands_text
+from fde_engine.cli.lines import commands_json, commands_text, labelled
 from fde_engine.cli.output import Output, indented
 from fde_engine.cli.parameters import By, GateName, Slug
 from fde_engine.render.command_line import COMMAND_LINE
@@ -28,11 +29,12 @@ def approve_command(
     if commands:
         lines += ["These commands may now run on this machine:", commands_text(commands)]
     lines += [indented(f"blocker: {blocker}") for blocker in blockers]
-    lines += [f"warning: {note}" for note in notes]
+    lines += labelled("warning", notes)
     data = {
         "slug": slug,
-        **approval.model_dump(mode="json", exclude={"kind"}),
+        **fact_json(approval),
         "commands": commands_json(commands),
         "warnings": notes,
+        "blockers": [blocker.as_json() for blocker in blockers],
     }
-    return Output(data | {"blockers": [blocker.as_json() for blocker in blockers]}, "\n".join(lines))
+    return Output(data, "\n".join(lines))

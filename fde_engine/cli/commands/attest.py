@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from fde_engine.actions.verify import attest
+from fde_engine.actions import fact_json
+from fde_engine.actions.attest import attest
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import By, Repo, Slug
 from fde_engine.rules import evidence
@@ -23,4 +24,4 @@ def attest_command(
     """Sign off a manual check."""
     result = attest(context, slug, id, by, not failed, note, repo)
     text = f"{result.item} {'failed' if failed else 'passed'} ({evidence.describe(result)})"
-    return Output({"slug": slug, **result.model_dump(mode="json", exclude={"kind"})}, text)
+    return Output({"slug": slug, **fact_json(result)}, text)

@@ -13,7 +13,7 @@ def cost_command(context: Context, slug: Slug) -> Output:
     state = open_to_read(context, slug).state
     attempts = cost.counted(state)
     groups = {
-        "attempt": {f"{a.started.attempt} {a.started.task}": cost.total([a]) for a in attempts},
+        "attempt": {f"{attempt.id} {attempt.task}": cost.total([attempt]) for attempt in attempts},
         "phase": cost.by_phase(state),
         "model": cost.by_model(state),
         "total": {"": cost.total(attempts)},

@@ -15,11 +15,12 @@ def delegate_command(
     slug: Slug,
     to: Annotated[str, Option(metavar="AGENT", help="The agent's name on the bus.")],
     ids: Annotated[
-        list[str] | None, Argument(metavar="[ID]...", help="Documents, prototype or milestones. Default: all ready.")
+        list[str] | None, Argument(metavar="ID", help="Documents, prototype or milestones. Default: all ready.")
     ] = None,
     repo: Repo = None,
 ) -> Output:
     """Give work that is ready to another agent."""
     given = delegate(context, slug, ids or (), to, repo)
     data = [{"task": attempt.task, "to": to, "attempt": attempt.attempt, "ticket": attempt.ticket} for attempt in given]
-    return Output({"slug": slug, "delegated": data}, "\n".join(f"{a.task}\t{to}\t{a.ticket}" for a in given))
+    lines = [f"{attempt.task}\t{to}\t{attempt.ticket}" for attempt in given]
+    return Output({"slug": slug, "delegated": data}, "\n".join(lines))

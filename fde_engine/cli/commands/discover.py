@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from fde_engine.cli.lines import labelled
 from fde_engine.cli.output import Output, Table
 from fde_engine.cli.parameters import Slug
 from fde_engine.render.command_line import COMMAND_LINE
@@ -28,13 +29,16 @@ def discover_command(
         for blocker in validate(engagement, "architecture")
         if blocker.code == "absent-type"
     ]
-    for line in [*(f"warning: {warning}" for warning in warnings), *(f"blocker: {blocker}" for blocker in blockers)]:
+    for line in labelled("warning", warnings) + labelled("blocker", blockers):
         context.warn(line)
     data = {
         "slug": slug,
         "days": days,
         "types": [found.model_dump(mode="json") for found in types],
         "warnings": warnings,
+        "blockers": [blocker.as_json() for blocker in blockers],
     }
-    table = Table(["id", "name", f"records in {days} days"], [[t.id, t.name, str(t.records)] for t in types])
-    return Output(data | {"blockers": [b.as_json() for b in blockers]}, table if types else "The account has no types.")
+    if not types:
+        return Output(data, "The account has no types.")
+    rows = [[found.id, found.name, str(found.records)] for found in types]
+    return Output(data, Table(["id", "name", f"records in {days} days"], rows))

@@ -31,7 +31,8 @@ def doctor_command(
     findings = list(examine(context, slug, accept_loss))
     healthy = all(finding.status != "problem" for finding in findings)
     text = "\n".join(f"{finding.status:8}{finding.subject}: {finding.message}" for finding in findings)
-    return Output({"ok": healthy, "findings": [finding._asdict() for finding in findings]}, text, int(not healthy))
+    data = {"ok": healthy, "findings": [finding._asdict() for finding in findings]}
+    return Output(data, text, 0 if healthy else 1)
 
 
 def _live(context: Context) -> Output:
@@ -39,6 +40,10 @@ def _live(context: Context) -> Output:
 
     findings = probe_account(context)
     verdicts = {"ok": "Holds", "problem": "Does not hold", "unknown": "Not known"}
-    lines = (f"{f.status:8}{f.subject}: {f.message}\n{'':8}{verdicts[f.status]}: {f.assumption}." for f in findings)
+    lines = []
+    for finding in findings:
+        lines.append(f"{finding.status:8}{finding.subject}: {finding.message}")
+        lines.append(f"{'':8}{verdicts[finding.status]}: {finding.assumption}.")
     holds = all(finding.status == "ok" for finding in findings)
-    return Output({"ok": holds, "findings": [f._asdict() for f in findings]}, "\n".join(lines), int(not holds))
+    data = {"ok": holds, "findings": [finding._asdict() for finding in findings]}
+    return Output(data, "\n".join(lines), 0 if holds else 1)

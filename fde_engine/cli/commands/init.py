@@ -1,5 +1,6 @@
 """The `init` command."""
 
+from fde_engine.actions import fact_json
 from fde_engine.actions.init import Beginning, init
 from fde_engine.cli.lines import source_lines
 from fde_engine.cli.output import Output
@@ -13,14 +14,10 @@ def init_command(
 ) -> Output:
     """Start an engagement."""
     added = init(context, slug, Beginning(title, sources or (), idea, platform))
-    mirror = (
-        f"Its documents are mirrored in ./fde/{slug}/. Go on with `fde-engine run {slug}` or `fde-engine next {slug}`."
-    )
-    data = {
-        "slug": slug,
-        "phase": "intake",
-        "sources": [source.model_dump(mode="json", exclude={"kind"}) for source in added],
-    }
-    return Output(
-        data, "\n".join([f"initialized {slug} (phase: intake) at {ENGAGEMENTS}/{slug}/", *source_lines(added), mirror])
-    )
+    lines = [
+        f"initialized {slug} (phase: intake) at {ENGAGEMENTS}/{slug}/",
+        *source_lines(added),
+        f"Its documents are mirrored in ./fde/{slug}/. Go on with `fde-engine run {slug}` or `fde-engine next {slug}`.",
+    ]
+    data = {"slug": slug, "phase": "intake", "sources": [fact_json(source) for source in added]}
+    return Output(data, "\n".join(lines))

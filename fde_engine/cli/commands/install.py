@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from fde_engine.cli.lines import warn_unused
 from fde_engine.cli.output import Output
 from fde_engine.hooks.locations import AGENTS
 from fde_engine.session.context import Context
@@ -25,16 +26,23 @@ def install_command(
     """Give this project's coding agents the skill. Repeat it to upgrade; files that you changed are kept."""
     from fde_engine.actions.install import install
 
+    if hooks and uninstall:
+        warn_unused(context, "--hooks", "--uninstall removes the skill and the hooks together")
     plan = install(context, user, hooks, only or (), dry_run, uninstall)
-    lines = [
-        f"{f'would {action}' if dry_run else _DONE[action]} {path}{why and f' ({why})'}"
-        for action, path, why in plan.changes
-    ]
-    if not plan.writes or dry_run:
-        lines.append(f"Nothing {'was changed' if plan.writes else 'to change'} in {plan.scope.root}.")
+    root = plan.scope.root
+    lines = []
+    for action, path, why in plan.changes:
+        verb = f"would {action}" if dry_run else _DONE[action]
+        lines.append(f"{verb} {path} ({why})" if why else f"{verb} {path}")
+    if not plan.writes:
+        lines.append(f"Nothing to change in {root}.")
+    elif dry_run:
+        lines.append(f"Nothing was changed in {root}.")
+    elif uninstall:
+        lines.append(f"Uninstalled from {root}.")
     else:
-        lines.append(f"{'Uninstalled from' if uninstall else 'Installed in'} {plan.scope.root}.")
-        if (hooks or only) and not uninstall:
+        lines.append(f"Installed in {root}.")
+        if hooks or only:
             lines.append("Codex runs a new hook only once you trust it, with /hooks. Other agents may ask too.")
-    data = {"root": str(plan.scope.root), "dry_run": dry_run, "changes": [c._asdict() for c in plan.changes]}
+    data = {"root": str(root), "dry_run": dry_run, "changes": [change._asdict() for change in plan.changes]}
     return Output(data, "\n".join(lines))

@@ -25,8 +25,10 @@ def list_command(
     data = [card.model_dump(mode="json", exclude={"format"}) for card in cards]
     if not sys.stdout.isatty():
         return Output(data, Table([], [[card.slug, card.phase, card.title] for card in cards]))
-    rows = [[c.slug, c.title, "complete" if c.complete else c.phase, c.waiting_on, c.waiting_for] for c in cards]
-    return Output(
-        data,
-        Table(["slug", "title", "phase", "waiting on", "to"], rows) if rows else "None is in that phase." * bool(phase),
-    )
+    if not cards:
+        return Output(data, "None is in that phase." if phase else "")
+    rows = [
+        [card.slug, card.title, "complete" if card.complete else card.phase, card.waiting_on, card.waiting_for]
+        for card in cards
+    ]
+    return Output(data, Table(["slug", "title", "phase", "waiting on", "to"], rows))

@@ -24,4 +24,5 @@ def log_command(
     for fault in session.engagement.local.faults:
         context.warn(f"The log is incomplete. {fault}")
     entries = log_entries(session)
-    return Output(entries, "\n".join(indented(f"{e['at']}  {e['actor']}  {e['text']}", "    ") for e in entries))
+    lines = [indented(f"{entry['at']}  {entry['actor']}  {entry['text']}", "    ") for entry in entries]
+    return Output(entries, "\n".join(lines))

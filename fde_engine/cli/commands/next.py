@@ -1,6 +1,7 @@
 """The `next` command."""
 
 from fde_engine.actions.next import describe_step
+from fde_engine.cli.lines import labelled
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Slug
 from fde_engine.rules.next_step import next_step
@@ -12,4 +13,4 @@ def next_command(context: Context, slug: Slug) -> Output:
     """Give the one next step, with the instructions and context to do it."""
     session = open_to_read(context, slug)
     step = describe_step(session, next_step(session.engagement))
-    return Output(step, "".join(f"warning: {line}\n\n" for line in step["warnings"]) + step["instructions"])
+    return Output(step, "\n\n".join([*labelled("warning", step["warnings"]), step["instructions"]]))

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from fde_engine.actions import fact_json
 from fde_engine.actions.park import park_engagement
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Repo, Slug
@@ -25,8 +26,6 @@ def park_command(
 ) -> Output:
     """Hand over: push the mirror, save the committed code in the store, and say what comes next."""
     parked, pushed, commit = park_engagement(context, slug, actions or (), question or (), repo, remote)
-    lines = [f"{slug}: parked{f', with the code at {commit[:10]}' if commit else ''}", *hand_over(parked)]
-    return Output(
-        {"slug": slug, **parked.model_dump(mode="json", exclude={"kind"}), "pushed": pushed, "commit": commit},
-        "\n".join(lines),
-    )
+    summary = f"{slug}: parked, with the code at {commit[:10]}" if commit else f"{slug}: parked"
+    data = {"slug": slug, **fact_json(parked), "pushed": pushed, "commit": commit}
+    return Output(data, "\n".join([summary, *hand_over(parked)]))

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fde_engine.actions.phase import Waiver, move
-from fde_engine.cli.lines import moved_output
+from fde_engine.cli.lines import moved_output, warn_unused
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Reason, Slug, phase_named
 from fde_engine.errors import FdeError, UsageError
@@ -34,4 +34,7 @@ def phase_command(
     if waive is None and (waive_item or by):
         raise UsageError(f"{'--waive-item' if waive_item else '--by'} needs a reason to waive.", 'Add --waive "why".')
     waiver = None if waive is None else Waiver(waive, waive_item or (), by)
-    return moved_output(slug, move(context, slug, target, reason, waiver))
+    moved = move(context, slug, target, reason, waiver)
+    if waiver and not moved.waived:
+        warn_unused(context, "--waive", "nothing stood in the way of this move, so no waiver is recorded")
+    return moved_output(slug, moved)

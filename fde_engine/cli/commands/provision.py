@@ -17,9 +17,13 @@ def provision_command(
     """Create the custom types and tags that the approved architecture names, each once. Nothing is deleted."""
     from fde_engine.platforms.fulcra.provision import provision
 
-    done = provision(context, slug, dry_run)
-    found = [{"status": status, "base": r.base, "name": r.name, "needs": r.needs, "id": id} for r, status, id in done]
-    rows = [[status, ", ".join(r.needs), r.base, r.name, id or ""] for r, status, id in done]
-    nothing = "There is nothing to create: no need names a base type as its Data type, or has Tags."
-    table = Table(["", "for", "kind", "name", "id"], rows)
-    return Output({"slug": slug, "dry_run": dry_run, "resources": found}, table if done else nothing)
+    found, rows = [], []
+    for resource, status, id in provision(context, slug, dry_run):
+        found.append(
+            {"status": status, "base": resource.base, "name": resource.name, "needs": resource.needs, "id": id}
+        )
+        rows.append([status, ", ".join(resource.needs), resource.base, resource.name, id or ""])
+    data = {"slug": slug, "dry_run": dry_run, "resources": found}
+    if not rows:
+        return Output(data, "There is nothing to create: no need names a base type as its Data type, or has Tags.")
+    return Output(data, Table(["", "for", "kind", "name", "id"], rows))

@@ -7,8 +7,6 @@ from typer import Option
 
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import AnySlug
-from fde_engine.errors import UsageError
-from fde_engine.files import write_atomically
 from fde_engine.session.context import Context
 
 
@@ -20,13 +18,11 @@ def report_command(
     ] = None,
 ) -> Output:
     """Write one self-contained HTML page for the client, or one of every engagement."""
-    from fde_engine.actions.report import engagement_report, overview_report
+    from fde_engine.actions.report import make_report
 
-    path = (output or Path(f"{slug or 'engagements'}-report.html")).expanduser()
-    if path.is_dir():
-        raise UsageError(f"{path} is a folder.", f"Name a file, such as {path / 'report.html'}.")
-    html = engagement_report(context, slug) if slug else overview_report(context)
-    if path == Path("-"):
+    if output == Path("-"):
+        html = make_report(context, slug, None)
         return Output({"slug": slug or None, "html": html}, html)
-    write_atomically(path.resolve(), html.encode(errors="replace"))
+    path = (output or Path(f"{slug or 'engagements'}-report.html")).expanduser()
+    make_report(context, slug, path)
     return Output({"slug": slug or None, "path": str(path.resolve())}, f"wrote {path}")

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from fde_engine.actions import fact_json
+from fde_engine.actions.review import review
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Slug
-from fde_engine.delegation.review import request_review, set_review_policy
 from fde_engine.engagement.facts import ReviewPolicySet
 from fde_engine.errors import UsageError
 from fde_engine.session.context import Context
@@ -28,17 +29,14 @@ def review_command(
 ) -> Output:
     """Ask another agent for a verdict on a document or a milestone, or make review part of the gates."""
     reviewers = tuple(name.strip() for name in reviewer or ())
-    setting = require is not None or different_model
-    if (subject and not reviewers) or not (subject or setting):
-        raise UsageError("There is nothing to do.", "Give DOC and --reviewer AGENT, or --require.")
-    lines = []
-    if setting:
+    policy = None
+    if require is not None or different_model:
         policy = ReviewPolicySet(required=require is not False, different_model=different_model, reviewers=reviewers)
-        set_review_policy(context, slug, policy)
+    if (subject and not reviewers) or not (subject or policy):
+        raise UsageError("There is nothing to do.", "Give DOC and --reviewer AGENT, or --require.")
+    asked = review(context, slug, subject, reviewers, policy)
+    lines = []
+    if policy:
         lines.append(f"{slug}: review is {'required' if policy.required else 'not required'}")
-    asked = [request_review(context, slug, subject, name) for name in reviewers if subject]
     lines += [f"{request.subject}\t{request.reviewer}\t{request.head}" for request in asked]
-    return Output(
-        {"slug": slug, "requested": [request.model_dump(mode="json", exclude={"kind"}) for request in asked]},
-        "\n".join(lines),
-    )
+    return Output({"slug": slug, "requested": [fact_json(request) for request in asked]}, "\n".join(lines))

@@ -7,11 +7,14 @@ from typer import Option
 from fde_engine.actions.init import Beginning
 from fde_engine.actions.next import describe_step
 from fde_engine.actions.status import describe_status
-from fde_engine.cli.lines import cost_lines, step_text
+from fde_engine.cli.lines import cost_lines, step_text, trouble_lines
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import WORKERS, Idea, Platform, Repo, Slug, Sources, Title
+from fde_engine.progress import HaltReason
 from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.rules.next_step import Step
 from fde_engine.session.context import Context
+from fde_engine.session.session import Session
 from fde_engine.store.layout import check_slug
 
 
@@ -51,18 +54,24 @@ def run_command(
         from fde_engine.cli.terminal.guide import TerminalGuide
 
         guide = TerminalGuide(context)
-    scheduler = Scheduler(
-        context, slug, choose_workers(context.settings, worker or (), guide.offer if guide else None), jobs
-    )
-    loop = RunLoop(context, slug, scheduler, guide, wait or guide is not None)
+    workers = choose_workers(context.settings, worker or (), guide.offer if guide else None)
+    loop = RunLoop(context, slug, Scheduler(context, slug, workers, jobs), guide, wait or guide is not None)
     session, step = loop.run(Start(Beginning(title, sources or (), idea, platform), repo, retry or ()))
+    return _where_it_stopped(session, step, loop.halted)
+
+
+def _where_it_stopped(session: Session, step: Step, halted: HaltReason | None) -> Output:
     state = "complete" if step.kind == "complete" else "waiting"
-    described, status = describe_step(session, step), describe_status(session)
-    data = {"slug": slug, "state": state, "phase": status["phase"], "next": described, "halted": loop.halted}
-    data |= {key: status[key] for key in ("blockers", "failures", "warnings", "cost")}
-    lines = [f"{slug}: {state} (phase: {status['phase']})", *cost_lines(session.state)]
-    lines += [f"{label}: {line}" for label in ("failure", "warning") for line in status[f"{label}s"]]
-    return Output(
-        data,
-        "\n".join(lines if state == "complete" else [*lines, step_text(COMMAND_LINE.step(session.engagement, step))]),
-    )
+    status = describe_status(session)
+    data = {
+        "slug": session.slug,
+        "state": state,
+        "phase": status["phase"],
+        "next": describe_step(session, step),
+        "halted": halted,
+        **{key: status[key] for key in ("blockers", "failures", "warnings", "cost")},
+    }
+    lines = [f"{session.slug}: {state} (phase: {status['phase']})", *cost_lines(session.state), *trouble_lines(status)]
+    if state == "waiting":
+        lines.append(step_text(COMMAND_LINE.step(session.engagement, step)))
+    return Output(data, "\n".join(lines))

@@ -3,7 +3,7 @@
 import sys
 
 from fde_engine.actions.status import describe_status
-from fde_engine.cli.lines import cost_lines
+from fde_engine.cli.lines import cost_lines, labelled, question_lines, trouble_lines
 from fde_engine.cli.output import Output, indented
 from fde_engine.cli.parameters import Slug
 from fde_engine.render.command_line import COMMAND_LINE
@@ -26,7 +26,7 @@ def status_command(context: Context, slug: Slug) -> Output:
     if status["outcome"] == "stopped":
         lines.append(f"outcome: stopped: {session.state.visit.reason}")
     lines += cost_lines(session.state)
-    lines += [f"question: {q['id']}, from {q['from']} about {q['task']}: {q['text']}" for q in status["questions"]]
-    lines += [f"blocker: {COMMAND_LINE.blocker(blocker)}" for blocker in gates.blockers(session.engagement)]
-    lines += [f"{label}: {line}" for label in ("failure", "warning") for line in status[f"{label}s"]]
+    lines += labelled("question", question_lines(status))
+    lines += labelled("blocker", map(COMMAND_LINE.blocker, gates.blockers(session.engagement)))
+    lines += trouble_lines(status)
     return Output(status, "\n".join(indented(line) for line in lines))

@@ -24,4 +24,4 @@ def sync_command(
         lines.append(f"left out: {', '.join(skipped)}")
     lines += [f"conflict: {path} holds both edits. Keep what is right, then push." for path in conflicts]
     data = {"slug": slug, f"{direction}ed": moved, "unchanged": unchanged, "conflicts": conflicts, "skipped": skipped}
-    return Output(data, "\n".join(lines), int(bool(conflicts)))
+    return Output(data, "\n".join(lines), 1 if conflicts else 0)

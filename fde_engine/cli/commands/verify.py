@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from fde_engine.actions import fact_json
 from fde_engine.actions.verify import verify
 from fde_engine.cli.output import Output, indented
 from fde_engine.cli.parameters import Repo, Slug
@@ -14,22 +15,16 @@ from fde_engine.session.context import Context
 def verify_command(
     context: Context,
     slug: Slug,
-    ids: Annotated[list[str] | None, Argument(metavar="[ID]...", help="Default: all of this phase's.")] = None,
+    ids: Annotated[list[str] | None, Argument(metavar="ID", help="Default: all of this phase's.")] = None,
     repo: Repo = None,
 ) -> Output:
     """Run checks or Accept commands on the committed code, and record the results. Exits 1 on a failure."""
-    proofs = verify(context, slug, ids or (), repo)
-    passed = all(proof.result.passed for proof in proofs)
-    lines = [
-        f"{proof.result.item} passed ({proof.result.seconds:g} s)" if proof.result.passed else indented(str(proof))
-        for proof in proofs
-    ]
-    lines += [
-        f"{proof.result.item} data mode: {result_mode(proof.result)}" for proof in proofs if proof.result.observed
-    ]
-    results = [
-        proof.result.model_dump(mode="json", exclude={"kind"})
-        | {"output": proof.output, "data_mode": result_mode(proof.result)}
-        for proof in proofs
-    ]
-    return Output({"slug": slug, "passed": passed, "results": results}, "\n".join(lines), int(not passed))
+    runs = verify(context, slug, ids or (), repo)
+    passed = all(run.result.passed for run in runs)
+    lines = []
+    for run in runs:
+        result = run.result
+        lines.append(f"{result.item} passed ({result.seconds:g} s)" if result.passed else indented(str(run)))
+    lines += [f"{run.result.item} data mode: {result_mode(run.result)}" for run in runs if run.result.observed]
+    results = [fact_json(run.result) | {"output": run.output, "data_mode": result_mode(run.result)} for run in runs]
+    return Output({"slug": slug, "passed": passed, "results": results}, "\n".join(lines), 0 if passed else 1)

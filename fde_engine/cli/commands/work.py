@@ -19,11 +19,14 @@ def work_command(
     once: Annotated[bool, Option("--once", help="Do what is queued and exit, as on a scheduled wake.")] = False,
 ) -> Output:
     """Do the tasks that were delegated to this agent, and hand the work back."""
-    workers = [found for name in worker if not isinstance(found := worker_named(name, context.settings), Delegate)]
-    if len(workers) < len(worker):
-        raise UsageError("`work` cannot pass a task on to a bus: worker.", f"Use one of {WORKERS}.")
-    context.settings = context.settings.model_copy(
-        update={"budget": None}
-    )  # It is for the lead to stop handing out work.
+    workers = []
+    for name in worker:
+        found = worker_named(name, context.settings)
+        if isinstance(found, Delegate):
+            raise UsageError("`work` cannot pass a task on to a bus: worker.", f"Use one of {WORKERS}.")
+        workers.append(found)
+    # A budget is the lead's, who enforces it by handing out no more work.
+    context.settings = context.settings.model_copy(update={"budget": None})
     handled = Desk(context, workers).serve(once)
-    return Output({"handled": [item._asdict() for item in handled]}, "\n".join("\t".join(item[:2]) for item in handled))
+    lines = [f"{item.ticket}\t{item.outcome}" for item in handled]
+    return Output({"handled": [item._asdict() for item in handled]}, "\n".join(lines))

@@ -1,12 +1,13 @@
 """`status` at a terminal. Colour only repeats what the marks and words say, so NO_COLOR loses nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
+from fde_engine.cli.lines import question_lines
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.phases import PHASES
 from fde_engine.render.command_line import COMMAND_LINE
@@ -22,38 +23,62 @@ def dashboard(engagement: Engagement, status: dict[str, Any]) -> Group:
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
-
-    def add(label: str, lines: Sequence[Text | str], style: str = "") -> None:
+    for label, lines in _rows(engagement, status):
         for position, line in enumerate(lines):
-            grid.add_row("" if position else label, line if isinstance(line, Text) else Text(printable(line), style))
-
-    add("phase", [f"{status['phase']} (updated {status['updated_at']})"])
-    add("outcome", [f"stopped: {engagement.state.visit.reason}"] * (status["outcome"] == "stopped"), "yellow")
-    add("documents", [", ".join(path for path, written in status["artifacts"].items() if written) or "none yet"])
-    for label, standings in (("checks", evidence.checks(engagement)), ("milestones", evidence.milestones(engagement))):
-        marks = [Text(f"{one.item.id}\u00a0{one.status}", _STYLES[tone(one.status)]) for one in standings]
-        add(label, [Text("  ").join(marks)] if marks else [])
-    if engagement.reached("prototype") and status["checks"] and engagement.uses_primitives:
-        add("data mode", [status["data_mode"]])
-    total = cost.total(cost.counted(engagement.state))
-    add("cost", [total.describe_cost()] * bool(total.attempts))
-    add("question", [f"{q['id']}, from {q['from']} about {q['task']}: {q['text']}" for q in status["questions"]])
-    add("blockers", [f"• {COMMAND_LINE.blocker(blocker)}" for blocker in gates.blockers(engagement)])
-    add("failures", [f"• {line}" for line in status["failures"]], "red")
-    add("warnings", [f"• {line}" for line in status["warnings"]], "yellow")
-    step = COMMAND_LINE.step(engagement, next_step(engagement))
-    add("next", [Text(printable(step.summary), "bold"), *[Text(printable(step.command), "cyan")] * bool(step.command)])
+            grid.add_row(label if position == 0 else "", line)
     title = Text(printable(f"{engagement.slug} — {status['title']}"), "bold")
     return Group(title, "", _phase_bar(engagement, status["complete"]), "", grid)
 
 
+def _rows(engagement: Engagement, status: dict[str, Any]) -> Iterator[tuple[str, list[Text]]]:
+    """Each label with its lines. A label that has none is not shown."""
+    yield "phase", _texts([f"{status['phase']} (updated {status['updated_at']})"])
+    if status["outcome"] == "stopped":
+        yield "outcome", _texts([f"stopped: {engagement.state.visit.reason}"], "yellow")
+    written = [path for path, exists in status["artifacts"].items() if exists]
+    yield "documents", _texts([", ".join(written) or "none yet"])
+    yield "checks", _marks(evidence.checks(engagement))
+    yield "milestones", _marks(evidence.milestones(engagement))
+    if engagement.reached("prototype") and status["checks"] and engagement.uses_primitives:
+        yield "data mode", _texts([status["data_mode"]])
+    total = cost.total(cost.counted(engagement.state))
+    if total.attempts:
+        yield "cost", _texts([total.describe_cost()])
+    yield "question", _texts(question_lines(status))
+    yield "blockers", _bullets(map(COMMAND_LINE.blocker, gates.blockers(engagement)))
+    yield "failures", _bullets(status["failures"], "red")
+    yield "warnings", _bullets(status["warnings"], "yellow")
+    step = COMMAND_LINE.step(engagement, next_step(engagement))
+    yield "next", _texts([step.summary], "bold")
+    if step.command:
+        yield "", _texts([step.command], "cyan")
+
+
+def _texts(lines: Iterable[str], style: str = "") -> list[Text]:
+    return [Text(printable(line), style) for line in lines]
+
+
+def _bullets(things: Iterable[object], style: str = "") -> list[Text]:
+    return _texts((f"• {thing}" for thing in things), style)
+
+
+def _marks(standings: list[evidence.Standing]) -> list[Text]:
+    """All on one line. A no-break space keeps each id with its status when the line wraps."""
+    marks = [Text(f"{one.item.id}\u00a0{one.status}", _STYLES[tone(one.status)]) for one in standings]
+    return [Text("  ").join(marks)] if marks else []
+
+
 def _phase_bar(engagement: Engagement, complete: bool) -> Text:
     """In a narrow window only the current phase is named."""
-    is_wide, parts = Console().width >= 80, []
+    is_wide = Console().width >= 80
+    parts = []
     for phase in PHASES:
-        is_current = phase == engagement.phase and not complete
-        mark, style = (
-            ("●", "bold cyan") if is_current else ("✓", "green") if engagement.reached(phase) else ("○", "dim")
-        )
-        parts.append(Text(f"{mark} {phase}" if is_wide or phase == engagement.phase else mark, style))
+        if phase == engagement.phase and not complete:
+            mark, style = "●", "bold cyan"
+        elif engagement.reached(phase):
+            mark, style = "✓", "green"
+        else:
+            mark, style = "○", "dim"
+        is_named = is_wide or phase == engagement.phase
+        parts.append(Text(f"{mark} {phase}" if is_named else mark, style))
     return Text("  " if is_wide else " ").join(parts)

@@ -2,17 +2,21 @@
 
 import re
 
-from fde_engine.actions.approve import approve, reject, shown_for_approval
+from fde_engine.actions.answer import answer_worker
+from fde_engine.actions.approve import ShownForApproval, approve, reject, shown_for_approval
+from fde_engine.actions.attest import attest
 from fde_engine.actions.phase import Waiver, move
 from fde_engine.actions.retry import allow_retries
 from fde_engine.actions.trust import trust
-from fde_engine.actions.verify import attest, verify
+from fde_engine.actions.verify import verify
 from fde_engine.cli.lines import TRUST_SCOPE, commands_text
 from fde_engine.cli.output import indented
 from fde_engine.cli.terminal import interview
 from fde_engine.cli.terminal.prompts import ask, choose, edit, heading, show, show_source
-from fde_engine.delegation.collect import answer_question
 from fde_engine.documents.catalog import AUTHORED
+from fde_engine.documents.items import Item
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import Gate
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.phases import following
@@ -31,10 +35,12 @@ from fde_engine.workers.choose import BUILT_IN, NOBODY, Candidate
 
 
 class TerminalGuide:
+    """Each method that takes a step returns whether the run should carry on."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.name = ""
-        self.asked: set[str] = set()
+        self.name = ""  # The person's name, as they last gave it.
+        self.asked: set[str] = set()  # The topics that this run has asked about.
 
     def offer(self, ready: list[Candidate]) -> str:
         heading("Who should write the documents and the code?")
@@ -42,52 +48,53 @@ class TerminalGuide:
         for number, (name, about) in enumerate(options, 1):
             show(f"  {number}. {name}: {about}")
         show("A worker spends your own plan or credit. This is remembered; `run --worker ask` asks again.", "dim")
-        names = {key: name for number, (name, _) in enumerate(options, 1) for key in (str(number), name.lower())}
-        while (name := names.get(ask("Its number:").lower(), "")) == "":
-            pass
-        while name in (BUILT_IN, "model:"):
-            name = "model:" + ask("The model's name at that endpoint:")
-        return name
+        choices = {}
+        for number, (name, _) in enumerate(options, 1):
+            choices[str(number)] = choices[name.lower()] = name
+        chosen = None
+        while chosen is None:
+            chosen = choices.get(ask("Its number:").lower())
+        if chosen == BUILT_IN:
+            return "model:" + _insist("The model's name at that endpoint:")
+        return chosen
 
     def interview(self, session: Session, adaptive: bool) -> bool:
         return interview.conduct(self.context, session.engagement, self.asked, adaptive)
 
-    def take(self, session: Session, unworded: Step) -> bool:
-        step = COMMAND_LINE.step(session.engagement, unworded)
-        earlier = (
-            ruling.fact.by for ruling in session.state.rulings.values() if ruling.actor == self.context.settings.agent
-        )
-        self.name = self.name or next(earlier, self.context.settings.agent)
+    def take(self, session: Session, step: Step) -> bool:
+        self.name = self.name or self._name_given_before(session)
         try:
-            match step.kind:
-                case "document":
-                    return self._write(session, step, AUTHORED[step.id].path)
-                case "resolve":
-                    return self._write(session, step, step.id)
-                case "interview":
-                    return interview.conduct(self.context, session.engagement, set()) or self._move_on(session)
-                case "approve":
-                    return self._approve(session, step)
-                case "trust":
-                    return self._trust(session)
-                case "prototype" | "milestone":
-                    return self._code(session, step)
-                case "attest":
-                    return self._attest(session, step)
-                case "waive":
-                    return self._waive(session, step)
-                case "question":
-                    if text := ask(f"{step.summary}\nYour answer (Enter stops here):"):
-                        answer_question(self.context, session.slug, step.id, text)
-                    return bool(text)
-                case "stuck":
-                    return self._unstick(session, step)
-            return False
+            return self._take(session, COMMAND_LINE.step(session.engagement, step))
         except FdeError as error:
+            # The person can put these right and go on, so they do not end the run.
             if error.code not in ("uncommitted", "unseen-change", "usage"):
                 raise
             show(COMMAND_LINE.error(error), "yellow")
             return True
+
+    def _take(self, session: Session, step: WordedStep) -> bool:
+        match step.kind:
+            case "document":
+                return self._write(session, step, AUTHORED[step.id].path)
+            case "resolve":
+                return self._write(session, step, step.id)
+            case "interview":
+                return interview.conduct(self.context, session.engagement, set()) or self._move_on(session)
+            case "approve":
+                return self._approve(session, step)
+            case "trust":
+                return trust(self.context, session.slug, _agrees_to_trust).granted
+            case "prototype" | "milestone":
+                return self._code(session, step)
+            case "attest":
+                return self._attest(session, step)
+            case "waive":
+                return self._waive(session, step)
+            case "question":
+                return self._answer_worker(session, step)
+            case "stuck":
+                return self._unstick(session, step)
+        return False
 
     def _write(self, session: Session, step: WordedStep, path: str) -> bool:
         heading(step.summary)
@@ -115,70 +122,54 @@ class TerminalGuide:
 
     def _approve(self, session: Session, step: WordedStep) -> bool:
         gate = next(gate for gate in approvals.GATE_PHASES if gate == step.id)
-        engagement, review = session.engagement, shown_for_approval(session, gate)
-        found = approvals.approval(engagement, gate)
-        heading(f"The {gate} needs your approval")
-        if found.ruling:
-            show(f"It was {found.describe()}", "yellow")
-        text = (
-            re.sub(r"(?m)^<!-- fde-engine:(begin .*|end) -->\n", "", review.text)
-            if gate == "verification"
-            else review.text
-        )
-        show_source(review.changes or text, "diff" if review.changes else "markdown")
-        if gate == "plan":
-            heading("Approving allows these commands on this machine")
-            show(f"{commands_text(engagement.commands)}\n{TRUST_SCOPE}")
-        if gate == "architecture" and (consequences := consequences_of_approval(engagement)):
-            show("\n".join(["", *consequences]))
-        for warning in platform_warnings(engagement):
-            show(f"warning: {COMMAND_LINE.notice(warning)}", "yellow")
-        options = ["approve", "reject", *(["edit"] if gate in AUTHORED else []), "quit"]
+        shown = shown_for_approval(session, gate)
+        _show_for_approval(session.engagement, gate, shown)
+        options = ["approve", "reject", "edit", "quit"] if gate in AUTHORED else ["approve", "reject", "quit"]
         match choose(f"The {gate}:", *options):
             case "approve":
-                approve(self.context, session.slug, gate, self._ask_name(), shown=review.covers)
+                approve(self.context, session.slug, gate, self._ask_name(), shown=shown.covers)
+                return True
             case "reject":
-                name, reason = self._ask_name(), ""
-                while not reason:
-                    reason = ask("What should change? The author needs to know.")
-                reject(self.context, session.slug, gate, name, reason)
+                name = self._ask_name()
+                reject(self.context, session.slug, gate, name, _insist("What should change? The author needs to know."))
+                # Nobody writes the verification record, so only a new plan can change it.
                 return gate in AUTHORED or self._back_to_plan(session)
             case "edit":
                 return edit(session.mirror.root / AUTHORED[gate].path)
-            case "quit":
-                return False
-        return True
+        return False
 
-    def _trust(self, session: Session) -> bool:
-        heading("The plan's commands are not trusted on this machine")
-        show(f"{commands_text(session.engagement.commands)}\n{TRUST_SCOPE}")
-        if choose("Trust them?", "yes", "no") == "no":
-            return False
-        trust(self.context, session)
-        return True
+    def _answer_worker(self, session: Session, step: WordedStep) -> bool:
+        if text := ask(f"{step.summary}\nYour answer (Enter stops here):"):
+            answer_worker(self.context, session.slug, step.id, text)
+        return bool(text)
 
     def _code(self, session: Session, step: WordedStep) -> bool:
-        repo, items = saved_code.ensure_repo(session), unproven_items(session.engagement, Task.from_id(step.id))
+        repo = saved_code.ensure_repo(session)
+        items = unproven_items(session.engagement, Task.from_id(step.id))
         heading(step.summary)
         if not items:
             self._show_why_back(session)
             return self._move_on(session)
         for item in items:
-            show(
-                indented(f"  {item.id}: {item.title}\n{item.prose}".rstrip() + f"\nMust pass: {item.command}", "      ")
-            )
+            about = f"  {item.id}: {item.title}\n{item.prose}".rstrip()
+            show(indented(f"{about}\nMust pass: {item.command}", "      "))
         show(f"The repo is {repo.root}. Work there in another window, or quit and name a --worker.", "dim")
         match choose("Once it is committed:", "verify", "back to the plan", "quit", default="verify"):
             case "verify":
                 if not repo.code_tree() and not uncommitted_code(session, repo):
                     show(f"There is no code in {repo.root} yet.", "yellow")
-                for proof in verify(self.context, session.slug, [item.id for item in items]):
-                    passed = proof.result.passed
-                    show(f"{proof.result.item} passed." if passed else str(proof), "green" if passed else "red")
+                self._verify(session, items)
                 return True
             case "quit":
                 return False
         return self._back_to_plan(session)
+
+    def _verify(self, session: Session, items: list[Item]) -> None:
+        for run in verify(self.context, session.slug, [item.id for item in items]):
+            if run.result.passed:
+                show(f"{run.result.item} passed.", "green")
+            else:
+                show(str(run), "red")
 
     def _attest(self, session: Session, step: WordedStep) -> bool:
         check = session.engagement.by_id[step.id]
@@ -216,7 +207,9 @@ class TerminalGuide:
                 return True
             case "quit":
                 return False
-        return edit(session.mirror.root / AUTHORED[step.id].path) if step.id in AUTHORED else self._code(session, step)
+        if step.id in AUTHORED:
+            return edit(session.mirror.root / AUTHORED[step.id].path)
+        return self._code(session, step)
 
     def _back_to_plan(self, session: Session) -> bool:
         if reason := ask("What must change in the plan? Enter stops here instead."):
@@ -238,3 +231,41 @@ class TerminalGuide:
     def _ask_name(self) -> str:
         self.name = ask("Your name, for the record:", self.name)
         return self.name
+
+    def _name_given_before(self, session: Session) -> str:
+        """The name on an approval or rejection that this agent recorded, or else the agent's own."""
+        agent = self.context.settings.agent
+        return next((ruling.fact.by for ruling in session.state.rulings.values() if ruling.actor == agent), agent)
+
+
+def _show_for_approval(engagement: Engagement, gate: Gate, shown: ShownForApproval) -> None:
+    heading(f"The {gate} needs your approval")
+    approval = approvals.approval(engagement, gate)
+    if approval.ruling:
+        show(f"It was {approval.describe()}", "yellow")
+    if shown.changes:
+        show_source(shown.changes, "diff")
+    elif gate == "verification":
+        show_source(re.sub(r"(?m)^<!-- fde-engine:(begin .*|end) -->\n", "", shown.text), "markdown")
+    else:
+        show_source(shown.text, "markdown")
+    if gate == "plan":
+        heading("Approving allows these commands on this machine")
+        show(f"{commands_text(engagement.commands)}\n{TRUST_SCOPE}")
+    if gate == "architecture" and (consequences := consequences_of_approval(engagement)):
+        show("\n".join(["", *consequences]))
+    for warning in platform_warnings(engagement):
+        show(f"warning: {COMMAND_LINE.notice(warning)}", "yellow")
+
+
+def _agrees_to_trust(commands: list[Item]) -> bool:
+    heading("The plan's commands are not trusted on this machine")
+    show(f"{commands_text(commands)}\n{TRUST_SCOPE}")
+    return choose("Trust them?", "yes", "no") == "yes"
+
+
+def _insist(question: str) -> str:
+    """Ask until something is typed."""
+    while True:
+        if text := ask(question):
+            return text

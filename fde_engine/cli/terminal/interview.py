@@ -18,61 +18,81 @@ def conduct(context: Context, engagement: Engagement, asked: set[str], adaptive:
 
     If `adaptive`, verdicts wait until no question is left, so that a worker can read the answers and propose them.
     """
-    unsettled = {a.id: a for a in engagement.items("A") if not engagement.is_settled(a)}
-
-    def is_due(topic: Item) -> bool:
-        moot = topic.tests and not topic.is_required and (topic.proposal or not unsettled.keys() & set(topic.tests))
-        return bool(engagement.open_questions(topic)) and not (moot or topic.id in asked)
-
-    def is_needed(topic: Item) -> bool:
-        return topic.is_required or bool(topic.tests) or engagement.is_answered(topic)
-
-    topics = sorted(filter(is_due, engagement.items("T")), key=lambda topic: topic.priority)
-    needed, optional = [t for t in topics if is_needed(t)], [t for t in topics if not is_needed(t)]
+    unsettled = {item.id: item for item in engagement.items("A") if not engagement.is_settled(item)}
+    due = [topic for topic in engagement.items("T") if topic.id not in asked and _is_open(engagement, topic, unsettled)]
+    due.sort(key=lambda topic: topic.priority)
+    needed = [topic for topic in due if topic.is_required or topic.tests or engagement.is_answered(topic)]
     if not (needed or unsettled):
         return False
     if not asked:
         heading("The interview")
         show("Each answer is stored at once. Enter skips a question, /park sets a topic aside, and /quit stops.")
-    asked.update(topic.id for topic in topics)
-    if adaptive and needed:
-        unsettled = {}
+    asked.update(topic.id for topic in due)
+    to_settle = {} if adaptive and needed else unsettled
     for position, topic in enumerate(needed, 1):
         _ask_about(context, engagement, topic, f" ({position} of {len(needed)})")
         for id in topic.tests:
-            if id in unsettled:
-                _settle(context, engagement, topic.id, unsettled.pop(id))
-    for assumption in unsettled.values():
+            if id in to_settle:
+                _settle(context, engagement, topic.id, to_settle.pop(id))
+    for assumption in to_settle.values():
         _settle(context, engagement, assumption.id, assumption)
-    if optional:
-        heading(f"{len(optional)} optional topic(s): {'; '.join(topic.title for topic in optional)}")
-        for topic in optional if choose("Go through them?", "yes", "no", default="no") == "yes" else ():
-            _ask_about(context, engagement, topic, "")
+    _offer_optional(context, engagement, [topic for topic in due if topic not in needed])
     return True
+
+
+def _is_open(engagement: Engagement, topic: Item, unsettled: dict[str, Item]) -> bool:
+    """A topic that is there only to test assumptions is dropped once they are settled, or it proposes a verdict."""
+    if not engagement.open_questions(topic):
+        return False
+    if topic.is_required or not topic.tests:
+        return True
+    return not topic.proposal and any(id in unsettled for id in topic.tests)
+
+
+def _offer_optional(context: Context, engagement: Engagement, topics: list[Item]) -> None:
+    if not topics:
+        return
+    heading(f"{len(topics)} optional topic(s): {'; '.join(topic.title for topic in topics)}")
+    if choose("Go through them?", "yes", "no", default="no") == "yes":
+        for topic in topics:
+            _ask_about(context, engagement, topic, "")
 
 
 def _ask_about(context: Context, engagement: Engagement, topic: Item, position: str) -> None:
     heading(f"{topic.id}: {topic.title}{position}")
     for line in re.findall(r"^(?:Why it matters|Hypothesis):.*", topic.prose, re.M):
         show(line, "dim")
-    for earlier in (answer.fact for answer in engagement.state.answers if answer.fact.topic in topic.follows):
-        show(f"You said: {earlier.text}", "dim")
-    answered = engagement.is_answered(topic)
-    while True:
-        for question in engagement.open_questions(topic):
-            while re.fullmatch(r"/(?!park$)\w*", text := ask(question), re.I):
-                if "/quit".startswith(text.lower()):
-                    raise KeyboardInterrupt
-                show("The commands are /park and /quit.", "yellow")
-            if parking := re.match(r"/park\b(.*)", text, re.I):
-                record_reply(context, engagement.slug, Reply(topic.id, {"": parking[1]}, {}, parked=True))
-                return
-            if text:
-                record_reply(context, engagement.slug, Reply(topic.id, {question: text}, {}))
-                answered = True
-        if answered or not topic.is_required:
-            return
+    for earlier in engagement.state.answers:
+        if earlier.fact.topic in topic.follows:
+            show(f"You said: {earlier.fact.text}", "dim")
+    may_be_skipped = engagement.is_answered(topic) or not topic.is_required
+    while not (_put_questions(context, engagement, topic) or may_be_skipped):
         show("This topic needs an answer. If nobody can give one yet, type /park and the reason.", "yellow")
+
+
+def _put_questions(context: Context, engagement: Engagement, topic: Item) -> bool:
+    """Ask each open question once, and say whether any was answered or the topic was parked."""
+    answered = False
+    for question in engagement.open_questions(topic):
+        text = _read_answer(question)
+        if parking := re.match(r"/park\b(.*)", text, re.I):
+            record_reply(context, engagement.slug, Reply(topic.id, {"": parking[1]}, {}, parked=True))
+            return True
+        if text:
+            record_reply(context, engagement.slug, Reply(topic.id, {question: text}, {}))
+            answered = True
+    return answered
+
+
+def _read_answer(question: str) -> str:
+    """A lone word after a slash is taken for a command, so that a mistyped one is not stored as the answer."""
+    while True:
+        text = ask(question)
+        if text.lower() == "/park" or not re.fullmatch(r"/\w*", text):
+            return text
+        if "/quit".startswith(text.lower()):
+            raise KeyboardInterrupt
+        show("The commands are /park and /quit.", "yellow")
 
 
 def _settle(context: Context, engagement: Engagement, topic: str, assumption: Item) -> None:

@@ -1,7 +1,6 @@
 """Showing things to a person, and asking them."""
 
 import os
-import re
 import shutil
 import subprocess
 from contextlib import suppress
@@ -10,7 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.syntax import Syntax
 
-from fde_engine.text import printable
+from fde_engine.text import printable, well_formed
 
 with suppress(ImportError):
     import readline  # Gives input() line editing, and lines of any length.
@@ -29,7 +28,7 @@ def heading(text: str) -> None:
 
 
 def show_source(text: str, language: str) -> None:
-    """As it is written, not rendered: what is approved is the text, hidden comments included."""
+    """Show a document as it is written, not rendered, since its hidden comments are approved too."""
     console.print(Syntax(printable(text).rstrip(), language, theme="ansi_dark", word_wrap=True))
 
 
@@ -40,16 +39,19 @@ def ask(question: str, default: str = "") -> str:
     except (KeyboardInterrupt, EOFError):
         show()
         raise KeyboardInterrupt from None
-    return re.sub("[\ud800-\udfff]", "\ufffd", typed).strip() or default
+    return well_formed(typed).strip() or default
 
 
 def choose(question: str, *options: str, default: str = "") -> str:
     """Each option can be given by its first letter. Without a default, Enter alone chooses nothing."""
     menu = ", ".join(f"[{option[0]}]{option[1:]}" for option in options)
+    if default:
+        menu += f" (Enter: {default})"
     while True:
-        typed = ask(f"{question} {menu}{f' (Enter: {default})' if default else ''}").lower() or default
-        if chosen := next((option for option in options if typed and option.startswith(typed)), None):
-            return chosen
+        typed = ask(f"{question} {menu}").lower() or default
+        for option in options:
+            if typed and option.startswith(typed):
+                return option
         show(f"Type {' or '.join(option[0] for option in options)}.", "yellow")
 
 

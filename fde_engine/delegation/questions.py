@@ -1,0 +1,32 @@
+"""A worker's questions on the bus. It asks by blocking its ticket, and the answer makes the ticket active again."""
+
+import os
+
+from fde_engine.coord import events, tickets
+from fde_engine.coord.tickets import Ticket
+from fde_engine.engagement.facts import QuestionAsked
+from fde_engine.engagement.state import Attempt
+from fde_engine.secrets_guard import redact
+from fde_engine.session.context import Context
+from fde_engine.session.open import open_to_edit
+from fde_engine.session.session import Session
+
+
+def take_question(session: Session, attempt: Attempt, ticket: Ticket) -> bool:
+    """Record the question of a blocked ticket, and say whether it is new."""
+    asked = ticket.blocked_on.removeprefix("user:").strip()
+    question = redact(asked, os.environ) or "It is blocked, and does not say why."
+    if (attempt.id, question) not in session.state.questions:
+        with open_to_edit(session.context, session.slug) as recording:
+            recording.record(QuestionAsked(attempt=attempt.id, text=question))
+        return True
+    # A ticket that is still blocked on an answered question has missed the answer.
+    if answer := session.state.questions[attempt.id, question]:
+        deliver_answer(session.context, attempt, answer)
+    return False
+
+
+def deliver_answer(context: Context, attempt: Attempt, answer: str) -> None:
+    team, ticket = context.team(attempt.started.team), attempt.started.ticket
+    tickets.update(team, ticket, "active", f"answer: {answer}", attempt.agent)
+    events.send(team, "directive", attempt.agent, ticket)
