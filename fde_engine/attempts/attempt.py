@@ -80,7 +80,8 @@ def carry_out(at_start: Session, attempt: Attempt, get_work: Callable[[], Work] 
                     return accept.refuse(session, attempt, trial)
 
                 # 5. If other code was accepted or committed meanwhile, the trial proves nothing and is repeated.
-                if repo.head() != current_code or session.state.code.tips.keys() != before_trial.state.code.tips.keys():
+                repo = saved_code.ensure_repo(session)
+                if repo.recent_head != current_code or _code_was_saved_since(before_trial, session):
                     continue
 
                 # 6. The acceptance is recorded, and then it lands. If landing is cut short, the next command ends it.
@@ -88,3 +89,7 @@ def carry_out(at_start: Session, attempt: Attempt, get_work: Callable[[], Work] 
                 saved_code.catch_up(session, repo)
             accept.drop_branches(session, attempt.task, repo)
             return "accepted"
+
+
+def _code_was_saved_since(earlier: Session, now: Session) -> bool:
+    return now.state.code.tips.keys() != earlier.state.code.tips.keys()

@@ -27,22 +27,45 @@ class TaskFolder(NamedTuple):
 @contextmanager
 def task_folder(session: Session, kind: str, id: str, attempt: int = 1) -> Iterator[TaskFolder]:
     with scratch(session.memory.key) as root:
-        documents, output = root / "documents", root / f"{id}.md" if kind in ("document", "review") else None
-        documents.mkdir()
-        paths = {*DOCUMENT_PATHS, *session.state.blobs()}
-        if not output and "FDE_SOURCES" not in session.engagement.texts["plan"]:
-            paths -= session.state.sources.keys()  # Originals can be large.
-        session.journal.fetch(blob for path in paths if (blob := session.state.blob(path)))
-        for path in filter(is_safe, paths):
-            if (data := views.view(session, path)) is not None:
-                write_atomically(documents / path, data)
-        task = {"engagement": session.slug, "kind": kind, "id": id, "attempt": attempt}
-        places = {"documents": str(documents), "output": output and str(output)}
-        made = {
-            "resources": [made.model_dump(mode="json", exclude={"kind"}) for made in session.state.provisioned.values()]
+        writes_text = kind in ("document", "review")
+        output = root / f"{id}.md" if writes_text else None
+        documents = root / "documents"
+        # Originals can be large, so work on code gets them only if a command of the plan reads them.
+        with_originals = writes_text or "FDE_SOURCES" in session.engagement.texts["plan"]
+        _copy_documents(session, documents, with_originals)
+        description = {
+            "engagement": session.slug,
+            "kind": kind,
+            "id": id,
+            "attempt": attempt,
+            "documents": str(documents),
+            "output": str(output) if output else None,
+            "resources": _resources(session),
         }
-        (root / "task.json").write_text(json.dumps(task | places | made))
-        variables = {"FDE_TASK": str(root / "task.json"), "FDE_STORE": session.store.name}
-        variables["FDE_SOURCES"] = str(documents / ORIGINALS)
-        variables |= platform_variables(session.engagement)
-        yield TaskFolder(root, documents, root / CODE, output, git_environment() | variables)
+        (root / "task.json").write_text(json.dumps(description))
+        environment = {
+            **git_environment(),
+            "FDE_TASK": str(root / "task.json"),
+            "FDE_STORE": session.store.name,
+            "FDE_SOURCES": str(documents / ORIGINALS),
+            **platform_variables(session.engagement),
+        }
+        yield TaskFolder(root, documents, root / CODE, output, environment)
+
+
+def _copy_documents(session: Session, folder: Path, with_originals: bool) -> None:
+    folder.mkdir()
+    paths = {*DOCUMENT_PATHS, *session.state.blobs()}
+    if not with_originals:
+        paths -= session.state.sources.keys()
+    blobs = [session.state.blob(path) for path in paths]
+    session.journal.fetch(blob for blob in blobs if blob)
+    for path in filter(is_safe, paths):
+        data = views.view(session, path)
+        if data is not None:
+            write_atomically(folder / path, data)
+
+
+def _resources(session: Session) -> list[dict[str, object]]:
+    """What has been provisioned on the platform for the code to use."""
+    return [made.model_dump(mode="json", exclude={"kind"}) for made in session.state.provisioned.values()]

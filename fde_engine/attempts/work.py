@@ -14,7 +14,6 @@ from fde_engine.rules import evidence, retries
 from fde_engine.rules.next_step import task_step
 from fde_engine.rules.warnings import VACUOUS
 from fde_engine.session.session import Session
-from fde_engine.text import one_line
 from fde_engine.workers.protocol import Report, Worker
 
 
@@ -53,7 +52,8 @@ def _write_document(session: Session, task: Task, worker: Worker) -> Work:
         folder.output.write_text(starting_text(session.context.templates, engagement, task.id), "utf-8")
         notes = []
         failure = retries.last_failure(engagement, task)
-        if failure and failure.ended and (draft := session.blob(failure.ended.draft)):
+        draft = session.blob(failure.ended.draft) if failure and failure.ended else None
+        if draft:
             refused = folder.root / "refused.md"
             refused.write_bytes(draft)
             notes.append(f"The refused text, to which the line numbers refer, is in {refused}.")
@@ -91,7 +91,7 @@ def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo) 
 def _commit_subject(session: Session, task: Task) -> str:
     if task.kind == "prototype":
         return "Prototype for the plan's checks"
-    return one_line(f"{task}: {session.engagement.by_id[task.id].title}")
+    return f"{task}: {session.engagement.by_id[task.id].title}"
 
 
 def _passes_already(session: Session, attempt: Attempt, repo: Repo, folder: TaskFolder) -> bool:

@@ -195,7 +195,7 @@ def _clone(session: Session) -> Repo:
     require_trust(session.engagement)
     repo = Repo(FOLDERS.user_cache_path / "clones" / session.memory.key, session.slug)
     if not (repo.root / ".git").exists():
-        repo.create()
+        repo.create(saved_code.saved_hash_kind(session))
     scratch.sweep(session.memory.key, repo)
     saved_code.restore(session, repo)
     return repo

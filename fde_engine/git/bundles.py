@@ -3,11 +3,12 @@
 import os
 import tempfile
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from fde_engine import limits
 from fde_engine.errors import FdeError
-from fde_engine.git.command import ask, git, try_git
+from fde_engine.git.command import ask, git, line_joined, revision_range, try_git
 from fde_engine.git.repo import Repo
 from fde_engine.remedies import Action, Remedy
 
@@ -15,14 +16,9 @@ from fde_engine.remedies import Action, Remedy
 _SAFE_TRANSPORTS = {"GIT_ALLOW_PROTOCOL": "https:ssh:git:file"}
 
 
-def present(repo: Repo, commits: list[str]) -> list[str]:
-    answers = git(repo.root, "cat-file", "--batch-check", stdin="".join(f"{c}\n" for c in commits).encode())
-    return [line.split()[0] for line in answers.split("\n") if " commit " in line]
-
-
 def create(repo: Repo, commit: str, stored: list[str]) -> bytes | None:
     """A bundle of what `commit` adds to the `stored` commits, or None if it adds nothing."""
-    if not git(repo.root, "rev-list", "-1", "--stdin", stdin=_range(commit, stored)):
+    if not repo.new_objects(commit, stored):
         return None
     instead = Remedy("Push it to a git remote.", Action("park-with-remote", repo.slug))
     if not stored and ask(repo.root, "rev-parse", "--is-shallow-repository") == "true":
@@ -31,60 +27,72 @@ def create(repo: Repo, commit: str, stored: list[str]) -> bytes | None:
     git(repo.root, "update-ref", ref, commit)
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "bundle")
-        git(repo.root, "bundle", "create", "--quiet", str(file), "--stdin", stdin=_range(ref, stored))
+        git(repo.root, "bundle", "create", "--quiet", str(file), "--stdin", stdin=revision_range(ref, stored))
         limits.check("The bundle of new commits", file.stat().st_size, limits.BUNDLE_BYTES, "bytes", instead)
         return file.read_bytes()
 
 
 def verify(repo: Repo, data: bytes) -> None:
-    _with_file(repo, "verify", data)
+    _run_on_bundle(repo, "verify", data)
 
 
 def unpack(repo: Repo, data: bytes) -> str:
-    """Returns the commit at its tip."""
+    """Add the bundle's commits to the repo, and return the one at its tip."""
+    _require_same_hash_kind(repo, data)
+    return _run_on_bundle(repo, "unbundle", data).partition(" ")[0]
+
+
+def _require_same_hash_kind(repo: Repo, data: bytes) -> None:
+    if b" git bundle\n" not in data[:16]:  # It is no bundle at all, which git will say.
+        return
     theirs = "sha256" if data.startswith(b"# v3 git bundle\n@object-format=sha256") else "sha1"
-    if b" git bundle\n" in data[:16] and theirs != (ours := git(repo.root, "rev-parse", "--show-object-format")):
+    ours = git(repo.root, "rev-parse", "--show-object-format")
+    if theirs != ours:
         message = f"The saved code names its commits by {theirs}, and {repo.root} by {ours}."
         raise FdeError("git", message, f"Use a new repo, made with `git init --object-format={theirs}`.")
-    return _with_file(repo, "unbundle", data).partition(" ")[0]
 
 
 def contents(repo: Repo, commit: str, stored: list[str]) -> Iterator[tuple[str, bytes]]:
     """Each new version of a file, by path, and each new commit message."""
-    objects = git(repo.root, "rev-list", "--objects", "--stdin", stdin=_range(commit, stored))
-    if not objects:
-        return
-    batch = "--batch=%(objecttype) %(objectsize) %(rest)"
-    done = try_git(repo.root, "cat-file", batch, stdin=os.fsencode(objects) + b"\n")
-    done.check_returncode()
+    objects = repo.new_objects(commit, stored)
+    batch = _read_objects(repo.root, objects) if objects else b""
     position = 0
-    while position < len(done.stdout):
-        start = done.stdout.index(b"\n", position) + 1
-        kind, size, path = os.fsdecode(done.stdout[position : start - 1]).split(" ", 2)
-        position = start + int(size) + 1
+    while position < len(batch):
+        # Each object is a line that describes it, then its bytes, then a line break.
+        end_of_line = batch.index(b"\n", position)
+        kind, size, path = os.fsdecode(batch[position:end_of_line]).split(" ", 2)
+        start = end_of_line + 1
+        end = start + int(size)
         if kind != "tree":
-            yield path or "the message", done.stdout[start : position - 1]
+            yield path or "the message", batch[start:end]
+        position = end + 1
 
 
-def added_paths(repo: Repo, commit: str, stored: list[str]) -> set[str]:
-    """`contents` gives one path for files that are alike, and this gives them all."""
-    flags = ("--stdin", "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=A", "--root")
-    return set(git(repo.root, "log", *flags, stdin=_range(commit, stored)).split("\0")) - {""}
+def added_paths(repo: Repo, commit: str, stored: list[str]) -> frozenset[str]:
+    """Every path that a new commit adds. Where files are alike, `contents` gives only one of their paths."""
+    new_commits = tuple(line for line in repo.new_objects(commit, stored).split("\n") if line.isalnum())
+    return _paths_added_by(repo.root, new_commits) if new_commits else frozenset()
 
 
 def earlier(repo: Repo, stored: list[str], path: str) -> bytes | None:
     """The file as the newest stored commit has it."""
-    done = try_git(repo.root, "cat-file", "blob", f"{stored[-1]}:{path}") if stored else None
-    return done.stdout if done and not done.returncode else None
+    if not stored:
+        return None
+    done = try_git(repo.root, "cat-file", "blob", f"{stored[-1]}:{path}")
+    return None if done.returncode else done.stdout
 
 
 def remote_commits(repo: Repo, remote: str) -> tuple[str, list[str]]:
     """A remote's address, and the newest commits of HEAD's history that it holds."""
     url = git(repo.root, "ls-remote", "--get-url", "--", remote)
-    url = str((repo.root / url).resolve()) if (repo.root / url).exists() else url
+    if (repo.root / url).exists():
+        url = str((repo.root / url).resolve())
     fetch_remote(repo, url)
     tips = git(repo.root, "for-each-ref", "--format=%(objectname)", f"refs/fde/{repo.slug}/remote/").split()
-    return url, (ask(repo.root, "merge-base", "--all", "HEAD", *tips) or "").split() if tips else []
+    if not tips:
+        return url, []
+    shared = ask(repo.root, "merge-base", "--all", "HEAD", *tips) or ""
+    return url, shared.split()
 
 
 def fetch_remote(repo: Repo, url: str) -> None:
@@ -93,11 +101,22 @@ def fetch_remote(repo: Repo, url: str) -> None:
     git(repo.root, "fetch", *flags, "--", url, refspec, variables=_SAFE_TRANSPORTS)
 
 
-def _range(tip: str, stored: list[str]) -> bytes:
-    return "".join(f"{line}\n" for line in (tip, *(f"^{commit}" for commit in stored))).encode()
+# The same commits are read when they are submitted and when they are saved. An answer can be large, so one is kept.
+@lru_cache(maxsize=1)
+def _read_objects(root: Path, objects: str) -> bytes:
+    done = try_git(root, "cat-file", "--batch=%(objecttype) %(objectsize) %(rest)", stdin=os.fsencode(objects) + b"\n")
+    done.check_returncode()
+    return done.stdout
 
 
-def _with_file(repo: Repo, verb: str, data: bytes) -> str:
+@lru_cache(maxsize=1)
+def _paths_added_by(root: Path, commits: tuple[str, ...]) -> frozenset[str]:
+    flags = ("--no-walk", "--stdin", "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=A", "--root")
+    listed = git(root, "log", *flags, stdin=line_joined(commits))
+    return frozenset(listed.split("\0")) - {""}
+
+
+def _run_on_bundle(repo: Repo, verb: str, data: bytes) -> str:
     with tempfile.NamedTemporaryFile() as file:
         file.write(data)
         file.flush()

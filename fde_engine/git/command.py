@@ -2,14 +2,14 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from fde_engine.errors import FdeError
 
-# Set when the engine is called from a git hook, where they would point every call at the hook's repo.
+# Git sets these for a hook. If a hook starts the engine, they would point every call at the hook's repo.
 _REPO_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-# Whatever the user has set, since each of these would change what is committed, or what is read before it is saved.
+# These override the user's settings, which could change what is committed or what is checked before it is saved.
 _SETTINGS = (
     "core.hooksPath=/dev/null",
     "core.safecrlf=false",
@@ -27,9 +27,12 @@ def git_environment() -> dict[str, str]:
 def try_git(
     folder: Path, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] = {}
 ) -> subprocess.CompletedProcess[bytes]:
+    command = ["git", "-C", str(folder)]
+    for override in _SETTINGS:
+        command += ["-c", override]
     try:
         return subprocess.run(
-            ["git", "-C", str(folder), *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments],
+            [*command, *arguments],
             input=stdin,
             capture_output=True,
             env={**git_environment(), "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **variables},
@@ -48,14 +51,40 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", variables: Mapping[st
     return os.fsdecode(done.stdout).rstrip("\n")
 
 
-def ask(folder: Path, *arguments: str, insist: bool = False) -> str | None:
-    """Git's answer, or None where failing is how git says no. To `insist` is not to take its distrust for a no."""
+def ask(folder: Path, *arguments: str, must_open: bool = False) -> str | None:
+    """Git's answer, or None where failing is how git says no.
+
+    Git also fails in a repo that another user owns. With `must_open`, that is an error and is not taken for a no.
+    """
     done = try_git(folder, *arguments)
-    if insist and done.returncode and b"safe.directory" in done.stderr:  # A setting's name is never translated.
+    if not done.returncode:
+        return os.fsdecode(done.stdout).strip()
+    if must_open and b"safe.directory" in done.stderr:  # A setting's name is never translated.
         hint = "If you trust its owner, add the repo's path with `git config --global --add safe.directory PATH`."
         raise FdeError("git", f"Git will not open the repo at {folder}, since another user owns it.", hint)
-    return None if done.returncode else os.fsdecode(done.stdout).strip()
+    return None
 
 
-def names(output: str) -> list[str]:
+def setting(name: str, value: str) -> dict[str, str]:
+    """Variables that give git one setting, after any that the user gives in the same way."""
+    count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    return {"GIT_CONFIG_COUNT": str(count + 1), f"GIT_CONFIG_KEY_{count}": name, f"GIT_CONFIG_VALUE_{count}": value}
+
+
+def nul_split(output: str) -> list[str]:
+    """The fields of what git prints under -z."""
     return output.split("\0")[:-1]
+
+
+def nul_joined(fields: Iterable[str]) -> bytes:
+    """What git reads under -z."""
+    return b"".join(os.fsencode(field) + b"\0" for field in fields)
+
+
+def line_joined(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def revision_range(tip: str, excluded: list[str]) -> bytes:
+    """What git reads under --stdin as the history of `tip`, less that of the excluded commits."""
+    return line_joined([tip, *(f"^{commit}" for commit in excluded)])

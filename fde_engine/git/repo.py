@@ -1,122 +1,174 @@
 """The user's git repo. The engine reads it, adds objects and branches, and only ever fast-forwards it."""
 
-import os
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Collection
+from functools import cache, cached_property
 from pathlib import Path
 
 from fde_engine.documents.catalog import STATE_FILE
 from fde_engine.errors import FdeError
-from fde_engine.git.command import ask, git, names, try_git
+from fde_engine.git import commits
+from fde_engine.git.command import ask, git, line_joined, nul_split, revision_range, try_git
+from fde_engine.git.commits import HashKind
+from fde_engine.git.index import index_info, removal_of, scratch_index
 from fde_engine.machine.generated_files import GENERATED
 from fde_engine.secrets_guard import secret_name
+from fde_engine.text import one_line, printable, well_formed
 
 EXCLUDE_GENERATED = [f"--exclude={pattern}" for pattern in GENERATED]
 
+_ENGINE_IDENTITY = {
+    "GIT_AUTHOR_NAME": "fde-engine",
+    "GIT_AUTHOR_EMAIL": "fde-engine@localhost",
+    "GIT_COMMITTER_NAME": "fde-engine",
+    "GIT_COMMITTER_EMAIL": "fde-engine@localhost",
+}
+
 
 class Repo:
+    """Each session has its own, so what it remembers of HEAD and of the commits that it holds is short-lived."""
+
     def __init__(self, root: Path, slug: str) -> None:
         self.root = root
         self.slug = slug
+        self._recent_head: str | None = None
+        self._held: set[str] = set()
+        self._new_objects: dict[bytes, str] = {}  # It is not kept for longer, since a shallow repo can be deepened.
 
     @staticmethod
     def around(folder: Path) -> Path | None:
         """The top of the repo that holds a folder."""
-        top = ask(folder, "rev-parse", "--show-toplevel", insist=True)
+        top = ask(folder, "rev-parse", "--show-toplevel", must_open=True)
         return Path(top) if top else None
 
-    def create(self, like: str = "") -> None:
-        """`like` is a commit that it is to hold. A repo takes only those of its own kind of hash."""
+    def create(self, hash_kind: HashKind | None) -> None:
+        """A repo takes only commits of its own kind of hash. None, for a repo with none to take, lets git choose."""
         self.root.mkdir(parents=True, exist_ok=True)
-        branch = ask(self.root, "config", "init.defaultBranch") or "main"
-        hashing = [f"--object-format={'sha256' if len(like) == 64 else 'sha1'}"] if like else []
-        git(self.root, "init", "--quiet", "--initial-branch", branch, *hashing)
+        flags = ["--quiet", "--initial-branch", ask(self.root, "config", "init.defaultBranch") or "main"]
+        if hash_kind:
+            flags.append(f"--object-format={hash_kind}")
+        git(self.root, "init", *flags)
 
     def head(self) -> str | None:
-        return ask(self.root, "rev-parse", "--quiet", "--verify", "HEAD^{commit}", insist=True)
+        """The commit at HEAD as it is now, or None in a repo that has no commit."""
+        return self._read_head(must_open=True) or None
 
-    def first_commit(self) -> str:
+    @property
+    def recent_head(self) -> str:
+        """HEAD as this object last read or moved it, or nothing if there is none or git will not tell."""
+        if self._recent_head is None:
+            return self._read_head(must_open=False)
+        return self._recent_head
+
+    def _read_head(self, must_open: bool) -> str:
+        answer = ask(self.root, "rev-list", "-1", "--format=%T", "HEAD", "--", must_open=must_open)
+        commit = ""
+        if answer:
+            _, commit, tree = answer.split()
+            commits.note(self.root, commit, tree, parents=[])
+            self._held.add(commit)
+        self._recent_head = commit
+        return commit
+
+    def head_or_first_commit(self) -> str:
         """HEAD, after giving a new repo an empty commit to branch from."""
-        if not (head := self.head()):
+        head = self.recent_head or self.head()
+        if not head:
             head = self.commit(git(self.root, "mktree"), [], f"Start {self.slug}")
             git(self.root, "update-ref", "HEAD", head, "")
+            self._recent_head = head
         return head
 
     def branch(self) -> str | None:
         return ask(self.root, "symbolic-ref", "--quiet", "--short", "HEAD")
 
     def branches(self, *filters: str) -> list[str]:
-        """The user's own, not those of attempts."""
-        names = (ask(self.root, "for-each-ref", "--format=%(refname:short)", *filters, "refs/heads/") or "").split()
-        return [name for name in names if not name.startswith(f"fde/{self.slug}/")]
+        """The user's own branches, without those of attempts."""
+        listed = ask(self.root, "for-each-ref", "--format=%(refname:short)", *filters, "refs/heads/") or ""
+        return [name for name in listed.split() if not name.startswith(f"fde/{self.slug}/")]
 
     def elsewhere(self) -> list[str]:
-        """Work that HEAD does not hold, other than uncommitted files."""
-        stash = ["a git stash"] if ask(self.root, "rev-parse", "--quiet", "--verify", "refs/stash") else []
-        return [f"the branch {name}" for name in self.branches("--no-merged=HEAD")] + stash
+        """The places that hold work which HEAD does not, other than uncommitted files."""
+        places = [f"the branch {name}" for name in self.branches("--no-merged=HEAD")]
+        if ask(self.root, "rev-parse", "--quiet", "--verify", "refs/stash"):
+            places.append("a git stash")
+        return places
 
     def has(self, commit: str) -> bool:
-        return ask(self.root, "cat-file", "-e", f"{commit}^{{commit}}") is not None
+        if commit not in self._held and ask(self.root, "cat-file", "-e", f"{commit}^{{commit}}") is not None:
+            self._held.add(commit)
+        return commit in self._held
+
+    def present(self, wanted: list[str]) -> list[str]:
+        """Those of the commits that the repo has, in the order given."""
+        unknown = [commit for commit in wanted if commit not in self._held]
+        if unknown:
+            answers = git(self.root, "cat-file", "--batch-check", stdin=line_joined(unknown))
+            self._held.update(line.split()[0] for line in answers.split("\n") if " commit " in line)
+        return [commit for commit in wanted if commit in self._held]
+
+    def new_objects(self, commit: str, stored: list[str]) -> str:
+        """A line for each object that `commit` adds. A commit's line is its id, and the others go on with a path."""
+        wanted = revision_range(commit, stored)
+        if wanted not in self._new_objects:
+            self._new_objects[wanted] = git(self.root, "rev-list", "--objects", "--stdin", stdin=wanted)
+        return self._new_objects[wanted]
 
     def root_of(self, commit: str) -> str:
         return git(self.root, "rev-list", "--first-parent", "--max-parents=0", commit)
 
     def contains(self, commit: str, ancestor: str) -> bool:
-        return ask(self.root, "merge-base", "--is-ancestor", ancestor, commit) is not None
+        """Whether `ancestor` is the commit or in its history. Both are full ids."""
+        if not commit:
+            return False
+        if commit == ancestor:
+            return self.has(commit)
+        return commits.descends_from(self.root, commit, ancestor)
 
-    def code_tree(self, commit: str = "HEAD") -> str:
-        """The commit's tree less any mirror, or nothing when that leaves no files."""
-        paths = names(ask(self.root, "ls-tree", "-r", "-z", "--name-only", commit) or "")
-        mirrored = self.mirrored(paths)
-        if len(mirrored) == len(paths):
+    def code_tree(self, commit: str | None = None) -> str:
+        """A commit's tree less any mirror, or nothing when that leaves no files. The default is HEAD as it is now."""
+        if commit is None:
+            commit = self._read_head(must_open=False)
+        if not commit:
             return ""
-        if not mirrored:
-            return git(self.root, "rev-parse", f"{commit}^{{tree}}")
-        with self.scratch_index(commit) as index:
-            git(
-                self.root,
-                "update-index",
-                "--force-remove",
-                "-z",
-                "--stdin",
-                stdin=nul_joined(mirrored),
-                variables=index,
-            )
-            return git(self.root, "write-tree", variables=index)
+        return _without_mirrors(self.root, self.slug, commits.tree_of(self.root, commit))
 
-    def mirrored(self, paths: list[str]) -> set[str]:
-        """Those that lie in this engagement's mirror, or in another's."""
-        slugs = {self.slug} | {m[1] for path in paths if (m := re.search(rf"\bfde/([\w-]+)/{STATE_FILE}$", path))}
-        inside = re.compile(rf"(^|/)fde/({'|'.join(slugs)})/")
-        return {path for path in paths if inside.search(path)}
+    def mirrored(self, paths: Collection[str]) -> set[str]:
+        """The paths that lie in this engagement's mirror, or in another's."""
+        return _mirrored(self.slug, paths)
 
     def uncommitted(self) -> list[str]:
         """Changed and new files, less those that the engine would never commit."""
-        status = names(git(self.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"))
-        new = names(git(self.root, "ls-files", "-z", "--others", "--exclude-standard", *EXCLUDE_GENERATED))
+        status = nul_split(git(self.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"))
+        new = nul_split(git(self.root, "ls-files", "-z", "--others", "--exclude-standard", *EXCLUDE_GENERATED))
         paths = [line[3:] for line in status] + [path for path in new if not secret_name(path)]
-        states = names(git(self.root, "ls-files", "-z", f"*{STATE_FILE}"))
-        return sorted(set(paths) - self.mirrored(paths + states))
+        if not paths:
+            return []
+        state_files = nul_split(git(self.root, "ls-files", "-z", f"*{STATE_FILE}"))
+        return sorted(set(paths) - self.mirrored(paths + state_files))
 
-    def commit(self, tree: str, parents: list[str], message: str) -> str:
-        arguments = [argument for parent in parents for argument in ("-p", parent)]
-        return git(self.root, "commit-tree", tree, *arguments, stdin=message.encode(), variables=self.identity)
+    def commit(self, tree: str, parents: list[str], subject: str, body: str = "") -> str:
+        """The text may come from a document or a worker, so what could act on a terminal is written out instead."""
+        message = well_formed(printable(f"{one_line(subject)}\n\n{body}")).strip() + "\n"
+        flags = []
+        for parent in parents:
+            flags += ["-p", parent]
+        commit = git(self.root, "commit-tree", tree, *flags, stdin=message.encode(), variables=self.identity)
+        commits.note(self.root, commit, tree, parents)
+        self._held.add(commit)
+        return commit
 
     @cached_property
     def identity(self) -> dict[str, str]:
-        """The user's own git identity is used when they have one."""
-        if ask(self.root, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT") and ask(
-            self.root, "-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"
-        ):
-            return {}
-        own = {"NAME": "fde-engine", "EMAIL": "fde-engine@localhost"}
-        return {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in own.items()}
+        """Variables that name the engine as author and committer, or none if the user has a git identity."""
+        for role in ("GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"):
+            if not ask(self.root, "-c", "user.useConfigOnly=true", "var", role):
+                return _ENGINE_IDENTITY
+        return {}
 
     def set_branch(self, branch: str, commit: str) -> None:
         git(self.root, "update-ref", f"refs/heads/{branch}", commit)
+        self._held.add(commit)
 
     def drop_branch(self, branch: str) -> None:
         try_git(self.root, "branch", "-D", branch)
@@ -124,26 +176,41 @@ class Repo:
     def fast_forward(self, commit: str) -> None:
         """Git refuses if that would overwrite anything uncommitted, ignored files included."""
         # Where someone committed a mirror, its files are for `sync` to change. Git leaves alone what is staged already.
-        entries = {line.partition("\t")[2]: line for line in names(git(self.root, "ls-tree", "-r", "-z", commit))}
-        if staged := [entries[path] for path in self.mirrored(list(entries))]:
-            git(self.root, "update-index", "-z", "--index-info", stdin=nul_joined(staged))
+        files = commits.files_in(self.root, commits.tree_of(self.root, commit))
+        mirror = {path: files[path] for path in self.mirrored(files)}
+        if mirror:
+            git(self.root, "update-index", "-z", "--index-info", stdin=index_info(mirror))
         flags = ("--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
         done = try_git(self.root, "merge", *flags, "--no-squash", commit)  # A branch's mergeOptions may ask for one.
         if done.returncode:
-            cause = " ".join(done.stderr.decode(errors="replace").split())
+            cause = one_line(done.stderr.decode(errors="replace"))
             raise FdeError(
                 "cannot-land",
                 f"Accepted work (commit {commit[:10]}) cannot land in {self.root} yet. Git says: {cause}",
                 "Nothing is lost. Commit, stash or move what is in the way, then run this again.",
             )
-
-    @contextmanager
-    def scratch_index(self, commit: str) -> Iterator[dict[str, str]]:
-        with tempfile.TemporaryDirectory() as folder:
-            index = {"GIT_INDEX_FILE": f"{folder}/index"}
-            git(self.root, "read-tree", commit, variables=index)
-            yield index
+        self._recent_head = commit
+        self._held.add(commit)
 
 
-def nul_joined(paths: set[str] | list[str]) -> bytes:
-    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+@cache
+def _without_mirrors(root: Path, slug: str, tree: str) -> str:
+    files = commits.files_in(root, tree)
+    mirrored = _mirrored(slug, files)
+    if len(mirrored) == len(files):
+        return ""
+    if not mirrored:
+        return tree
+    with scratch_index(root, tree) as index:
+        return index.tree_with({path: removal_of(files[path]) for path in mirrored})
+
+
+def _mirrored(slug: str, paths: Collection[str]) -> set[str]:
+    """Another engagement's mirror is known by its state file, so that must be among the paths."""
+    state_file = re.compile(rf"\bfde/([\w-]+)/{STATE_FILE}$")
+    slugs = {slug}
+    for path in paths:
+        if match := state_file.search(path):
+            slugs.add(match[1])
+    inside = re.compile(rf"(^|/)fde/({'|'.join(sorted(slugs))})/")
+    return {path for path in paths if inside.search(path)}

@@ -25,9 +25,17 @@ def scratch(key: str) -> Iterator[Path]:
 
 def sweep(key: str, repo: Repo | None) -> None:
     for folder in (FOLDERS.user_cache_path / "tasks" / key).glob("[0-9]*-*"):
-        try:
-            os.kill(int(folder.name.partition("-")[0]), 0)
-        except (ProcessLookupError, PermissionError):
-            if repo:
-                worktree.remove(repo, folder / CODE)
-            shutil.rmtree(folder, ignore_errors=True)
+        if _is_running(int(folder.name.partition("-")[0])):
+            continue
+        if repo:
+            worktree.remove(repo, folder / CODE)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_running(process_id: int) -> bool:
+    """A process of another user's does not count. It has only been given the id of one that ended."""
+    try:
+        os.kill(process_id, 0)
+    except (ProcessLookupError, PermissionError):
+        return False
+    return True

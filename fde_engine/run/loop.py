@@ -120,7 +120,7 @@ class RunLoop:
         )
 
     def _prepare_platforms(self, session: Session) -> bool:
-        """This is tried once in a run, before code is written."""
+        """Have each platform make what the code will use. This is tried once in a run, before code is written."""
         engagement = session.engagement
         if self._has_prepared or engagement.phase not in CODE_PHASES or lasting_blockers(engagement):
             return False
@@ -130,7 +130,9 @@ class RunLoop:
 
     def _keep_workers_busy(self, session: Session) -> bool:
         scheduler, engagement = self.scheduler, session.engagement
-        if scheduler.take_in(session) or scheduler.hand_out(session, _tasks_to_hand_out(engagement, scheduler)):
+        if scheduler.take_in(session):
+            return True
+        if scheduler.hand_out(session, _tasks_to_hand_out(engagement, scheduler)):
             return True
         if not scheduler.is_busy:
             return False
@@ -153,9 +155,11 @@ class RunLoop:
         if step.kind == "verify":
             self._verify([blocker.item for blocker in step.blockers])
             return True
-        if step.kind == "review" and step.task and (reviewer := reviews.default_reviewer(engagement, step.task)):
-            request_review(self.context, self.slug, step.id, reviewer)
-            return True
+        if step.kind == "review" and step.task:
+            reviewer = reviews.default_reviewer(engagement, step.task)
+            if reviewer:
+                request_review(self.context, self.slug, step.id, reviewer)
+                return True
         return False
 
     def _turn_to_others(self, session: Session) -> bool:
@@ -185,7 +189,8 @@ class RunLoop:
 
 def _interruptions(session: Session) -> list[AttemptEnded]:
     """Endings for the attempts that an earlier run left open. One that got as far as a commit is judged instead."""
-    repo, endings = session.repo, []
+    repo = session.repo
+    endings = []
     for attempt in session.state.open_attempts:
         can_be_judged = attempt.submitted and repo and repo.has(attempt.submitted.commit)
         if not (attempt.is_delegated or can_be_judged):

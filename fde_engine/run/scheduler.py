@@ -32,7 +32,8 @@ class Scheduler:
         self.context = context
         self.slug = slug
         self.has_workers = bool(workers)
-        self.jobs = jobs or max(1, sum(isinstance(worker, Delegate) for worker in workers))
+        agents = [worker for worker in workers if isinstance(worker, Delegate)]
+        self.jobs = jobs or len(agents) or 1
         self._workers = list(workers)
         self._rests_until: dict[str, float] = {}
         self._has_warned_of_cost = False
@@ -71,30 +72,40 @@ class Scheduler:
 
     def hand_out(self, session: Session, tasks: Sequence[Task]) -> bool:
         """Start as many tasks as there is room for, and say whether the journal has moved on."""
-        tasks = tasks[: max(0, self.jobs - len(session.state.open_attempts))]
-        if not (tasks and self.available) or self.is_over_budget(session):
+        room = max(0, self.jobs - len(session.state.open_attempts))
+        tasks = tasks[:room]
+        if not tasks or not self.available or self.is_over_budget(session):
             return False
         self._warn_of_unknown_cost(session)
-        local = []
         with open_to_edit(self.context, self.slug) as now:
             if now.journal.heads != session.journal.heads:  # The tasks were chosen from a state that has passed.
                 return True
-            for task in tasks:
-                worker = self._choose(now.engagement, task)
-                if isinstance(worker, Delegate):
-                    delegate_task(now, task, worker.agent)
-                else:
-                    started = new_attempt(now, task, worker.name)
-                    now.record(started)
-                    local.append((now.state.attempts[started.attempt], worker))
+            local = self._assign(now, tasks)
         for attempt, worker in local:
-            self._running.add(attempt.id)
-            if self.jobs == 1:
-                self._work(now, attempt, worker)
-                self.wait(None)
-            else:
-                threading.Thread(target=self._work, args=(now, attempt, worker), daemon=True).start()
+            self._start(now, attempt, worker)
         return True
+
+    def _assign(self, session: Session, tasks: Sequence[Task]) -> list[tuple[Attempt, Worker]]:
+        """Record an attempt at each task, and return those that this machine is to carry out."""
+        local = []
+        for task in tasks:
+            worker = self._choose(session.engagement, task)
+            if isinstance(worker, Delegate):
+                delegate_task(session, task, worker.agent)
+            else:
+                started = new_attempt(session, task, worker.name)
+                session.record(started)
+                local.append((session.state.attempts[started.attempt], worker))
+        return local
+
+    def _start(self, session: Session, attempt: Attempt, worker: Worker) -> None:
+        """With one job the work is done in the run's own thread, where Ctrl-C reaches it."""
+        self._running.add(attempt.id)
+        if self.jobs == 1:
+            self._work(session, attempt, worker)
+            self.wait(None)
+        else:
+            threading.Thread(target=self._work, args=(session, attempt, worker), daemon=True).start()
 
     def wait(self, timeout: float | None) -> None:
         """Wait until an attempt ends. Its error, if it met one, is raised here."""
@@ -147,7 +158,8 @@ class Scheduler:
 
         Requested changes go back to their author, and a worker who let work lapse comes last.
         """
-        lapses, author = _lapses(engagement), Delegate(reviews.author(engagement, task).agent)
+        lapses = _lapses(engagement)
+        author = Delegate(reviews.author(engagement, task).agent)
         if reviews.objections(engagement, task) and author in self.available and not lapses[author.name]:
             return author
         ranked = sorted(self.available, key=lambda worker: lapses[worker.name])

@@ -6,6 +6,7 @@ from fde_engine.engagement.facts import CodeSaved
 from fde_engine.errors import Damaged, FdeError
 from fde_engine.git import bundles
 from fde_engine.git.command import ask
+from fde_engine.git.commits import HashKind, hash_kind
 from fde_engine.git.repo import Repo
 from fde_engine.git.scratch import CODE, scratch
 from fde_engine.git.worktree import checkout
@@ -13,24 +14,81 @@ from fde_engine.hashing import blob_id
 from fde_engine.remedies import Action, Remedy
 from fde_engine.session.guard import check_for_secrets
 from fde_engine.session.session import Session
+from fde_engine.store import layout
+
+# All that the engine writes in a folder store. The store's folder may be the repo's own, so it is not ruled out whole.
+_STORE_PARTS = (
+    layout.ENGAGEMENTS,
+    layout.JOURNALS,
+    layout.INDEX,
+    layout.HANDBACK,
+    layout.SET_ASIDE,
+    layout.PLAYBOOK,
+    "fde/lessons",
+    "fde/.locks",
+    "team",
+)
 
 
 def find_repo(session: Session, named: Path | None = None) -> Repo | None:
     """The repo that was named, else the one remembered, else the one around the working folder."""
-    if not named and session.repo:
+    if named:
+        return _named_repo(session, named)
+    if session.repo:
         return session.repo
-    folder = (named or session.context.folder).expanduser().resolve()
-    root = Repo.around(folder) if folder.is_dir() else None
-    # A named folder that merely lies inside another repo is to be a repo of its own.
-    if named and root != folder and not (root and ask(folder, "ls-files")):
-        return _remember(session, folder, create=True)
-    if root and not _is_ours(session, Repo(root, session.slug)):
-        if named:
-            raise FdeError(
-                "unrelated-repo", f"{root} shares no history with the engagement's code.", checkout_remedy(session)
-            )
+    root = _root_around(session.context.folder.resolve())
+    if root is None:
         return None
-    return _remember(session, root, create=False) if root else None
+    repo = Repo(root, session.slug)
+    return _remember(session, repo) if _is_ours(session, repo) else None
+
+
+def _named_repo(session: Session, named: Path) -> Repo:
+    folder = named.expanduser().resolve()
+    root = _root_around(folder)
+    # A folder that lies inside another repo, but holds none of its files, is to be a repo of its own.
+    if root is None or (root != folder and not ask(folder, "ls-files")):
+        return _create_repo(session, folder)
+    repo = Repo(root, session.slug)
+    if not _is_ours(session, repo):
+        message = f"{root} shares no history with the engagement's code."
+        raise FdeError("unrelated-repo", message, checkout_remedy(session))
+    return _remember(session, repo)
+
+
+def _root_around(folder: Path) -> Path | None:
+    return Repo.around(folder) if folder.is_dir() else None
+
+
+def _is_ours(session: Session, repo: Repo) -> bool:
+    """Accepted work is merged into the repo, so it must not be just any that the user happens to stand in."""
+    if not session.state.heads or not repo.head():
+        return True
+    roots = {head.root for head in session.state.code.versions.values()}
+    return any(repo.has(root) for root in roots)
+
+
+def _create_repo(session: Session, root: Path) -> Repo:
+    repo = Repo(root, session.slug)
+    repo.create(saved_hash_kind(session))
+    session.context.warn(f"Made a git repo for the code in {root}.")
+    session.memory.set("landed", "")
+    return _remember(session, repo)
+
+
+def _remember(session: Session, repo: Repo) -> Repo:
+    if session.memory.get("repo") != str(repo.root):
+        session.memory.set("landed", "")
+        session.memory.set("repo", str(repo.root))
+    session.repo = repo
+    session.refresh()
+    return repo
+
+
+def saved_hash_kind(session: Session) -> HashKind | None:
+    """The kind of hash that a new repo needs to take the engagement's code, or None if there is no code yet."""
+    known = [head.commit for head in session.state.heads] + _on_remotes(session)
+    return hash_kind(known[0]) if known else None
 
 
 def checkout_remedy(session: Session) -> Remedy:
@@ -40,50 +98,56 @@ def checkout_remedy(session: Session) -> Remedy:
 def ensure_repo(session: Session) -> Repo:
     """A new repo gets a folder of its own, rather than making a repo of wherever the user stands."""
     folder = session.mirror.root.parent.parent / session.slug
-    repo = find_repo(session) or find_repo(session, folder)
-    assert repo
-    return repo
+    return find_repo(session) or _named_repo(session, folder)
 
 
 def catch_up(session: Session, repo: Repo) -> None:
-    """Land accepted work that has not reached this repo yet.
-
-    A head that landed here once is not merged again: if no branch has it now, the user rewrote it.
-    """
+    """Land accepted work that has not reached this repo yet."""
     heads = [head.commit for head in session.state.heads]
     landed = session.memory.get("landed").split()
     for commit in heads:
-        current = repo.head()
+        current = repo.recent_head or repo.head()
         if current and repo.contains(current, commit):
             continue
-        if commit in landed and current:
-            if holders := repo.branches(f"--contains={commit}"):
-                message = f"{repo.branch() or 'HEAD'} lacks the engagement's code, which is on the branch {holders[0]}."
-                raise FdeError("wrong-branch", message, f"Switch to {holders[0]}, or merge it here.")
-            session.context.warn(f"The repo no longer holds commit {commit[:10]}. Its HEAD is taken instead.")
-            continue
-        if not repo.has(commit):
-            restore(session, repo)
-        if current and not repo.contains(commit, current):
-            with scratch(session.memory.key) as folder, checkout(repo, folder / CODE, current) as worktree:
-                commit = worktree.merge(commit)
-        repo.fast_forward(commit)
-        session.refresh()
+        if current and commit in landed:
+            _explain_absence(session, repo, commit)
+        else:
+            _land(session, repo, commit, current)
     session.memory.set("landed", " ".join(heads))
 
 
+def _explain_absence(session: Session, repo: Repo, commit: str) -> None:
+    """A head that landed here once is not merged again. The user has switched branch, or has rewritten it."""
+    holders = repo.branches(f"--contains={commit}")
+    if holders:
+        message = f"{repo.branch() or 'HEAD'} lacks the engagement's code, which is on the branch {holders[0]}."
+        raise FdeError("wrong-branch", message, f"Switch to {holders[0]}, or merge it here.")
+    session.context.warn(f"The repo no longer holds commit {commit[:10]}. Its HEAD is taken instead.")
+
+
+def _land(session: Session, repo: Repo, commit: str, current: str | None) -> None:
+    """Any merge is made in a worktree, so that the user's own checkout is only fast-forwarded."""
+    if not repo.has(commit):
+        restore(session, repo)
+    if current and not repo.contains(commit, current):
+        with scratch(session.memory.key) as folder, checkout(repo, folder / CODE, current) as worktree:
+            commit = worktree.merge(commit)
+    repo.fast_forward(commit)
+    session.refresh()
+
+
 def saving(session: Session, repo: Repo, commit: str) -> list[CodeSaved]:
-    """What makes `commit` the integration head, if it is not already."""
-    if [head.commit for head in session.state.heads] == [commit] and session.state.saved:
-        return []
+    """The fact that makes `commit` the integration head, or none if it is already."""
     state = session.state
-    stored = [head.commit for head in state.saved] + [c for r in state.remotes for c in r.commits]
-    stored = bundles.present(repo, stored)
-    data, blob = bundles.create(repo, commit, stored), None
-    if data:
+    if [head.commit for head in state.heads] == [commit] and state.saved:
+        return []
+    stored = repo.present([head.commit for head in state.saved] + _on_remotes(session))
+    bundle = bundles.create(repo, commit, stored)
+    blob = None
+    if bundle:
         check_for_secrets(session, repo, commit, stored)
-        blob = session.journal.put_and_read_back(data)
-        bundles.verify(repo, data)
+        blob = session.journal.put_and_read_back(bundle)
+        bundles.verify(repo, bundle)
     tree, root = repo.code_tree(commit), repo.root_of(commit)
     return [CodeSaved(commit=commit, tree=tree, root=root, replaces=tuple(state.code.tips), bundle=blob)]
 
@@ -91,7 +155,7 @@ def saving(session: Session, repo: Repo, commit: str) -> list[CodeSaved]:
 def save_head(session: Session, repo: Repo) -> str:
     """Make the repo's HEAD, once it has caught up, the integration head."""
     catch_up(session, repo)
-    commit = repo.first_commit()
+    commit = repo.head_or_first_commit()
     session.record(*saving(session, repo, commit))
     session.memory.set("landed", commit)
     return commit
@@ -99,64 +163,48 @@ def save_head(session: Session, repo: Repo) -> str:
 
 def restore(session: Session, repo: Repo) -> None:
     """Bring every saved commit into the repo, oldest first, since each bundle builds on those before it."""
-    trouble = None
-    for remote in reversed(session.state.remotes):  # A later one may have replaced one that is gone.
-        if not all(map(repo.has, remote.commits)):
-            session.context.warn(f"Fetching the code from {remote.url}.")
-            try:
-                bundles.fetch_remote(repo, remote.url)
-            except FdeError as error:
-                trouble = error
-    if trouble and not all(repo.has(commit) for remote in session.state.remotes for commit in remote.commits):
-        raise trouble
-    heads = session.state.saved
-    if session.state.heads and not heads:
-        hint = Remedy("Save it again from a machine that has it.", Action("park", session.slug))
-        raise Damaged("missing", "The store's copy of the code was lost.", hint)
-    present = bundles.present(repo, [head.commit for head in heads])
-    wanted = [head.bundle for head in heads if head.bundle and head.commit not in present]
+    _fetch_from_remotes(session, repo)
+    saved = session.state.saved
+    if session.state.heads and not saved:
+        remedy = Remedy("Save it again from a machine that has it.", Action("park", session.slug))
+        raise Damaged("missing", "The store's copy of the code was lost.", remedy)
+    present = repo.present([head.commit for head in saved])
+    wanted = [head.bundle for head in saved if head.bundle and head.commit not in present]
     session.journal.fetch(wanted)
     for blob in wanted:
         bundles.unpack(repo, session.journal.blob(blob))
 
 
-def _is_ours(session: Session, repo: Repo) -> bool:
-    """Accepted work is merged into the repo, so it must not be just any that the user happens to stand in."""
-    roots = {head.root for head in session.state.code.versions.values()}
-    return not session.state.heads or not repo.head() or any(map(repo.has, roots))
+def _fetch_from_remotes(session: Session, repo: Repo) -> None:
+    """A later remote may have replaced one that is gone, so a failure counts only if commits are still lacking."""
+    failure = None
+    for remote in reversed(session.state.remotes):
+        if all(repo.has(commit) for commit in remote.commits):
+            continue
+        session.context.warn(f"Fetching the code from {remote.url}.")
+        try:
+            bundles.fetch_remote(repo, remote.url)
+        except FdeError as error:
+            failure = error
+    if failure and not all(repo.has(commit) for commit in _on_remotes(session)):
+        raise failure
 
 
-def _remember(session: Session, root: Path, create: bool) -> Repo:
-    repo = Repo(root, session.slug)
-    if create:
-        repo.create()
-        session.context.warn(f"Made a git repo for the code in {root}.")
-    if create or session.memory.get("repo") != str(root):
-        session.memory.set("landed", "")
-        session.memory.set("repo", str(root))
-        session.refresh()
-    return repo
+def _on_remotes(session: Session) -> list[str]:
+    return [commit for remote in session.state.remotes for commit in remote.commits]
 
 
 def uncommitted_code(session: Session, repo: Repo) -> list[str]:
     """A store kept inside the repo, or a source file or report left there, is no change to the code."""
-    sources = {source.blob for source in session.state.sources.values()}
-    names = {Path(path).name for path in session.state.sources}
+    source_blobs = {source.blob for source in session.state.sources.values()}
+    source_names = {Path(path).name for path in session.state.sources}
 
     def is_code(file: Path) -> bool:
         if any(file.is_relative_to(Path(session.store.name, part)) for part in _STORE_PARTS):
             return False
         if file.name == f"{session.slug}-report.html":
             return False
-        return not (file.name in names and file.is_file() and blob_id(file.read_bytes()) in sources)
+        is_source = file.name in source_names and file.is_file() and blob_id(file.read_bytes()) in source_blobs
+        return not is_source
 
     return [path for path in repo.uncommitted() if is_code(repo.root / path)]
-
-
-_STORE_PARTS = (
-    "team",
-    *(
-        f"fde/{part}"
-        for part in ("engagements", "journals", "index", "handback", "lessons", "set-aside", ".locks", "playbook.md")
-    ),
-)

@@ -140,7 +140,7 @@ class Session:
         history = self.state.history
         return Memory(f"{self.slug}-{digest(self.store.identity, history[0].at if history else '')[:12]}")
 
-    @property
+    @cached_property
     def repo(self) -> Repo | None:
         root = self.memory.get("repo")
         return Repo(Path(root), self.slug) if root and Path(root, ".git").exists() else None
@@ -156,7 +156,7 @@ class Session:
 
     def is_behind(self, repo: Repo) -> bool:
         new = {head.commit for head in self.state.heads}.difference(self.memory.get("landed").split())
-        return not all(repo.contains("HEAD", commit) for commit in new)
+        return not all(repo.contains(repo.recent_head, commit) for commit in new)
 
     def _earlier_text(self, blob: str) -> str:
         """An old version that cannot be read only means that nothing can be shown to be the same as it."""
@@ -168,7 +168,7 @@ class Session:
     def _own_tree(self) -> str | None:
         """A repo that has yet to receive the integration head holds old code, on which no gate may be judged."""
         repo = self.repo if self.state.phase in ("plan", "prototype", "build") else None
-        return repo.code_tree() if repo and not self.is_behind(repo) else None
+        return repo.code_tree(repo.recent_head) if repo and not self.is_behind(repo) else None
 
     def _note_views(self, paths: Iterable[str], contents: Iterable[bytes | None]) -> None:
         for path, data in zip(paths, contents, strict=True):

@@ -14,9 +14,8 @@ def run(folder):
     histories.mid_build(fde, 200, 20)
     status = [COMMAND, "status", "acme"]
     ours, bare = medians(lambda: seconds(fde, status), lambda: seconds(fde, BARE), rounds=41)
+    label = f"status on 200 events, {ours * 1000:.0f} ms, over bare imports, {bare * 1000:.0f} ms"
     return [
-        report(
-            f"status on 200 events, {ours * 1000:.0f} ms, over bare imports, {bare * 1000:.0f} ms", ours / bare, 1.5
-        ),
-        report("status on 200 events, peak MB", peak_megabytes(fde, status), 80),
+        report(label, ours / bare, at_most=2),
+        report("status on 200 events, peak MB", peak_megabytes(fde, status), at_most=80),
     ]

@@ -8,6 +8,7 @@ import pytest
 from fde_engine.errors import FdeError
 from fde_engine.git import bundles
 from fde_engine.git.command import git
+from fde_engine.git.commits import hash_kind
 from fde_engine.git.repo import Repo
 from fde_engine.git.worktree import checkout
 
@@ -86,7 +87,7 @@ def work_lands_and_is_restored(repo, tmp_path):
     assert user(repo.root, "cat-file", "commit", commit).endswith(" +0000\n\nM1: Café\n\nVoilà")
     assert user(repo.root, "ls-tree", commit, "naïve.sh").startswith("100755")
 
-    beside = repo.commit(f"{base}^{{tree}}", [base], "Beside")
+    beside = repo.commit(user(repo.root, "rev-parse", f"{base}^{{tree}}"), [base], "Beside")
     with checkout(repo, tmp_path / "merge", beside) as work:
         merged = work.merge(commit)
         assert (work.folder / "deep/café.txt").exists()
@@ -96,7 +97,7 @@ def work_lands_and_is_restored(repo, tmp_path):
     sign_head(repo.root)
     assert bundles.added_paths(repo, repo.head(), []) == {"deep/café.txt", "old.txt", "naïve.sh"}
     other = Repo(tmp_path / "other", "acme")
-    other.create(like=merged)
+    other.create(hash_kind(merged))
     other.fast_forward(bundles.unpack(other, bundles.create(repo, merged, [])))
     assert (other.root / "old.txt").read_text() == "two\n"
     assert other.code_tree() == repo.code_tree()
@@ -111,7 +112,7 @@ def test_no_setting_changes_the_outcome_in_a_sparse_repo(repo, tmp_path, monkeyp
     work_lands_and_is_restored(repo, tmp_path)
 
 
-def test_a_linked_worktree_of_a_sha256_repo_is_restored(tmp_path):
+def test_work_lands_in_a_linked_worktree_of_a_sha256_repo(tmp_path):
     user(started(tmp_path / "repo", "--object-format=sha256").root, "worktree", "add", "--quiet", tmp_path / "linked")
     work_lands_and_is_restored(Repo(Repo.around(tmp_path / "linked/deep"), "acme"), tmp_path)
 
@@ -145,3 +146,44 @@ def test_naming_a_remote_leaves_the_users_tags_and_last_fetch(repo, tmp_path):
     assert bundles.remote_commits(repo, os.fspath(tmp_path / "remote"))[1] == [repo.head()]
     assert user(repo.root, "tag") == "mine"
     assert not (repo.root / ".git/FETCH_HEAD").exists()
+
+
+@pytest.mark.parametrize(
+    ("title", "subject"),
+    [
+        ("Red\x1b[31m alert\x1b[2J", r"Red alert\x1b[2J"),
+        ("Bell\x07, \x9b1m and \u202eback", r"Bell\x07, \x9b1m and \u202eback"),
+        ("One\r\n\nSigned-off-by: no\x0bone\u2028\x85else", "One Signed-off-by: no one else"),
+        ("Nul\x00 and caf\udce9", "Nul\\x00 and caf\ufffd"),
+    ],
+)
+def test_a_title_puts_no_escape_code_or_line_break_into_a_commit(repo, title, subject):
+    commit = repo.commit(repo.code_tree(), [repo.head()], title, "The worker said \x1b]0;this\x07.")
+    assert user(repo.root, "log", "-1", "--format=%B", commit) == f"{subject}\n\nThe worker said \\x1b]0;this\\x07."
+
+
+def test_a_commit_holds_the_work_but_not_what_set_up_left_or_a_secret(repo, tmp_path):
+    with checkout(repo, tmp_path / "work", repo.head()) as work:
+        (work.folder / "left-by-set-up").write_text("one\n")
+        before = work.snapshot()
+        (work.folder / "deep/café.txt").unlink()
+        (work.folder / "deep").rmdir()
+        (work.folder / "old.txt").unlink()
+        (work.folder / "old.txt").mkdir()
+        for name in ("deep", "old.txt/new", ".env"):
+            (work.folder / name).write_text("two\n")
+        commit, left_out = work.commit_since(before, "M1")
+    assert user(repo.root, "ls-tree", "-r", "--name-only", commit).split() == ["deep", "old.txt/new"]
+    assert left_out == [".env"]
+
+
+def test_a_commit_that_arrives_later_is_not_remembered_as_absent(repo, tmp_path):
+    first = repo.head()
+    user(repo.root, "commit", "--quiet", "--allow-empty", "-m", "Second")
+    second = repo.head()
+    other = Repo(tmp_path / "other", "acme")
+    other.create("sha1")
+    assert (other.has(second), other.present([second]), other.contains(second, first)) == (False, [], False)
+    bundles.unpack(other, bundles.create(repo, second, []))
+    assert (other.has(second), other.present([second]), other.contains(second, first)) == (True, [second], True)
+    assert not other.contains(first, second)
