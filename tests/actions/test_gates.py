@@ -1,7 +1,9 @@
+"""The commands that pass a gate or rule on one. What each gate requires is tested in memory, in tests/rules."""
+
 import pytest
 
 from tests import acme
-from tests.acme import ARCHITECTURE, BRIEF, PLAN, codes, put, reach
+from tests.acme import ARCHITECTURE, PLAN, codes, put, reach
 
 
 def refused(fde, *arguments, **options):
@@ -40,61 +42,12 @@ def test_a_refusal_lists_every_blocker_with_its_fix(fde):
     assert 'fde-engine answer acme T3 "the answer"' in error["message"]
 
 
-def test_topics_must_cover_the_six_subjects(fde):
-    reach(fde, "interview")
-    fde.write("fde/acme/interview/plan.md", "### T1: All of it\n- Priority: P2\n- Covers: data\n")
-    message = fde("phase", "acme", "architecture", code=1).err
-    assert "No topic covers tenancy" in message
-    assert "No topic covers data" not in message
-
-
-def test_a_reworded_assumption_needs_a_new_verdict(fde):
-    reach(fde, "architecture")
-    fde("phase", "acme", "interview")
-    put(fde, "brief", BRIEF.replace("Staff have phones", "Customers have phones"))
-    assert refused(fde, "architecture") == ["open-assumption"]
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "code"),
-    [
-        ("Serves: G1", "Serves: C1", "unserved"),
-        ("Serves: G1", "Serves: G1, A1", "serves-killed"),
-        ("Serves: G1", "Serves: G1, G7", "unknown-G7"),
-        ("Affects: N1, N2", "Affects: N1", "no-workaround"),
-        ("Primitive: none", "Primitive: blockchain", "grammar"),
-        ("The shop holds its own orders.", "", "no-tenancy"),
-    ],
-)
-def test_an_approval_clears_no_fault_of_the_architecture(fde, old, new, code):
+def test_approve_lists_the_faults_that_it_does_not_clear(fde):
     reach(fde, "architecture")
     fde("run", "acme", "--platform", "fulcra")
-    put(fde, "architecture", ARCHITECTURE.replace(old, new))
-    assert code in [b["code"] for b in fde.json("approve", "acme", "architecture", "--by", "Client")["blockers"]]
-    assert set(refused(fde, "plan")) == {code}
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "code"),
-    [
-        ("Delivers: N2", "Delivers: N1", "undelivered"),
-        ("Tests: A2", "Tests: N2", "unchecked"),
-        ("Kind: real-data", "Kind: assumption", "no-real-data-check"),
-        ("Kind: deployment", "Kind: assumption", "no-deployment-check"),
-        ("- Delivers: N1", "- Delivers: N1\n- After: M2", "cycle"),
-    ],
-)
-def test_a_faulty_plan_does_not_pass(fde, old, new, code):
-    reach(fde, "plan")
-    put(fde, "plan", PLAN.replace(old, new))
-    fde("approve", "acme", "plan", "--by", "Client")
-    assert refused(fde, "prototype") == [code]
-
-
-def test_a_deferred_need_requires_no_milestone(fde):
-    architecture = ARCHITECTURE.replace("### N2: Count the orders\n", "### N2: Count\n- Deferred: after the pilot\n")
-    reach(fde, "prototype", architecture=architecture, plan=PLAN[: PLAN.index("### M2")])
-    assert fde.json("status", "acme")["phase"] == "prototype"
+    put(fde, "architecture", ARCHITECTURE.replace("Affects: N1, N2", "Affects: N1"))
+    blockers = fde.json("approve", "acme", "architecture", "--by", "Client")["blockers"]
+    assert [blocker["code"] for blocker in blockers] == refused(fde, "plan") == ["no-workaround"]
 
 
 def test_an_approval_is_needed_and_cannot_be_waived(fde):
@@ -105,19 +58,10 @@ def test_an_approval_is_needed_and_cannot_be_waived(fde):
     assert refused(fde, "plan", "--waive", "no time") == ["unapproved"]
 
 
-@pytest.mark.parametrize("changed", ["architecture", "brief", "verdicts on assumptions"])
-def test_an_edit_after_approval_makes_it_stale_and_status_says_what_changed(fde, changed):
+def test_status_says_what_made_an_approval_stale(fde):
     reach(fde, "plan")
-    put(fde, "plan", PLAN)
-    if changed in acme.TEXTS:
-        put(fde, changed, acme.TEXTS[changed] + "\nOne more thing.\n")
-    else:
-        fde("answer", "acme", "A1", "They do after all", "--validates", "A1")
-    fde("approve", "acme", "plan", "--by", "Client")
-    assert refused(fde, "prototype") == ["approval-stale"]
-    assert f"the {changed} changed since" in fde("status", "acme").out
-    fde("approve", "acme", "architecture", "--by", "Client")
-    fde("phase", "acme", "prototype")
+    fde("answer", "acme", "A1", "They do after all", "--validates", "A1")
+    assert "the verdicts on assumptions changed since" in fde("status", "acme").out
 
 
 def test_saving_again_on_windows_answers_and_decisions_make_nothing_stale(fde):
@@ -128,15 +72,6 @@ def test_saving_again_on_windows_answers_and_decisions_make_nothing_stale(fde):
     fde.commit(m1="good")
     assert {approval["status"] for approval in fde.json("status", "acme")["approvals"]} == {"current"}
     assert acme.statuses(fde)["V1"] == "passed"
-
-
-def test_a_later_edit_cannot_slip_past_an_earlier_gate(fde):
-    reach(fde, "build")
-    fde.commit(m1="good")
-    put(fde, "plan", PLAN[: PLAN.index("### M2")])
-    fde("approve", "acme", "plan", "--by", "Client")
-    fde("verify", "acme")
-    assert refused(fde, "retro") == ["undelivered"]
 
 
 def test_nobody_approves_text_that_they_have_not_seen(fde, other):
@@ -196,32 +131,6 @@ def test_a_failed_check_is_waived_only_by_name(fde):
     fde("phase", "acme", "build", "--waive-item", "V1", code=2)
     fde("phase", "acme", "build", "--waive", "hurry", "--waive-item", "v1")
     assert "V1 (The real orders fit) failed" in fde.json("status", "acme")["waivers"][0]["blockers"][0]
-
-
-def test_sample_data_blocks_a_design_that_uses_fulcra(fde):
-    reach(fde, "prototype", architecture=ARCHITECTURE.replace("none", "custom-data", 1))
-    fde.commit(spike="good")
-    fde("verify", "acme")
-    fde("approve", "acme", "verification", "--by", "Client")
-    assert refused(fde, "build") == ["sample-data"]
-    assert fde.json("next", "acme")["kind"] == "waive"
-
-
-def test_a_changed_outcome_makes_the_verification_approval_stale(fde):
-    reach(fde, "prototype")
-    fde("approve", "acme", "verification", "--by", "Client")
-    fde.commit(spike="good")
-    fde("verify", "acme")
-    assert refused(fde, "build") == ["approval-stale"]
-
-
-def test_a_plan_with_nothing_in_it_does_not_pass_by_being_empty(fde):
-    reach(fde, "plan")
-    put(fde, "plan", "We will see.\n")
-    fde("approve", "acme", "plan", "--by", "Client")
-    fde("phase", "acme", "prototype", "--waive", "we will see")
-    fde("approve", "acme", "verification", "--by", "Client")
-    assert refused(fde, "build") == ["no-checks"]
 
 
 @pytest.mark.parametrize(

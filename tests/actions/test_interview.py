@@ -79,11 +79,10 @@ def test_the_blank_questionnaire_comes_back_filled_in(fde, encoding):
     assert (said[1][1], verdicts) == ("What result would make you stop?", {"A2": "killed"})
 
 
-def test_a_copy_of_the_topics_serves_as_a_questionnaire(fde):
+def test_a_topic_that_a_questionnaire_parks_is_recorded_with_no_words(fde):
     reach(fde, "interview")
-    text = fde.read("fde/acme/interview/plan.md").replace("make you stop?\n", "make you stop?\nA loss.\n")
-    fde("answer", "acme", "--file", fde.write("copy.md", text.replace("- Covers: users", "- Park: yes")))
-    assert answers(fde)[0] == [("T1", "What result would make you stop?", "A loss."), ("T2", "", "")]
+    fde("answer", "acme", "--file", fde.write("form.md", "### T2\n- Park: yes\n"))
+    assert answers(fde)[0] == [("T2", "", "")]
 
 
 def test_a_faulty_questionnaire_names_each_line_and_records_nothing(fde):
@@ -92,15 +91,3 @@ def test_a_faulty_questionnaire_names_each_line_and_records_nothing(fde):
     message = fde.error("answer", "acme", "--file", "form.md")["message"]
     assert all(f"form.md:{line}:" in message for line in (4, 6, 10))
     assert answers(fde) == ([], {})
-
-
-def test_no_line_of_an_answer_is_taken_for_the_form(fde):
-    reach(fde, "interview")
-    form = "### T1: No complaints\n\n### T2 - the manager\nand her deputy\n\n"
-    form += "### T3: Tenancy\n- Priority: speed\n\n### T4\nTODO\n"
-    fde("answer", "acme", "--file", fde.write("form.md", form))
-    assert [text for _, _, text in answers(fde)[0]] == [
-        "No complaints",
-        "the manager\nand her deputy",
-        "- Priority: speed",
-    ]

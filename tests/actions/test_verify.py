@@ -3,8 +3,7 @@ import time
 
 import pytest
 
-from fde_engine.rules.evidence import ran_no_test
-from tests.acme import ARCHITECTURE, PLAN, codes, put, reach, statuses
+from tests.acme import PLAN, codes, put, reach, statuses
 
 
 def with_check(command):
@@ -110,18 +109,6 @@ def test_a_commit_outdates_the_checks_that_passed_before_it(fde):
     fde("phase", "acme", "build")
 
 
-def test_an_edit_makes_stale_only_the_items_that_it_touches(fde):
-    reach(fde, "retro")
-    fde("phase", "acme", "build")
-    put(fde, "architecture", ARCHITECTURE.replace("Take an order", "Take an order by phone"))
-    fde("sync", "acme", "push")
-    assert statuses(fde) == {"V1": "passed", "V2": "stale", "M1": "stale", "M2": "passed"}
-    put(fde, "architecture", ARCHITECTURE)
-    put(fde, "plan", PLAN.replace("good m2", "better m2").replace("###", "##"))
-    fde("sync", "acme", "push")
-    assert statuses(fde) == {"V1": "passed", "V2": "passed", "M1": "passed", "M2": "stale"}
-
-
 def test_a_plan_s_commands_run_only_where_they_are_trusted(fde, other):
     ran = fde.root / "ran"
     reach(fde, "prototype", plan=with_check(f"touch {ran}"))
@@ -196,22 +183,6 @@ def test_a_test_file_with_no_tests_builds_nothing(fde):
     assert "M1 failed (exit 0, but it ran no test)" in fde("verify", "acme", "M1", code=1).out
     fde.commit(**{"test_m1.py": "import unittest\nclass T(unittest.TestCase):\n def test(self): assert 1\n"})
     fde("verify", "acme", "M1")
-
-
-@pytest.mark.parametrize(
-    ("output", "is_empty"),
-    [
-        ("ℹ tests 0\nℹ pass 0", True),
-        ("\n  0 passing (1ms)\n", True),
-        ("0 examples, 0 failures", True),
-        ("No tests found, exiting with code 0", True),
-        ("running 2 tests\nok\nrunning 0 tests", False),
-        ("Ran 10 tests in 0.1s", False),
-        ("0 orders, 0 failures", False),
-    ],
-)
-def test_a_run_is_empty_only_if_every_runner_says_so(output, is_empty):
-    assert ran_no_test(output) is is_empty
 
 
 def test_a_check_reads_a_source_on_any_machine_and_a_failure_names_what_it_lacked(fde, other):
