@@ -19,7 +19,7 @@ from tests.standin import StandIn
 ROOT = Path(__file__).parent.parent
 SKILL = ROOT / "skills/fulcra-fde"
 # The phase in which each page's commands are run.
-STARTS = {"SKILL": None, "interview": "interview", "architecture": "plan"}
+STARTS = {"SKILL": None, "interview": "interview", "on-fulcra": "plan"}
 STARTS |= dict.fromkeys(("proof", "approvals", "hand-over"), "prototype")
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("skills/**/*.md")]
 
@@ -41,12 +41,15 @@ def test_the_tutorial_runs_to_a_complete_retro(fde):
     assert fde.json("status", "tips")["complete"]
 
 
-def test_the_demo_fails_a_check_goes_back_and_builds_a_program_that_works(fde):
-    command = [sys.executable, ROOT / "templates/example/demo.py", fde.folder / "demo"]
+@pytest.mark.parametrize(("platform", "waivers"), [("none", 0), pytest.param("fulcra", 1, marks=pytest.mark.slow)])
+def test_the_demo_fails_a_check_goes_back_and_builds_a_program_that_works(fde, platform, waivers):
+    command = [sys.executable, ROOT / "templates/example/demo.py", fde.folder / "demo", "--platform", platform]
     out = subprocess.check_output(command, env=fde.env, text=True, stderr=subprocess.STDOUT)
     assert "plan -> prototype -> plan -> prototype -> build -> retro" in out
     assert "Ring M04: Drill (tag 11), out for 28 days" in out
-    assert fde.json("status", "toolshed", "--store", "demo/store")["complete"]
+    status = fde.json("status", "toolshed", "--store", "demo/store")
+    assert status["complete"] and len(status["waivers"]) == waivers
+    assert ("Fulcra" in out + fde.read("demo/report.html")) == (platform == "fulcra")
     assert "Back to plan" in fde.read("demo/report.html")
 
 

@@ -4,12 +4,14 @@ import os
 import re
 from contextlib import suppress
 from functools import cached_property
+from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from fde_engine.errors import FdeError
+from fde_engine.rules.platform import PACKAGE, platform_named
 from fde_engine.settings import FOLDERS, read_toml
 from fde_engine.text import decode, one_line, printable
 
@@ -36,7 +38,7 @@ class Templates:
         folder, _, rest = name.partition("/")
         if folder == "platforms":
             platform, _, file = rest.partition("/")
-            return _PACKAGE / "platforms" / platform / "templates" / file
+            return _platform_folder(platform) / "templates" / file
         return BUNDLED / "templates" / name
 
     def is_own(self, name: str) -> bool:
@@ -85,6 +87,10 @@ class Templates:
     def _broken(self, name: str, cause: str) -> FdeError:
         hint = "Correct it, or remove it to use the bundled one."
         return FdeError("bad-template", f"The template {self.path(name)} cannot be used: {cause}", hint)
+
+
+def _platform_folder(name: str) -> Path:
+    return Path(str(resources.files(f"{PACKAGE}.{platform_named(name).name}")))
 
 
 def quoted(text: str) -> str:

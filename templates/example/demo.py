@@ -1,9 +1,9 @@
-"""Take the invented Toolshed example from its sources to a complete retro: python demo.py FOLDER [--fulcra].
+"""Take the invented Toolshed example from its sources to a complete retro.
 
 The commands are real. A script stands in for the coding agent, and this one speaks for the client.
-With --fulcra it creates one data type in the account that is signed in, and records the invented loans there.
 """
 
+import argparse
 import json
 import os
 import shlex
@@ -46,13 +46,13 @@ def sh(command: str, expect: int = 0) -> None:
         sys.exit(f"The demo expected exit code {expect}, and got {code}.")
 
 
-def main(folder: Path, fulcra: bool) -> None:
+def main(folder: Path, platform: str, fulcra: bool) -> None:
     prepare(folder, fulcra)
     run = "fde-engine run toolshed --worker 'cmd:python3 \"$SCRIPTED_AGENT\"'"
     client = "--by 'The example client'"
 
     say("An invented example. A SCRIPT stands in for the coding agent, and another speaks for the client.")
-    sh(f"{run} --title Toolshed --from proposal.md --from sheet.csv --repo code")
+    sh(f"{run} --title Toolshed --platform {platform} --from proposal.md --from sheet.csv --repo code")
     say("The client has filled in the questionnaire. One assumption is killed and one is parked.")
     sh("fde-engine answer toolshed --file answers.md")
     sh(run)
@@ -70,7 +70,7 @@ def main(folder: Path, fulcra: bool) -> None:
     sh(f"fde-engine approve toolshed plan {client}")
     sh(run)
     sh(f"fde-engine approve toolshed verification {client}")
-    if not fulcra:
+    if platform == "fulcra" and not fulcra:
         say("V2 exited 0, but the engine saw nothing reach Fulcra. Going on takes a waiver, on the record.")
         sh("fde-engine phase toolshed build --waive 'the demo has no Fulcra account, so loans stay in a local file'")
     sh(run)
@@ -92,5 +92,13 @@ def main(folder: Path, fulcra: bool) -> None:
 
 
 if __name__ == "__main__":
-    named = [word for word in sys.argv[1:] if word != "--fulcra"]
-    main(Path(named[0] if named else "toolshed-demo").resolve(), "--fulcra" in sys.argv)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", default="toolshed-demo", type=Path)
+    parser.add_argument("--platform", choices=["none", "fulcra"], default="none", help="This needs no account.")
+    parser.add_argument(
+        "--fulcra",
+        action="store_true",
+        help="Build on the Fulcra account that is signed in. This creates one data type, with the invented loans.",
+    )
+    options = parser.parse_args()
+    main(options.folder.resolve(), "fulcra" if options.fulcra else options.platform, options.fulcra)

@@ -67,7 +67,7 @@ def test_the_example_goes_from_source_to_retro_through_a_429_and_a_broken_stream
         fde("approve", "acme", document, "--by", "The example client")
 
     sources = [word for file in sorted((EXAMPLE / "sources").iterdir()) for word in ("--from", file)]
-    shown = fde(*RUN, "--title", "Toolshed", *sources, "--repo", "code").all
+    shown = fde(*RUN, "--title", "Toolshed", "--platform", "fulcra", *sources, "--repo", "code").all
     assert "brief: write_file brief.md" in shown and shown.count("A request failed") == 2
     fde("answer", "acme", "--file", EXAMPLE / "answers.md")
     for document in ("architecture", "plan"):
