@@ -1,10 +1,14 @@
-"""The secrets guard: what may not be written to a store, and what is blanked out of captured output."""
+"""What a secret looks like, by a file's name or in its content. session/guard.py enforces this on every write."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 
 from fde_engine.errors import FdeError
 from fde_engine.remedies import Action, Remedy
+from fde_engine.text import well_formed
+
+Stored = Callable[[], bytes | None]  # Gives text that was allowed once. It is called only when a secret is found.
 
 _NAMES = {
     "environment file": r"(.*\.)?env(\.(?!example$|sample$|template$|dist$|py$|[jt]s$|go$|rs$|md$|d\.ts$)[\w.-]+)?",
@@ -49,41 +53,59 @@ class Secret(FdeError):
         super().__init__("secret", message, Remedy(advice, Action("allow-secrets")))
 
 
-def check_file(path: str, data: bytes, stored: Callable[[], bytes | None]) -> None:
-    """What the `stored` version has in it was allowed once, and is not refused again."""
-    if (rule := secret_name(path)) and stored() is None:
-        raise Secret(f"{path} is named like a secret (rule: {rule}).")
+def check_file(path: str, data: bytes, stored: Stored) -> None:
+    """A file of which a version is `stored` had its name allowed once."""
+    if secret_name(path) and stored() is None:
+        check_name(path)
     check(path, data, stored)
 
 
-def check(what: str, data: bytes, stored: Callable[[], bytes | None] = lambda: None) -> None:
-    text = _searchable(data)
-    for rule, match in _matches(text):
-        if match[0] not in _searchable(stored() or b""):
-            line = text.count("\n", 0, match.start()) + 1
-            raise Secret(f"{what} holds what looks like a credential on line {line} (rule: {rule}).")
+def check_name(path: str) -> None:
+    if rule := secret_name(path):
+        raise Secret(f"{path} is named like a secret (rule: {rule}).")
 
 
-def redact(text: str, environment: Mapping[str, str]) -> str:
-    """Also blanks the values of variables that are named like secrets, whatever their shape."""
+def check(what: str, data: bytes, stored: Stored = lambda: None) -> None:
+    for rule, match in _new_secrets(data, stored):
+        line = match.string.count(b"\n", 0, match.start()) + 1
+        raise Secret(f"{what} holds what looks like a credential on line {line} (rule: {rule}).")
+
+
+def redact(text: str, environment: Mapping[str, str], stored: Stored = lambda: None) -> str:
+    """Text that `check` passes. The values of variables that are named like secrets go too, whatever their shape."""
     for name, value in environment.items():
         if len(value) >= 8 and value[0] != "/" and _SECRET_VARIABLE.search(name):
             text = text.replace(value, "[redacted]")
-    for secret in sorted({match[match.lastindex or 0] for _, match in _matches(text)}, key=len, reverse=True):
-        text = text.replace(secret, "[redacted]")
-    return text
-
-
-def _searchable(data: bytes) -> str:
-    """Credentials are ASCII. Without its NULs, UTF-16 shows them too."""
-    return data.replace(b"\0", b"").decode("latin-1")
-
-
-def _matches(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    return ((rule, match) for rule, pattern in _CONTENTS.items() for match in re.finditer(pattern, text, re.A))
+    data = well_formed(text).encode()
+    # Blanking one secret can make a second stand out, so this repeats until none is left.
+    while secrets := {match[match.lastindex or 0] for _, match in _new_secrets(data, stored)}:
+        data = _searchable(data)
+        for secret in sorted(secrets, key=len, reverse=True):
+            data = data.replace(secret, b"[redacted]")
+    return data.decode(errors="replace")
 
 
 def secret_name(path: str) -> str | None:
     """The rule that the file's name breaks, if any."""
     name = path.rpartition("/")[2]
     return next((rule for rule, pattern in _NAMES.items() if re.fullmatch(pattern, name, re.I)), None)
+
+
+def _new_secrets(data: bytes, stored: Stored) -> Iterator[tuple[str, re.Match[bytes]]]:
+    """Each secret that the stored text does not hold, with the name of its rule."""
+    searchable = _searchable(data)
+    allowed = cache(lambda: _unquoted(_searchable(stored() or b"")))
+    for rule, pattern in _CONTENTS.items():
+        for match in re.finditer(pattern.encode(), searchable):
+            if _unquoted(match[0]) not in allowed():
+                yield rule, match
+
+
+def _searchable(data: bytes) -> bytes:
+    """Credentials are ASCII. Without its NULs, UTF-16 shows them too."""
+    return data.replace(b"\0", b"")
+
+
+def _unquoted(data: bytes) -> bytes:
+    """Text without the escapes and spacing that change when it is quoted in JSON or put on one line."""
+    return re.sub(rb"\\[nrt]?|\s", b"", data)

@@ -3,8 +3,6 @@
 from functools import partial
 from typing import NamedTuple
 
-from fde_engine import secrets_guard
-from fde_engine.engagement.facts import Revised
 from fde_engine.errors import Damaged, FdeError, UsageError, required
 from fde_engine.session import views
 from fde_engine.session.context import Context
@@ -20,37 +18,15 @@ class Copied(NamedTuple):
 
 
 def copy(context: Context, slug: str, to: str) -> Copied:
-    there = Context(
-        context.settings.model_copy(update={"store": required(to, "--to")}),
-        context.progress,
-        context.folder,
-        context.how,
-    )
+    settings = context.settings.model_copy(update={"store": required(to, "--to")})
+    there = Context(settings, context.progress, context.folder, context.how, context.guard)
     if there.store.identity == context.store.identity:
         raise UsageError(f"'{slug}' is in {to} already.", "Name the store to copy from with --store.")
     with open_to_edit(context, slug, mirror="leave") as source:
         source.look_everywhere()
         import_outside(source)
-    journal = source.journal
     with there.store.lock(slug):
-        target = Session(there, slug)
-        if exists(target) and not _operations(source) & _operations(target):
-            message = f"{there.store.name} holds a different engagement called '{slug}'."
-            raise FdeError("exists", message, "Nothing was copied. Choose another store.")
-        names = sorted(journal.events.keys() - target.journal.raw.keys())
-        blobs = sorted({blob for name in names for blob in journal.events[name].all_blobs})
-        blobs = [
-            blob for blob, held in zip(blobs, source.store.each(partial(_holds, source), blobs), strict=True) if held
-        ]
-        for fact in () if context.allow_secrets else (fact for name in names for fact in journal.events[name].facts):
-            if isinstance(fact, Revised) and fact.blob in blobs:
-                secrets_guard.check_file(fact.path, journal.blob(fact.blob), lambda: None)
-        there.store.each(lambda blob: there.store.write(journal.blob_path(blob), journal.blob(blob)), blobs)
-        # The first goes alone: a copy that is cut short is then known by it, and can be repeated.
-        for batch in (names[:1], names[1:]):
-            there.store.each(lambda name: there.store.write(journal.event_path(name), journal.raw[name]), batch)
-        for name in names:
-            target.journal.keep(name, journal.raw[name])
+        copied = _copy_journal(source, Session(there, slug))
     with open_to_edit(there, slug, mirror="leave") as target:
         target.look_everywhere()
         import_outside(target)
@@ -58,18 +34,33 @@ def copy(context: Context, slug: str, to: str) -> Copied:
         for remembered in ("repo", "landed", "trusted"):
             if not target.memory.get(remembered):
                 target.memory.set(remembered, source.memory.get(remembered))
-    return Copied(there.store.name, len(names), len(blobs))
+    return copied
 
 
-def _holds(source: Session, blob: str) -> bool:
+def _copy_journal(source: Session, target: Session) -> Copied:
+    if exists(target) and not _operations(source) & _operations(target):
+        message = f"{target.store.name} holds a different engagement called '{target.slug}'."
+        raise FdeError("exists", message, "Nothing was copied. Choose another store.")
+    journal = source.journal
+    names = sorted(journal.events.keys() - target.journal.raw.keys())
+    wanted = sorted({blob for name in names for blob in journal.events[name].all_blobs})
+    contents = source.store.each(partial(_content, source), wanted)
+    blobs = {blob: data for blob, data in zip(wanted, contents, strict=True) if data is not None}
+    facts = [fact for name in names for fact in journal.events[name].facts]
+    target.context.guard.check_facts(facts, lambda blob: blobs.get(blob, b""), target.journal)
+    target.journal.receive({name: journal.raw[name] for name in names}, blobs)
+    return Copied(target.store.name, len(names), len(blobs))
+
+
+def _content(source: Session, blob: str) -> bytes | None:
     """History can be copied without an old version that is lost. The present state cannot."""
     try:
-        return source.journal.blob(blob) is not None
+        return source.journal.blob(blob)
     except Damaged as error:
-        if blob in (*source.state.blobs().values(), *(head.bundle for head in source.state.saved)):
+        if blob in source.state.blobs().values() or any(head.bundle == blob for head in source.state.saved):
             raise
         source.context.warn(f"{error.message} It is old, and is left out.")
-        return False
+        return None
 
 
 def _operations(session: Session) -> set[str]:

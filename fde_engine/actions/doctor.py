@@ -6,18 +6,16 @@ from typing import Literal, NamedTuple
 
 from fde_engine.actions.list_engagements import survey
 from fde_engine.engagement.facts import LossAccepted
-from fde_engine.errors import Damaged, FdeError
+from fde_engine.errors import FdeError
 from fde_engine.git.command import git
-from fde_engine.hashing import blob_id
 from fde_engine.remedies import Action, Notice, Remedy, do
-from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.session import views
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import exists, not_found
 from fde_engine.session.session import Session
 from fde_engine.store import layout
-from fde_engine.store.journal.journal import Journal
+from fde_engine.store.journal.repair import repair
 from fde_engine.workers.choose import candidates, usual_worker
 
 OLDEST_GIT = (2, 31)
@@ -33,112 +31,101 @@ def examine(context: Context, slug: str, accept_loss: bool) -> Iterator[Finding]
     if accept_loss:
         context.require_person("accept a loss")
     yield _git(context)
-    for name, is_ready, message in () if slug else candidates(context.settings):
-        status = "ok" if is_ready else "problem" if name == usual_worker(context.settings) else "absent"
-        yield Finding._make((f"worker {name}", status, message))
+    if not slug:
+        yield from _workers(context)
     try:
         _, slugs = survey(context.store)
         probe = f"{layout.INDEX}/doctor.probe"
         context.store.write(probe, b"Safe to delete.\n")
         context.store.delete(probe)
     except FdeError as error:
-        yield _problem("login" if error.code == "signed-out" else "store", error)
+        yield _problem(context, "login" if error.code == "signed-out" else "store", error)
         return
-    yield Finding("login", "ok", "Fulcra accepts it." if context.store.name == "fulcra" else "A folder needs none.")
+    yield Finding("login", "ok", "Fulcra accepts it." if context.store.client else "A folder needs none.")
     message = f"{context.store.name} can be read and written."
     if elsewhere := context.left_behind(lambda name: name not in slugs):
         message += f" {context.wording.notice(elsewhere)}"
     yield Finding("store", "ok", message)
-    for name in [slug] if slug else slugs:
+    wanted = [slug] if slug else slugs
+    for name in wanted:
         try:
-            with context.store.lock(name if layout.is_slug(name) else "invalid"):
-                yield from _engagement(context, name, accept_loss, named=bool(slug))
+            layout.check_slug(name)
+            with context.store.lock(name):
+                session = Session(context, name)
+                if exists(session):
+                    yield from _engagement(session, accept_loss)
+                elif slug:
+                    raise not_found(context, slug)
         except FdeError as error:
-            yield _problem(name, error)
+            yield _problem(context, name, error)
+
+
+def _workers(context: Context) -> Iterator[Finding]:
+    """A worker that is not ready is a problem only if it is the one that `run` would use."""
+    for name, is_ready, message in candidates(context.settings):
+        if is_ready:
+            yield Finding(f"worker {name}", "ok", message)
+        elif name == usual_worker(context.settings):
+            yield Finding(f"worker {name}", "problem", message)
+        else:
+            yield Finding(f"worker {name}", "absent", message)
 
 
 def _git(context: Context) -> Finding:
     try:
         version = git(context.folder, "--version")
     except FdeError as error:
-        return _problem("git", error)
+        return _problem(context, "git", error)
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
         return Finding("git", "problem", f"{version} is too old. Install {OLDEST_GIT[0]}.{OLDEST_GIT[1]} or later.")
     return Finding("git", "ok", version)
 
 
-def _engagement(context: Context, slug: str, accept_loss: bool, named: bool) -> Iterator[Finding]:
-    session = Session(context, slug)
-    if not exists(session):
-        if named:
-            raise not_found(context, slug)
-        return
+def _engagement(session: Session, accept_loss: bool) -> Iterator[Finding]:
+    slug, wording = session.slug, session.context.wording
     session.look_everywhere()
-    restored, lost_blobs = _restore(session)
+    session.look_at(filter(layout.is_safe, session.state.blobs()))  # A view may be the last copy of a blob.
+    restored, lost_blobs = repair(session.journal)
     if restored:
-        yield Finding(slug, "mended", f"Put back {len(restored)} journal file(s) from other copies.")
-    lost_files = [path for path, blob in session.state.blobs().items() if blob in lost_blobs]
-    problems = [fault.message for fault in session.faults.values()]
-    problems += [f"The content of {path} is missing or corrupt." for path in lost_files]
-    lost_bundles = [head.bundle for head in session.state.saved if head.bundle and head.bundle in lost_blobs]
-    if lost_bundles:
-        problems.append("A bundle of the code is missing or corrupt. Once that is accepted, `park` saves it all again.")
+        yield Finding(slug, "mended", f"Put back {restored} journal file(s) from other copies.")
     if session.engagement.local.needs_upgrade:  # What a later release wrote is no loss, and must not be given up.
         for fault in session.engagement.local.faults:
-            yield Finding(slug, "problem", context.wording.notice(Notice(fault, do("upgrade"))))
+            yield Finding(slug, "problem", wording.notice(Notice(fault, do("upgrade"))))
         return
-    if problems and not accept_loss:
+
+    losses = _losses(session, lost_blobs)
+    if losses and not accept_loss:
         remedy = Remedy("Run doctor on a machine that has read it.", Action("accept-loss", slug))
-        for problem in problems:
-            yield Finding(slug, "problem", context.wording.notice(Notice(problem, remedy)))
+        for message in dict.fromkeys(losses.values()):
+            yield Finding(slug, "problem", wording.notice(Notice(message, remedy)))
         return
-    if problems:
-        lost = LossAccepted(events=(*session.faults, *lost_files, *lost_bundles))
-        session.record(lost, *(session.revision(path, None) for path in lost_files))
-        yield Finding(slug, "mended", f"Went on without {', '.join(lost.events)}.")
+    if losses:
+        deletions = [session.revision(path, None) for path in session.state.blobs() if path in losses]
+        session.record(LossAccepted(events=tuple(losses)), *deletions)
+        yield Finding(slug, "mended", f"Went on without {', '.join(losses)}.")
+
     import_outside(session)
     if rewritten := views.publish(session):
         yield Finding(slug, "mended", f"Rewrote {', '.join(rewritten)}.")
-    gone = f" {len(lost_blobs)} old version(s) or output(s) are gone, and not needed to go on." if lost_blobs else ""
-    yield Finding(slug, "ok", f"{len(session.journal.events)} events, in {session.state.phase}.{gone}")
+    summary = f"{len(session.journal.events)} events, in {session.state.phase}."
+    if lost_blobs:
+        summary += f" {len(lost_blobs)} old version(s) or output(s) are gone, and not needed to go on."
+    yield Finding(slug, "ok", summary)
 
 
-def _restore(session: Session) -> tuple[list[str], set[str]]:
-    """Compare the store with every other copy that there is: the cache, the packs and the views."""
-    journal, store = session.journal, session.store
-    session.look_at(filter(layout.is_safe, session.state.blobs()))
-    listed = {f"{journal.root}/events/{file}": version for file, version in journal.listing().files.items()}
-    listed |= {
-        journal.blob_path(file): version for file, version in store.listing(f"{journal.root}/blobs").files.items()
-    }
-
-    def event_is_whole(name: str) -> bool:
-        return store.read(path := journal.event_path(name), listed.get(path, "")) == journal.raw[name]
-
-    def blob_is_whole(blob: str) -> bool:
-        data = store.read(path := journal.blob_path(blob), listed.get(path, ""))
-        return data is not None and blob_id(data) == blob
-
-    names = sorted(journal.raw)
-    blobs = sorted({blob for event in journal.events.values() for blob in event.all_blobs})
-    copies: dict[str, bytes | None] = {
-        journal.event_path(name): journal.raw[name]
-        for name, whole in zip(names, store.each(event_is_whole, names), strict=True)
-        if not whole
-    }
-    damaged = [blob for blob, whole in zip(blobs, store.each(blob_is_whole, blobs), strict=True) if not whole]
-    copies |= {journal.blob_path(blob): _other_copy(journal, blob) for blob in damaged}
-    restored = {path: data for path, data in copies.items() if data is not None}
-    store.each(lambda path: store.write(path, restored[path]), restored)
-    return list(restored), {blob for blob in damaged if journal.blob_path(blob) not in restored}
+def _losses(session: Session, lost_blobs: set[str]) -> dict[str, str]:
+    """A message for each event, file and bundle that the engagement needs and that no copy survives of."""
+    losses = {name: fault.message for name, fault in session.faults.items()}
+    for path, blob in session.state.blobs().items():
+        if blob in lost_blobs:
+            losses[path] = f"The content of {path} is missing or corrupt."
+    for head in session.state.saved:
+        if head.bundle and head.bundle in lost_blobs:
+            losses[head.bundle] = (
+                "A bundle of the code is missing or corrupt. Once that is accepted, `park` saves it all again."
+            )
+    return losses
 
 
-def _other_copy(journal: Journal, blob: str) -> bytes | None:
-    try:
-        return journal.blob(blob)
-    except Damaged:
-        return None
-
-
-def _problem(subject: str, error: FdeError) -> Finding:
-    return Finding(subject, "problem", COMMAND_LINE.error(error))
+def _problem(context: Context, subject: str, error: FdeError) -> Finding:
+    return Finding(subject, "problem", context.wording.error(error))

@@ -16,7 +16,7 @@ def list_stash(context: Context) -> list[Json]:
 def push_stash(context: Context, files: Sequence[str]) -> list[str]:
     if not files:
         raise UsageError("There is nothing to push.", "Name the files.")
-    return stash.push(context.team(), [Path(file) for file in files], context.allow_secrets)
+    return stash.push(context.team(), [Path(file) for file in files], context.guard.check_file)
 
 
 def pull_stash(context: Context, names: Sequence[str], folder: Path) -> list[str]:

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from fde_engine import secrets_guard
 from fde_engine.attempts.ending import end_attempt, is_superseded
 from fde_engine.attempts.run_commands import CommandRun, set_up_and_run
 from fde_engine.attempts.task_folder import task_folder
@@ -22,8 +21,8 @@ from fde_engine.rules.document_rules import validate
 from fde_engine.rules.next_step import task_step
 from fde_engine.rules.tasks import own_items
 from fde_engine.rules.warnings import VACUOUS
+from fde_engine.secrets_guard import Secret
 from fde_engine.session import saved_code
-from fde_engine.session.guard import check_for_secrets
 from fde_engine.session.ownership import own_part
 from fde_engine.session.session import Session
 
@@ -45,8 +44,7 @@ def judge_document(session: Session, attempt: Attempt, work: Work) -> Outcome:
     path, given = task.document.path, starting_text(session.context.templates, engagement, task.id)
     try:
         written = own_part(session.state, path, work.document) or b""
-        if not session.context.allow_secrets:
-            secrets_guard.check_file(path, written, lambda: given.encode())
+        session.context.guard.check_revision(session.journal, path, written)
     except FdeError as error:
         return end_attempt(session, attempt, "failed", detail=COMMAND_LINE.error(error), report=report)
     if is_superseded(session, attempt):
@@ -74,8 +72,8 @@ def reason_not_to_submit(session: Session, attempt: Attempt, work: Work) -> str:
             reason += f" The Accept command {VACUOUS}. If {attempt.task} is built, `verify` will count it."
         return reason
     try:
-        check_for_secrets(session, saved_code.ensure_repo(session), work.commit, [attempt.base])
-    except secrets_guard.Secret as error:
+        session.context.guard.check_commits(saved_code.ensure_repo(session), work.commit, [attempt.base])
+    except Secret as error:
         return error.message
     return ""
 

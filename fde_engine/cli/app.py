@@ -18,6 +18,7 @@ from fde_engine.engagement.facts import How
 from fde_engine.errors import FdeError, UsageError
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.session.context import Context
+from fde_engine.session.guard import Guard
 from fde_engine.settings import load_settings
 from fde_engine.text import well_formed
 
@@ -153,7 +154,7 @@ def _with_shared_options(function: Callable[..., Output], writes: bool) -> Calla
             store=store or leading["store"], agent=agent or leading["agent"], team=team or leading["team"]
         )
         how: How = "terminal" if at_terminal() and not as_json else "relayed"
-        output = function(Context(settings, Stderr(), Path.cwd(), how, unsafe), **own)
+        output = function(Context(settings, Stderr(), Path.cwd(), how, Guard(unsafe)), **own)
         output.print(as_json)
         return output.exit_code
 

@@ -40,8 +40,8 @@ class FolderChannels:
 
 
 def channels_of(store: Store, local_root: str) -> Channels:
-    if (client := getattr(store, "client", None)) is None:
+    if store.client is None:
         return FolderChannels(store, local_root)
     from fde_engine.fulcra.record_api import Records
 
-    return Records(client)
+    return Records(store.client)

@@ -1,29 +1,30 @@
 """An agent's own scripts, kept across machine resets: a flat folder of text files, and a manifest."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fde_engine import secrets_guard
 from fde_engine.coord import wire
 from fde_engine.coord.team import Team
 from fde_engine.errors import Damaged, FdeError, UsageError
 from fde_engine.files import write_atomically
+from fde_engine.secrets_guard import Stored
 
 _MANIFEST = "manifest.json"
 
 
-def push(team: Team, files: Sequence[Path], allow_secrets: bool) -> list[str]:
+def push(team: Team, files: Sequence[Path], check_file: Callable[[str, bytes, Stored], None]) -> list[str]:
+    """Every file is read and passes `check_file` before any is written, so that one refusal refuses them all."""
     contents: dict[str, bytes] = {}
     listed, now = _manifest(team), wire.iso(wire.now())
     for file in dict.fromkeys(files):
         data, executable = _load(file)
-        if not _is_plain(name := file.name) or name in contents:
+        name = file.name
+        if not _is_plain(name) or name in contents:
             raise UsageError(f"The stash cannot hold {file} under the name {name!r}.", "Rename the file.")
-        if not allow_secrets:
-            secrets_guard.check_file(name, data, partial(team.store.read, _path(team, name)))
+        check_file(name, data, partial(team.store.read, _path(team, name)))
         contents[name] = data
         listed[name] = {"sha256": _digest(data), "size": len(data), "exec": executable, "updated_at": now}
     team.store.each(lambda name: team.store.write(_path(team, name), contents[name]), contents)
@@ -61,7 +62,9 @@ def entries(team: Team) -> list[dict[str, Any]]:
 
 
 def _manifest(team: Team) -> dict[str, dict[str, Any]]:
-    if (data := team.store.read(path := _path(team, _MANIFEST))) is None:
+    path = _path(team, _MANIFEST)
+    data = team.store.read(path)
+    if data is None:
         return {}
     files = wire.decode(data).get("files")
     if not isinstance(files, dict) or not all(isinstance(entry, dict) for entry in files.values()):
@@ -87,7 +90,9 @@ def _restore(file: Path, data: bytes, executable: bool) -> None:
     try:
         write_atomically(file, data)
         mode = file.stat().st_mode & 0o666
-        file.chmod(mode | (mode & 0o444) >> 2 if executable else mode)
+        if executable:
+            mode |= (mode & 0o444) >> 2  # Whoever may read it may run it.
+        file.chmod(mode)
     except OSError as error:
         raise FdeError("unwritable", f"Cannot write {file}: {error.strerror}.", "Choose another folder.") from error
 

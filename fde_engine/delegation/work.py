@@ -1,14 +1,14 @@
 """`work`: the other end of the bus. It does the tasks that a journal knows, and hands the work back."""
 
+import os
 import re
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from fde_engine import secrets_guard
 from fde_engine.attempts.ending import is_superseded
 from fde_engine.attempts.run_commands import require_trust
 from fde_engine.attempts.run_worker import run_worker
@@ -24,23 +24,26 @@ from fde_engine.engagement.facts import ReviewRequested
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError, Unreachable
-from fde_engine.git import bundles, scratch
+from fde_engine.git import scratch
 from fde_engine.git.repo import Repo
 from fde_engine.git.worktree import checkout
 from fde_engine.progress import DirectiveHandled
-from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.rules import reviews
 from fde_engine.rules.next_step import step_for
+from fde_engine.secrets_guard import redact
 from fde_engine.session import saved_code
 from fde_engine.session.context import Context
-from fde_engine.session.guard import check_for_secrets
 from fde_engine.session.open import open_to_read
 from fde_engine.session.session import Session
 from fde_engine.settings import FOLDERS
 from fde_engine.text import decode
 from fde_engine.workers.protocol import Report, Worker
 
-PATIENCE = timedelta(minutes=15)  # For a journal that lags behind its directive.
+PATIENCE = timedelta(minutes=15)  # How long a ticket is held for a journal that lags behind its directive.
+_PASSING_ERRORS = ("untrusted", "incomplete", "git", "missing")  # A ticket that meets one of these is tried again.
+_VERDICT = re.compile(
+    r"\W*(?:verdict\W*)?(?:(?P<approves>approved?|lgtm)|changes|reject(?:ed)?)\b\W*(?P<note>.*)", re.I | re.S
+)
 
 
 class Handled(NamedTuple):
@@ -50,69 +53,71 @@ class Handled(NamedTuple):
 
 
 class Desk:
+    """One agent's place on the bus, where it takes the tickets that are directed to it."""
+
     def __init__(self, context: Context, workers: Sequence[Worker]) -> None:
         self.context = context
         self.team = context.team()
         self.workers = workers
-        self._said: set[Handled] = set()
+        self._reported: set[Handled] = set()
 
     def serve(self, once: bool) -> list[Handled]:
         with self.context.store.lock(f"work.{self.team.name}.{self.team.agent}".replace("/", "-"), wait=False):
-            while not once:
+            if once:
+                return self._round()
+            while True:
                 try:
                     self._round()
                 except Unreachable as error:
                     self.context.warn(f"{error.message} Trying again.")
                 time.sleep(self.context.poll_seconds)
-            return self._round()
 
     def _round(self) -> list[Handled]:
         """The cursor moves only after the responses are saved, so a crash repeats a task and never drops one."""
         inbox = events.receive(self.team)
         slugs = dict.fromkeys(note.slug for note in inbox.notes if note.kind == "directive")
-        handled = [self._handle(ticket) for ticket in slugs]
+        handled = [self._handle(slug) for slug in slugs]
         for item in handled:
-            if item not in self._said:
-                self._said.add(item)
+            if item not in self._reported:
+                self._reported.add(item)
                 self.context.progress.tell(DirectiveHandled(*item))
         held = {item.ticket for item in handled if item.outcome == "held"}
         inbox.advance(note for note in inbox.notes if note.slug not in held)
         return handled
 
-    def _handle(self, ticket: str) -> Handled:
+    def _handle(self, ticket_slug: str) -> Handled:
         try:
-            task = tickets.read(self.team, ticket)
-            if task is None or task.status not in ("proposed", "active") or task.assignee != self.team.agent:
-                return Handled(ticket, "ignored", "It is no open task of this agent's.")
-            return self._do(task)
+            ticket = tickets.read(self.team, ticket_slug)
+            if ticket is None or ticket.status not in ("proposed", "active") or ticket.assignee != self.team.agent:
+                return Handled(ticket_slug, "ignored", "It is no open task of this agent's.")
+            return self._do(ticket)
         except Unreachable:
             raise
         except FdeError as error:
             if error.code == "worker-missing":
                 raise
-            held = error.code in ("untrusted", "incomplete", "git", "missing")
-            return Handled(ticket, "held" if held else "ignored", COMMAND_LINE.error(error))
+            outcome = "held" if error.code in _PASSING_ERRORS else "ignored"
+            return Handled(ticket_slug, outcome, self.context.wording.error(error))
 
-    def _do(self, task: Ticket) -> Handled:
-        """The task document only says where to look. What is done comes from the journal."""
-        named = re.search(r"fde/engagements/([a-z0-9-]+)/", task.body)
-        slug = str(task.fields.get("fde_engagement") or (named[1] if named else ""))
+    def _do(self, ticket: Ticket) -> Handled:
+        """The ticket only says where to look. What is done comes from the journal."""
+        slug = _engagement_named_in(ticket)
         if not slug:
-            return Handled(task.slug, "ignored", "It is not fde-engine's.")
+            return Handled(ticket.slug, "ignored", "It is not fde-engine's.")
         session = open_to_read(self.context, slug)
         if session.offline or session.engagement.local.faults:
-            return Handled(task.slug, "held", f"The journal of {slug} cannot be read whole.")
+            return Handled(ticket.slug, "held", f"The journal of {slug} cannot be read whole.")
         for attempt in session.state.attempts.values():
-            if attempt.started.ticket == task.slug and attempt.agent == self.team.agent:
+            if attempt.started.ticket == ticket.slug and attempt.agent == self.team.agent:
                 if is_superseded(session, attempt):
-                    return Handled(task.slug, "ignored", "That attempt is over.")
+                    return Handled(ticket.slug, "ignored", "That attempt is over.")
                 return self._attempt(session, attempt)
-        for asked in reviews.current_requests(session.engagement):
-            about = (review_slug(slug, asked.subject), asked.head, asked.reviewer)
-            if about == (task.fields.get("review"), task.fields.get("head"), self.team.agent):
-                return self._review(session, asked, task.slug)
-        recent = datetime.now(UTC) - task.timestamp < PATIENCE
-        return Handled(task.slug, "held" if recent else "ignored", f"The journal of {slug} does not know it.")
+        wanted_review = (ticket.fields.get("review"), ticket.fields.get("head"), self.team.agent)
+        for request in reviews.current_requests(session.engagement):
+            if (review_slug(slug, request.subject), request.head, request.reviewer) == wanted_review:
+                return self._review(session, request, ticket.slug)
+        is_recent = datetime.now(UTC) - ticket.timestamp < PATIENCE
+        return Handled(ticket.slug, "held" if is_recent else "ignored", f"The journal of {slug} does not know it.")
 
     def _attempt(self, session: Session, attempt: Attempt) -> Handled:
         repo = _clone(session) if attempt.task.is_code else None
@@ -123,47 +128,44 @@ class Desk:
                     break
             report = work.report
             if report.status == "submitted":
-                try:
-                    data = self._packed(session, attempt, work, repo)
-                except FdeError as error:
-                    return self._respond(attempt.started.ticket, report._replace(status="failed", cause=error.message))
-                if data is not None:
-                    session.store.write(handback_path(attempt), data)
+                report = _hand_back(session, attempt, work, repo)
             return self._respond(attempt.started.ticket, report)
 
-    def _packed(self, session: Session, attempt: Attempt, work: Work, repo: Repo | None) -> bytes | None:
-        """The file to hand back: the document, or a bundle of the new commits if there are any."""
-        if repo:
-            check_for_secrets(session, repo, work.commit, [attempt.base])
-            return bundles.create(repo, work.commit, [attempt.base])
-        path = attempt.task.document.path
-        if not self.context.allow_secrets:
-            secrets_guard.check(path, work.document, lambda: session.content(path))
-        return work.document
-
-    def _review(self, session: Session, asked: ReviewRequested, ticket: str) -> Handled:
-        repo = _clone(session) if Task.from_id(asked.subject).is_code else None
-        step = step_for(session.engagement, "review", asked.subject)
-        with self._claim(ticket, self.context.settings.lease), task_folder(session, "review", asked.subject) as folder:
-            assert folder.output
-            with checkout(repo, folder.code, asked.head) if repo else nullcontext():
-                for worker in self.workers:
-                    report = run_worker(session, step, worker, folder, folder.code if repo else folder.root)
-                    if report.status != "quota":
-                        break
-            text = (decode(folder.output.read_bytes()) or "") if folder.output.is_file() else ""
-            verdict = re.match(r"\W*(?:verdict\W*)?(approved?|lgtm|changes|reject(?:ed)?)\b\W*(.*)", text, re.I | re.S)
-            if report.status == "submitted" and verdict:
-                approved, note = verdict[1][0] in "AaLl", secrets_guard.redact(verdict[2].strip(), folder.environment)
-                slug = review_slug(session.slug, asked.subject)
-                bus.give(self.team, slug, asked.head, approved, note, self._model(report))
-            elif report.status == "submitted":
-                report = report._replace(status="failed", cause="The review starts with neither approve nor changes.")
+    def _review(self, session: Session, request: ReviewRequested, ticket: str) -> Handled:
+        repo = _clone(session) if Task.from_id(request.subject).is_code else None
+        with self._claim(ticket, self.context.settings.lease):
+            report, text = self._run_reviewer(session, request, repo)
+            if report.status != "submitted":
+                return self._respond(ticket, report)
+            verdict = _VERDICT.match(text)
+            if not verdict:
+                cause = "The review starts with neither approve nor changes."
+                return self._respond(ticket, report._replace(status="failed", cause=cause))
+            slug = review_slug(session.slug, request.subject)
+            note = redact(verdict["note"].strip(), os.environ)
+            bus.give(self.team, slug, request.head, bool(verdict["approves"]), note, self._model(report))
             return self._respond(ticket, report)
+
+    def _run_reviewer(self, session: Session, request: ReviewRequested, repo: Repo | None) -> tuple[Report, str]:
+        """The worker's report, and the review that it wrote."""
+        step = step_for(session.engagement, "review", request.subject)
+        with task_folder(session, "review", request.subject) as folder, ExitStack() as stack:
+            assert folder.output
+            start_in = folder.root
+            if repo:
+                stack.enter_context(checkout(repo, folder.code, request.head))
+                start_in = folder.code
+            for worker in self.workers:
+                report = run_worker(session, step, worker, folder, start_in)
+                if report.status != "quota":
+                    break
+            written = folder.output.read_bytes() if folder.output.is_file() else b""
+        return report, decode(written) or ""
 
     def _respond(self, ticket: str, report: Report) -> Handled:
         usage = usage_line.write(report.usage.model_copy(update={"model": self._model(report)}))
-        tickets.respond(self.team, ticket, report.status, f"{usage}\n{report.cause}\n{report.output[-2000:]}".strip())
+        evidence = redact(f"{usage}\n{report.cause}\n{report.output[-2000:]}".strip(), os.environ)
+        tickets.respond(self.team, ticket, report.status, evidence)
         return Handled(ticket, report.status, report.cause)
 
     def _model(self, report: Report) -> str:
@@ -171,7 +173,7 @@ class Desk:
 
     @contextmanager
     def _claim(self, ticket: str, lease: float) -> Iterator[None]:
-        """Heartbeats are presence that names the task, so they stay out of the journal and the task's file."""
+        """Heartbeats are presence that names the ticket, so they stay out of the journal and the ticket itself."""
         over = threading.Event()
 
         def beat() -> None:
@@ -182,12 +184,36 @@ class Desk:
         presence.beat(self.team, f"Working on {ticket}", [ticket])
         tickets.update(self.team, ticket, "active", "claimed")
         events.send(self.team, "claim", "all", ticket)
-        heart = threading.Thread(target=beat, daemon=True)
-        heart.start()
+        threading.Thread(target=beat, daemon=True).start()
         try:
             yield
         finally:
             over.set()
+
+
+def _engagement_named_in(ticket: Ticket) -> str:
+    if slug := ticket.fields.get("fde_engagement"):
+        return str(slug)
+    named = re.search(r"fde/engagements/([a-z0-9-]+)/", ticket.body)
+    return named[1] if named else ""
+
+
+def _hand_back(session: Session, attempt: Attempt, work: Work, repo: Repo | None) -> Report:
+    """Store the document, or a bundle of any new commits. Work that cannot be stored makes the report a failure."""
+    guard = session.context.guard
+    try:
+        if repo:
+            data = guard.bundle(repo, work.commit, [attempt.base])
+        else:
+            data = work.document
+            guard.check_revision(session.journal, attempt.task.document.path, data)
+        if data is not None:
+            session.store.write(handback_path(attempt), data)
+    except Unreachable:
+        raise
+    except FdeError as error:
+        return work.report._replace(status="failed", cause=error.message)
+    return work.report
 
 
 def _clone(session: Session) -> Repo:

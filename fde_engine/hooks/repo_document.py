@@ -9,7 +9,6 @@ from fde_engine.files import write_atomically
 from fde_engine.hashing import digest
 from fde_engine.hooks.fast_exit import MISS_SECONDS
 from fde_engine.settings import FOLDERS
-from fde_engine.store.folder import FolderStore
 from fde_engine.store.protocol import Store
 from fde_engine.text import decode
 
@@ -31,7 +30,7 @@ class RepoDocument:
 
     def fetch(self) -> None:
         """A failure leaves the copy as it was."""
-        if self.text and isinstance(self.store, FolderStore) and not self.store.root.exists():
+        if self.text and self.store.root and not self.store.root.exists():
             raise Unreachable(f"The store {self.store.name} is gone.", "Check that its drive is mounted.")
         data = self.store.read(self.path)
         self.text, self.fetched = ((data and decode(data)) or "").strip(), time.time()

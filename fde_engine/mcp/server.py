@@ -98,7 +98,7 @@ def _in_context(tool: Tool, served: Context) -> Callable[..., CallToolResult | I
                     check_slug(arguments["slug"])
                     # Without a mirror here, one in a folder above would be taken up and pushed.
                     Path(folder, "fde", arguments["slug"]).mkdir(parents=True)
-                context = Context(served.settings, notes, Path(folder), "relayed", served.allow_secrets)
+                context = Context(served.settings, notes, Path(folder), "relayed", served.guard)
                 context.store, context.has_mirror = served.store, False
                 context.wording = TOOL_WORDING
                 result = tool(context, **arguments)

@@ -14,10 +14,10 @@ from fde_engine.remedies import NO_REMEDY, Notice, Remedy, do
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.templates import Templates
 from fde_engine.render.wording import Wording
+from fde_engine.session.guard import Guard, GuardedStore
 from fde_engine.settings import Settings
 from fde_engine.store.layout import JOURNALS
 from fde_engine.store.open_store import default_folder, open_store
-from fde_engine.store.protocol import Store
 
 if TYPE_CHECKING:
     from fde_engine.coord.team import Team
@@ -25,33 +25,37 @@ if TYPE_CHECKING:
 
 
 class Context:
-    def __init__(
-        self, settings: Settings, progress: Progress, folder: Path, how: How, allow_secrets: bool = False
-    ) -> None:
+    def __init__(self, settings: Settings, progress: Progress, folder: Path, how: How, guard: Guard) -> None:
         checked_name(settings.team, "a team (FDE_TEAM, or `team` in config.toml)")
         self.settings = settings
         self.progress = progress
         self.folder = folder
         self.how: How = how
-        self.allow_secrets = allow_secrets
+        self.guard = guard
         self.has_mirror = True
         self.wording: Wording = COMMAND_LINE
         self.templates = Templates(settings.templates)
+        self._warned: set[str] = set()
 
     @cached_property
-    def store(self) -> Store:
-        return open_store(self.settings.store)
+    def store(self) -> GuardedStore:
+        return GuardedStore(open_store(self.settings.store), self.guard)
 
     @cached_property
     def fulcra(self) -> "Client":
         """The account that the product is built on, whichever store holds the engagement."""
         from fde_engine.fulcra.client import Client
-        from fde_engine.store.fulcra import FulcraStore
 
-        return self.store.client if isinstance(self.store, FulcraStore) else Client()
+        return self.store.client or Client()
 
     def warn(self, message: str, remedy: Remedy = NO_REMEDY) -> None:
         self.progress.tell(Notice(message, remedy))
+
+    def warn_once(self, message: str, remedy: Remedy = NO_REMEDY) -> None:
+        """For what is found on opening an engagement, which one command may do many times."""
+        if message not in self._warned:
+            self._warned.add(message)
+            self.warn(message, remedy)
 
     def team(self, name: str = "") -> "Team":
         from fde_engine.coord.team import Team
@@ -60,7 +64,9 @@ class Context:
 
     @property
     def poll_seconds(self) -> float:
-        return self.settings.poll or (10 if self.store.cache else 0.5)
+        if self.settings.poll:
+            return self.settings.poll
+        return 10 if self.store.cache else 0.5
 
     def left_behind(self, wanted: Callable[[str], bool]) -> Notice | None:
         """A note on engagements in the default folder, once a Fulcra login has made Fulcra the default."""

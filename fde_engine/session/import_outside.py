@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fde_engine import secrets_guard
-from fde_engine.documents.catalog import DOCUMENT_PATHS, STATE_FILE
+from fde_engine.documents.catalog import STATE_FILE
 from fde_engine.engagement.facts import Fact, PhaseEntered, Started
 from fde_engine.engagement.fold import visit_id
 from fde_engine.engagement.state import State
@@ -69,8 +69,7 @@ def _outside_edits(session: Session) -> dict[str, bytes]:
         if own is None or path in session.state.sources or session.state.has_held(path, blob_id(own)):
             continue
         try:
-            if path not in DOCUMENT_PATHS and path not in session.state.files and not session.context.allow_secrets:
-                secrets_guard.check_file(path, own, lambda: None)
+            session.context.guard.check_revision(session.journal, path, own)
             edits[path] = own
         except secrets_guard.Secret as error:  # The journal never forgets, so it does not learn this.
             session.context.warn(f"In the store, {error.message} It is left there, outside the engagement.")

@@ -12,7 +12,6 @@ from fde_engine.git.scratch import CODE, scratch
 from fde_engine.git.worktree import checkout
 from fde_engine.hashing import blob_id
 from fde_engine.remedies import Action, Remedy
-from fde_engine.session.guard import check_for_secrets
 from fde_engine.session.session import Session
 from fde_engine.store import layout
 
@@ -142,10 +141,9 @@ def saving(session: Session, repo: Repo, commit: str) -> list[CodeSaved]:
     if [head.commit for head in state.heads] == [commit] and state.saved:
         return []
     stored = repo.present([head.commit for head in state.saved] + _on_remotes(session))
-    bundle = bundles.create(repo, commit, stored)
+    bundle = session.context.guard.bundle(repo, commit, stored)
     blob = None
     if bundle:
-        check_for_secrets(session, repo, commit, stored)
         blob = session.journal.put_and_read_back(bundle)
         bundles.verify(repo, bundle)
     tree, root = repo.code_tree(commit), repo.root_of(commit)

@@ -5,9 +5,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from fde_engine import secrets_guard
 from fde_engine.documents.catalog import AUTHORED, DOCUMENT_PATHS, STATE_FILE
-from fde_engine.engagement import facts as ev
 from fde_engine.engagement.engagement import Engagement, Local
 from fde_engine.engagement.facts import Fact, Origin, Revised
 from fde_engine.engagement.fold import fold
@@ -23,9 +21,7 @@ from fde_engine.rules.platform import all_platforms, vocabulary
 from fde_engine.session.context import Context
 from fde_engine.store import layout
 from fde_engine.store.journal.codec import Fault
-from fde_engine.store.journal.journal import Journal
 from fde_engine.store.protocol import walk
-from fde_engine.text import well_formed
 
 
 class Session:
@@ -36,7 +32,7 @@ class Session:
         self.store = store = context.store
         self.slug = slug
         self.root = f"{layout.ENGAGEMENTS}/{slug}"
-        self.journal = Journal(store, slug)
+        self.journal = store.open_journal(slug)
         self.views: dict[str, bytes | None] = {}  # What the store held at each path that was looked at.
 
         self.rendered: dict[str, bytes | None] = {}  # Views made from the present snapshot.
@@ -77,15 +73,13 @@ class Session:
 
     def record(self, *facts: Fact, op: str = "") -> None:
         """Append one event."""
-        if facts:
-            if not self.context.allow_secrets:
-                for fact in filter(_is_typed, facts):
-                    for value in vars(fact).values():
-                        for text in value if isinstance(value, tuple) else (value,):
-                            secrets_guard.check("The text that you gave", well_formed(str(text)).encode())
-            self.journal.append(self.context.settings.agent, facts, op, self.context.settings.model)
-            self.state = fold(self.journal.events)
-            self.refresh()
+        if not facts:
+            return
+        agent, model = self.context.settings.agent, self.context.settings.model
+        admitted = self.context.guard.admit(self.journal, facts, f"{agent}\n{model}")
+        self.journal.append(agent, admitted, op, model)
+        self.state = fold(self.journal.events)
+        self.refresh()
 
     def refresh(self) -> None:
         """Forget the snapshot, after a change to the journal or to this machine."""
@@ -94,8 +88,6 @@ class Session:
 
     def revision(self, path: str, data: bytes | None, origin: Origin = "author") -> Revised:
         """A fact that makes `data` the file's content, in place of every version seen so far."""
-        if data is not None and origin == "author" and not self.context.allow_secrets:
-            secrets_guard.check_file(path, data, partial(self.content, path))
         return Revised(
             path=path,
             blob=None if data is None else self.journal.stage(data),
@@ -175,20 +167,3 @@ class Session:
             self.views[path] = data
             if data is not None:
                 self.journal.remember(data)
-
-
-def _is_typed(fact: Fact) -> bool:
-    """Whether a person wrote its text. Files are checked on their own, and captured output is redacted."""
-    typed = (
-        ev.Started,
-        ev.Retitled,
-        ev.Answered,
-        ev.Decided,
-        ev.Approved,
-        ev.Rejected,
-        ev.PhaseEntered,
-        ev.Parked,
-        ev.RemoteNamed,
-        ev.QuestionAnswered,
-    )
-    return isinstance(fact, typed) or (isinstance(fact, ev.ResultRecorded) and bool(fact.attested_by))

@@ -33,7 +33,7 @@ def _gather(context: Context, section: str) -> None:
             old, new = _playbook(context, section, by_name=True)
             if old is None or new == old:
                 break
-            store.write(layout.PLAYBOOK, playbook.with_recurring(new).encode())
+            store.unguarded.write(layout.PLAYBOOK, playbook.with_recurring(new).encode())
 
 
 def recall(session: Session) -> LessonsRecalled:

@@ -66,7 +66,7 @@ def publish(session: Session) -> list[str]:
 
     def put(path: str) -> None:
         data = writes[path]
-        return store.delete(path) if data is None else store.write(path, data)
+        return store.delete(path) if data is None else store.unguarded.write(path, data)
 
     store.each(put, sorted(writes, key=lambda path: writes[path] is not None))
     session.views |= changed

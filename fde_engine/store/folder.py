@@ -7,11 +7,13 @@ from pathlib import Path
 
 from fde_engine.errors import FdeError, Unreachable
 from fde_engine.files import remove, write_atomically
+from fde_engine.store.layout import LOCKS
 from fde_engine.store.protocol import Listing, R, T
 
 
 class FolderStore:
     cache = None
+    client = None
 
     def __init__(self, root: Path, durable: bool = True) -> None:
         self.root = root
@@ -49,7 +51,7 @@ class FolderStore:
 
     def delete(self, path: str) -> None:
         try:
-            remove(self.root / path, (self.root).joinpath(*path.split("/")[:2]))
+            remove(self.root / path, self.root.joinpath(*path.split("/")[:2]))
         except OSError as error:
             raise self._unreachable("delete", error) from error
 
@@ -57,7 +59,7 @@ class FolderStore:
     def lock(self, name: str, wait: bool = True) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.root / "fde" / ".locks" / f"{name}.lock")
+        lock = FileLock(self.root / LOCKS / f"{name}.lock")
         try:
             lock.acquire(timeout=300 if wait else 0, poll_interval=0.01)
         except Timeout:

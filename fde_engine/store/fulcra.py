@@ -17,6 +17,7 @@ from fde_engine.store.protocol import Listing, R, T
 
 class FulcraStore:
     name = "fulcra"
+    root = None
 
     def __init__(self, cache_root: Path) -> None:
         self.client = Client()

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+
+if TYPE_CHECKING:
+    from fde_engine.fulcra.client import Client
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -23,6 +26,14 @@ class Store(Protocol):
     @property
     def cache(self) -> Path | None:
         """Where this machine may keep copies of what it read, if the store is far away."""
+
+    @property
+    def root(self) -> Path | None:
+        """The folder on this machine that holds the files, if there is one."""
+
+    @property
+    def client(self) -> "Client | None":
+        """The client of the Fulcra account that holds the files, if there is one."""
 
     def listing(self, folder: str) -> Listing:
         """One level of a folder. It may lag behind writes."""
@@ -44,10 +55,12 @@ class Store(Protocol):
 def walk(store: Store, root: str) -> dict[str, str]:
     """Every file below a folder, by its path from there, with its version."""
     found: dict[str, str] = {}
-    level = [""]
-    while level:
-        listings = store.each(lambda folder: store.listing(f"{root}/{folder}".rstrip("/")), level)
-        pairs = list(zip(level, listings, strict=True))
-        found |= {folder + name: version for folder, (files, _) in pairs for name, version in files.items()}
-        level = [f"{folder}{name}/" for folder, (_, names) in pairs for name in names if name[0] != "."]
+    folders = [""]
+    while folders:
+        listings = store.each(lambda folder: store.listing(f"{root}/{folder}".rstrip("/")), folders)
+        below = []
+        for folder, listing in zip(folders, listings, strict=True):
+            found |= {folder + name: version for name, version in listing.files.items()}
+            below += [f"{folder}{name}/" for name in listing.folders if not name.startswith(".")]
+        folders = below
     return found

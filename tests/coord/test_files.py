@@ -7,7 +7,7 @@ from hypothesis import given, strategies
 from fde_engine.coord import checkpoints, events, frontmatter, presence, reviews, stash, tickets, wire
 from fde_engine.coord.team import Team
 from fde_engine.errors import Damaged, FdeError, UsageError
-from fde_engine.secrets_guard import Secret
+from fde_engine.secrets_guard import Secret, check_file
 from tests.coord.peer import block_on_user
 
 HEAD = "a" * 40
@@ -99,7 +99,7 @@ def test_a_stash_is_restored_whole_or_not_at_all(lead, tmp_path):
     for file, mode in zip(files, (0o755, 0o644), strict=True):
         file.write_text(file.name)
         file.chmod(mode)
-        stash.push(lead, [file], False)
+        stash.push(lead, [file], check_file)
     assert stash.pull(lead, [], tmp_path / "out") == [entry["name"] for entry in stash.entries(lead)]
     assert [os.access(tmp_path / "out" / file.name, os.X_OK) for file in files] == [True, False]
     lead.store.write(lead.path("_coord/agents/lead/stash/b.txt"), b"changed")
@@ -116,5 +116,5 @@ def test_one_refused_file_refuses_the_batch(lead, tmp_path, name, data, error):
     (tmp_path / "good").write_text("fine")
     (tmp_path / name).write_bytes(data)
     with pytest.raises(error):
-        stash.push(lead, [tmp_path / "good", tmp_path / name], False)
+        stash.push(lead, [tmp_path / "good", tmp_path / name], check_file)
     assert not lead.store.listing(lead.path("_coord/agents/lead/stash")).files

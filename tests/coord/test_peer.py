@@ -3,6 +3,7 @@ import os
 
 from fde_engine.coord import checkpoints, events, presence, reviews, stash, tickets
 from fde_engine.coord.team import Team
+from fde_engine.secrets_guard import check_file
 from tests.coord.peer import coord, needs_peer
 
 HEAD = "ab" * 32
@@ -53,7 +54,7 @@ def test_the_real_engine_takes_part_unchanged(remote, env, tmp_path):
     script = tmp_path / "run.sh"
     script.write_bytes("#!/bin/sh\necho é".encode())
     script.chmod(0o755)
-    stash.push(twin, [script], False)
+    stash.push(twin, [script], check_file)
     builder("stash", "pull", "demo", "--dest", tmp_path / "pulled")
     assert (tmp_path / "pulled/run.sh").read_bytes() == script.read_bytes()
     assert os.access(tmp_path / "pulled/run.sh", os.X_OK)

@@ -12,6 +12,7 @@ class FaultyStore:
     """One command's connection to the store."""
 
     name = identity = "faulty"
+    root = client = None
 
     def __init__(self, world, command):
         self.world, self.command = world, command

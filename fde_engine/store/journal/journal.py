@@ -1,7 +1,7 @@
 """One engagement's events and blobs. Nothing here is ever overwritten, so nothing here needs a lock."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 from fde_engine.engagement.event import Event
@@ -40,32 +40,22 @@ class Journal:
 
     def read_cache(self) -> None:
         for name in self._cache.names("events"):
-            if codec.is_whole(name, data := self._cache.get("events", name) or b""):
+            data = self._cache.get("events", name) or b""
+            if codec.is_whole(name, data):
                 self._take(name, data)
 
     def read(self, listing: Listing, stamped: Iterable[str] = ()) -> None:
-        """The union of the cache, the listing and the packs, then by name all that those refer to."""
+        """Read the events in the cache, the packs and the listing, and then every event that those refer to."""
         self._listed = dict(listing.files)
-        named = {name for name in (*(file[:-5] for file in listing.files), *stamped) if codec.NAME.fullmatch(name)}
+        listed = [file.removesuffix(".json") for file in listing.files if file.endswith(".json")]
+        named = {name for name in (*listed, *stamped) if codec.NAME.fullmatch(name)}
         self.read_cache()
-        if self.raw and not named & self.raw.keys() and self.store.read(self.event_path(min(self.raw))) is None:
-            self._forget()  # The journal was deleted, and the cache must not bring it back.
+        if self._was_deleted(named):
+            self._forget()
         if len(named - self.raw.keys()) >= packs.SMALLEST:
-            for pack in self.store.each(self._read_listed, packs.cover(listing.files, len(self.raw))):
-                for name, data in packs.unpack(pack).items():
-                    if name not in self.raw and codec.is_whole(name, data):
-                        self.keep(name, data)
+            self._read_packs()
         while wanted := sorted((named | self._parents()) - self.raw.keys() - self.faults.keys()):
-            found = self.store.each(self._read_listed, [f"{name}.json" for name in wanted])
-            for name, content in zip(wanted, found, strict=True):
-                if content is None:
-                    self.faults[name] = Fault("missing", f"The event {name} is missing from {self.root}/events.")
-                elif not codec.is_whole(name, content):
-                    self.faults[name] = Fault(
-                        "corrupt", f"The event {name} is corrupt: its bytes do not match its name."
-                    )
-                else:
-                    self.keep(name, content)
+            self._read_events(wanted)
 
     @property
     def heads(self) -> list[str]:
@@ -89,7 +79,17 @@ class Journal:
         self.store.each(self._put, needed)
         self._staged -= needed
         self.store.write(self.event_path(name), data)
-        self.keep(name, data)
+        self._keep(name, data)
+
+    def receive(self, events: Mapping[str, bytes], blobs: Mapping[str, bytes]) -> None:
+        """Write events and blobs, by name, that another copy of this journal holds."""
+        self.store.each(lambda blob: self.store.write(self.blob_path(blob), blobs[blob]), sorted(blobs))
+        names = sorted(events)
+        # The first event goes alone, so that a copy which is cut short is known by it and can be repeated.
+        for batch in (names[:1], names[1:]):
+            self.store.each(lambda name: self.store.write(self.event_path(name), events[name]), batch)
+        for name in names:
+            self._keep(name, events[name])
 
     def packs_due(self) -> dict[str, bytes]:
         """The packs that should now be written, by path. Only a remote store has packs, since only it reads slowly."""
@@ -110,7 +110,7 @@ class Journal:
         return blob
 
     def put_and_read_back(self, data: bytes) -> str:
-        """For content of which the store may soon hold the only copy."""
+        """Write a blob and check that it reads back, since the store may soon hold its only copy."""
         blob = blob_id(data)
         self.store.write(self.blob_path(blob), data)
         if self.store.read(self.blob_path(blob)) != data:
@@ -134,6 +134,28 @@ class Journal:
         """Get several blobs at once, ahead of their use."""
         self.store.each(self.blob, set(blobs) - self._blobs.keys())
 
+    def _was_deleted(self, named: set[str]) -> bool:
+        """Whether the cache holds a journal that the store no longer does. The cache must not bring it back."""
+        if not self.raw or named & self.raw.keys():
+            return False
+        return self.store.read(self.event_path(min(self.raw))) is None
+
+    def _read_packs(self) -> None:
+        for pack in self.store.each(self._read_listed, packs.cover(self._listed, len(self.raw))):
+            for name, data in packs.unpack(pack).items():
+                if name not in self.raw and codec.is_whole(name, data):
+                    self._keep(name, data)
+
+    def _read_events(self, names: list[str]) -> None:
+        contents = self.store.each(self._read_listed, [f"{name}.json" for name in names])
+        for name, data in zip(names, contents, strict=True):
+            if data is None:
+                self.faults[name] = Fault("missing", f"The event {name} is missing from {self.root}/events.")
+            elif not codec.is_whole(name, data):
+                self.faults[name] = Fault("corrupt", f"The event {name} is corrupt: its bytes do not match its name.")
+            else:
+                self._keep(name, data)
+
     def _put(self, blob: str) -> None:
         self.store.write(self.blob_path(blob), self.blob(blob))
 
@@ -143,7 +165,7 @@ class Journal:
     def _parents(self) -> set[str]:
         return {parent for event in self.events.values() for parent in event.parents}
 
-    def keep(self, name: str, data: bytes) -> None:
+    def _keep(self, name: str, data: bytes) -> None:
         """Take in an event that the store is known to hold."""
         self._cache.put("events", name, data)
         self._take(name, data)

@@ -16,10 +16,12 @@ _NAME = re.compile(r"pack1-(\d+)-(\d+)-[0-9a-f]{16}\.json")
 
 def due(events: Mapping[str, bytes], listed: Iterable[str]) -> dict[str, bytes]:
     """The packs that these events should have and the listing does not show, by file name."""
-    existing, names, made = set(_ranges(listed).values()), sorted(events), {}
+    existing = set(_ranges(listed).values())
+    names = sorted(events)
+    made = {}
     end = len(names) // SMALLEST * SMALLEST
     while end:
-        start = end - (end & -end)
+        start = end & (end - 1)  # This clears the lowest binary digit that is set.
         if (start, end) not in existing:
             data = json.dumps({name: events[name].decode() for name in names[start:end]}).encode()
             made[f"pack1-{start}-{end}-{blob_id(data)[:16]}.json"] = data
@@ -29,10 +31,17 @@ def due(events: Mapping[str, bytes], listed: Iterable[str]) -> dict[str, bytes]:
 
 def cover(listed: Iterable[str], known: int) -> Iterator[str]:
     """The fewest packs that hold all but the first `known` events."""
-    end = None
-    for name, (start, stop) in sorted(_ranges(listed).items(), key=lambda pack: (-pack[1][1], pack[1][0])):
-        if stop > known and (end is None or stop <= end):
-            end = start
+    ranges = _ranges(listed)
+
+    def latest_and_longest_first(name: str) -> tuple[int, int]:
+        start, end = ranges[name]
+        return -end, start
+
+    covered_from = None
+    for name in sorted(ranges, key=latest_and_longest_first):
+        start, end = ranges[name]
+        if end > known and (covered_from is None or end <= covered_from):
+            covered_from = start
             yield name
 
 
