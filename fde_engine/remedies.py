@@ -26,12 +26,15 @@ ActionKind = Literal[
     "waive",
     "waive-items",
     "retry",
+    "raise-budget",
     # Finding out
     "next",
     "status",
     "log",
     "list",
     "cost",
+    "see-bus",
+    "list-stash",
     # Starting, continuing and handing over
     "init",
     "start-run",

@@ -29,7 +29,7 @@ class ShownForApproval(NamedTuple):
 
 class Granted(NamedTuple):
     approval: Approved
-    commands: list[Item]
+    commands: list[Item]  # Those that the approval allows on this machine.
     blockers: list[Blocker]
     warnings: list[Notice]
 
@@ -37,36 +37,47 @@ class Granted(NamedTuple):
 def shown_for_approval(session: Session, gate: Gate) -> ShownForApproval:
     covers = approvals.covers(session.engagement, gate)
     text = (views.view(session, DOCUMENTS[gate].path) or b"").decode(errors="replace")
+    return ShownForApproval(text, _changes_since_ruling(session, gate), covers)
+
+
+def _changes_since_ruling(session: Session, gate: Gate) -> str:
+    ruling = session.state.rulings.get(gate)
+    if ruling is None:
+        return ""
+    names = _covered_documents(session, gate)
+    then = session.engagement.with_versions(ruling.documents, *names)
     changes: list[str] = []
-    if ruling := session.state.rulings.get(gate):
-        then = session.engagement.with_versions(ruling.documents, *(name for name in covers if name in AUTHORED))
-        for name in (name for name in covers if name in AUTHORED):
-            path = AUTHORED[name].path
-            old, new = then.texts[name].split("\n"), session.engagement.texts[name].split("\n")
-            changes += unified_diff(old, new, path, path, lineterm="")
-    return ShownForApproval(text, "\n".join(changes), covers)
+    for name in names:
+        path = AUTHORED[name].path
+        old, new = then.texts[name].split("\n"), session.engagement.texts[name].split("\n")
+        changes += unified_diff(old, new, path, path, lineterm="")
+    return "\n".join(changes)
+
+
+def _covered_documents(session: Session, gate: Gate) -> list[str]:
+    return [name for name in approvals.covers(session.engagement, gate) if name in AUTHORED]
 
 
 def approve(
     context: Context, slug: str, gate: Gate, by: str, note: str = "", shown: dict[str, str] | None = None
 ) -> Granted:
-    """`shown` is what the person was shown, where the engine did the showing."""
+    """Where the engine showed the person the document, `shown` holds the hashes of what they saw."""
     context.require_person("approve")
     by = one_line(required(by, "--by"))
     with open_to_edit(context, slug) as session:
         unseen = _push_and_compare(session, gate)
         covers = approvals.covers(session.engagement, gate)
         if unseen or shown not in (None, covers):
-            message = f"{' and '.join(unseen) or f'The {gate}'} changed in the store since you last saw it."
-            raise FdeError("unseen-change", message, do("reread"))
+            changed = " and ".join(unseen) or f"The {gate}"
+            raise FdeError("unseen-change", f"{changed} changed in the store since you last saw it.", do("reread"))
         approval = Approved(gate=gate, by=by, how=context.how, covers=covers, note=one_line(note))
         session.record(approval)
+        engagement = session.engagement
+        trusted = []
         if gate == "plan":
-            session.memory.set("trusted", session.engagement.commands_hash)
-        commands = session.engagement.commands if gate == "plan" else []
-        return Granted(
-            approval, commands, gates.blockers(session.engagement), list(platform_warnings(session.engagement))
-        )
+            session.memory.set("trusted", engagement.commands_hash)
+            trusted = engagement.commands
+        return Granted(approval, trusted, gates.blockers(engagement), list(platform_warnings(engagement)))
 
 
 def reject(context: Context, slug: str, gate: Gate, by: str, reason: str) -> None:
@@ -81,7 +92,8 @@ def reject(context: Context, slug: str, gate: Gate, by: str, reason: str) -> Non
 def _push_and_compare(session: Session, gate: Gate) -> list[str]:
     """Push, and name the covered documents that then differ from what the mirror showed."""
     mirror, seen = session.mirror, {}
-    for path in (AUTHORED[name].path for name in approvals.covers(session.engagement, gate) if name in AUTHORED):
+    for name in _covered_documents(session, gate):
+        path = AUTHORED[name].path
         own = own_part(session.state, path, mirror.read(path))
         if own is not None and not mirror_sync.is_scaffold(mirror, path, own):
             seen[path] = own

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from fde_engine.actions.park import NAMED_AT_MOST
-from fde_engine.actions.resume import open_with_bus, resume_text
+from fde_engine.actions.resume import hand_over_text, open_with_bus
 from fde_engine.engagement.facts import Parked
 from fde_engine.errors import FdeError
 from fde_engine.files import write_atomically
@@ -79,14 +79,14 @@ def _brief(context: Context, found: folder_ties.Ties, slug: str, tell: Tell) -> 
     trouble = _trouble(context, slug)
     warning = f"\n\n## Not saved\n{trouble.read_text('utf-8')}" if trouble.exists() else ""
     if context.store.cache and (copy := Session(context, slug, offline=True)).journal.events:
-        tell(slug, resume_text(copy, []) + warning if _is_tied(copy, found) else "")
+        tell(slug, hand_over_text(copy) + warning if _is_tied(copy, found) else "")
     try:
         session, bus = open_with_bus(context, slug)
     except FdeError as error:
         if error.code == "not-found":
             tell(slug, "")
         raise
-    tell(slug, resume_text(session, bus.sections()) + warning if _is_tied(session, found) else "")
+    tell(slug, hand_over_text(session, bus) + warning if _is_tied(session, found) else "")
     trouble.unlink(missing_ok=True)
 
 

@@ -1,4 +1,4 @@
-"""`list`, from the index of cards. Those that are missing or unreadable are made again."""
+"""`list`: the engagements, from the index of cards. A card that is missing or unreadable is made again."""
 
 from contextlib import suppress
 
@@ -16,6 +16,7 @@ from fde_engine.session.session import Session
 from fde_engine.session.views import Card
 from fde_engine.store import layout
 from fde_engine.store.protocol import Listing, Store
+from fde_engine.text import printable
 
 
 def survey(store: Store) -> tuple[Listing, list[str]]:
@@ -28,22 +29,28 @@ def read_cards(context: Context) -> list[Card]:
     store = context.store
     index, slugs = survey(store)
 
-    def indexed(slug: str) -> Card | None:
-        version = index.files.get(f"{slug}.json")
-        try:
-            return None if version is None else Card.model_validate_json(store.read(layout.card(slug), version) or b"")
-        except ValidationError:
-            return None
+    def card_of(slug: str) -> Card | None:
+        return _indexed(store, index, slug) or _made(context, slug)
 
     if note := context.left_behind(lambda slug: slug not in slugs):
         context.progress.tell(note)
     elif not slugs:
         context.warn(f"{store.name} holds no engagement yet.", do("start-run", "acme"))
-    return [card for card in store.each(lambda slug: indexed(slug) or _made(context, slug), slugs) if card]
+    return [card for card in store.each(card_of, slugs) if card]
+
+
+def _indexed(store: Store, index: Listing, slug: str) -> Card | None:
+    version = index.files.get(f"{slug}.json")
+    if version is None:
+        return None
+    try:
+        return Card.model_validate_json(store.read(layout.card(slug), version) or b"")
+    except ValidationError:
+        return None
 
 
 def _made(context: Context, slug: str) -> Card | None:
-    """Listing imports nothing: an engagement of the reference tool stays as it is until it is opened."""
+    """Make a card and put it in the index. An engagement of the reference tool is not imported for this."""
     session = Session(context, slug)
     if not exists(session):
         return None
@@ -54,7 +61,7 @@ def _made(context: Context, slug: str) -> Card | None:
             card = views.card(session)
         else:
             title, phase = outside_summary(slug, session.views[STATE_FILE] or b"")
-            card = Card(slug=slug, title=title, phase=phase)
+            card = Card(slug=slug, title=printable(title), phase=phase)
     except Unreachable:
         raise
     except FdeError as error:

@@ -3,6 +3,7 @@
 from fde_engine.actions import Json
 from fde_engine.attempts.instructions import instructions
 from fde_engine.documents.catalog import AUTHORED
+from fde_engine.engagement.engagement import Engagement
 from fde_engine.remedies import Notice
 from fde_engine.render import prompts, scaffolds
 from fde_engine.rules.next_step import Step
@@ -11,24 +12,23 @@ from fde_engine.session.local_warnings import behind_warnings, unpushed_warnings
 from fde_engine.session.session import Session
 
 
-def describe_step(session: Session, found: Step) -> Json:
-    """The step with all that it takes to do it."""
+def describe_step(session: Session, step: Step) -> Json:
     engagement, mirror = session.engagement, session.mirror.root
     wording = session.context.wording
-    worded = wording.step(engagement, found)
+    worded = wording.step(engagement, step)
     warnings = [Notice(OFFLINE)] if session.offline else []
     warnings += unpushed_warnings(session) + behind_warnings(session)
-    document = AUTHORED.get(found.id) if found.kind == "document" else None
+    document = AUTHORED.get(step.id) if step.kind == "document" else None
     workplace = prompts.Workplace(mirror, mirror / document.path if document else None)
     described: Json = {
         "slug": session.slug,
         "phase": engagement.phase,
-        "kind": found.kind,
-        "id": found.id or None,
-        "actor": found.actor,
+        "kind": step.kind,
+        "id": step.id or None,
+        "actor": step.actor,
         "summary": worded.summary,
         "command": worded.command or None,
-        "instructions": instructions(session, found, workplace),
+        "instructions": instructions(session, step, workplace),
         "blockers": [blocker.as_json() for blocker in worded.blockers],
         "warnings": [wording.notice(warning) for warning in warnings],
         "documents": str(mirror),
@@ -37,22 +37,30 @@ def describe_step(session: Session, found: Step) -> Json:
     if document:
         start = scaffolds.starting_text(session.context.templates, engagement, document.name)
         described |= {"path": str(workplace.output), "text": start}
-    if found.kind == "interview":
-        described["topics"] = [
-            {
-                "id": topic.id,
-                "title": topic.title,
-                "priority": topic.priority,
-                "tests": topic.tests,
-                "follows": topic.follows,
-                "questions": questions,
-            }
-            for topic in engagement.items("T")
-            if (questions := engagement.open_questions(topic))
-        ]
-        described["proposals"] = [
-            {"assumption": assumption.id, "verdict": topic.proposal, "quote": topic.quote}
-            for assumption in engagement.items("A")
-            if not engagement.is_settled(assumption) and (topic := engagement.proposal(assumption.id))
-        ]
+    if step.kind == "interview":
+        described |= {"topics": _open_topics(engagement), "proposals": _proposed_verdicts(engagement)}
     return described
+
+
+def _open_topics(engagement: Engagement) -> list[Json]:
+    return [
+        {
+            "id": topic.id,
+            "title": topic.title,
+            "priority": topic.priority,
+            "tests": topic.tests,
+            "follows": topic.follows,
+            "questions": engagement.open_questions(topic),
+        }
+        for topic in engagement.items("T")
+        if engagement.open_questions(topic)
+    ]
+
+
+def _proposed_verdicts(engagement: Engagement) -> list[Json]:
+    proposals = []
+    for assumption in engagement.items("A"):
+        topic = engagement.proposal(assumption.id)
+        if topic and not engagement.is_settled(assumption):
+            proposals.append({"assumption": assumption.id, "verdict": topic.proposal, "quote": topic.quote})
+    return proposals

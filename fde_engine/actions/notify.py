@@ -1,10 +1,12 @@
 """Telling a person, once, that an engagement has started to wait for them."""
 
+from fde_engine.engagement.state import State
 from fde_engine.git.command import git_environment
 from fde_engine.hashing import digest
 from fde_engine.machine.shell import run_shell
-from fde_engine.rules.next_step import next_step
+from fde_engine.rules.next_step import Step, next_step
 from fde_engine.session.session import Session
+from fde_engine.text import printable
 
 TIMEOUT = 30
 
@@ -15,15 +17,20 @@ def notify(session: Session) -> None:
     if not command:
         return
     step = next_step(session.engagement)
-    about = "" if step.kind == "interview" else step.id
-    wait = (
-        digest(session.state.visit_id, step.kind, about, len(session.state.attempts)) if step.actor == "person" else ""
-    )
+    wait = _name_of_wait(session.state, step)
     if wait and wait != session.memory.get("notified"):
         worded = context.wording.step(session.engagement, step)
-        message = f"{session.state.title} ({session.slug}) is waiting for you. {worded}\n"
+        message = printable(f"{session.state.title} ({session.slug}) is waiting for you. {worded}\n")
         done = run_shell(command, context.folder, git_environment(), TIMEOUT, lambda _: None, message)
         if done.exit_code:
             context.warn(f"The notify command failed (exit {done.exit_code}). {done.output[-300:]}".strip())
             return
     session.memory.set("notified", wait)
+
+
+def _name_of_wait(state: State, step: Step) -> str:
+    """What tells one wait for a person from the next, or nothing if none is waited for. An interview is one wait."""
+    if step.actor != "person":
+        return ""
+    about = "" if step.kind == "interview" else step.id
+    return digest(state.visit_id, step.kind, about, len(state.attempts))

@@ -11,8 +11,8 @@ from fde_engine.coord.checkpoints import Checkpoint
 from fde_engine.coord.tickets import Ticket
 from fde_engine.errors import FdeError
 from fde_engine.machine.mirror import Mirror
-from fde_engine.render import resume
-from fde_engine.render.resume import Section
+from fde_engine.remedies import Action
+from fde_engine.render.hand_over_brief import Section, hand_over_brief, tail_path
 from fde_engine.session import mirror_sync, saved_code, views
 from fde_engine.session.checkpoint import checkpoint_team
 from fde_engine.session.context import Context
@@ -28,32 +28,38 @@ class Bus(NamedTuple):
 
     checkpoint: Checkpoint | None = None
     owed: tuple[Ticket, ...] = ()
-    is_ours: bool = False  # The checkpoint repeats the journal.
+    is_ours: bool = False  # This engine wrote the checkpoint, so its notes only repeat the journal.
 
     def as_json(self) -> dict[str, object]:
-        found = self.checkpoint
-        checkpoint = found and found._asdict() | {
-            "created_at": found.created_at.isoformat(),
-            "age_seconds": _age(found),
-        }
-        owed = [{"ticket": task.slug, "assignee": task.assignee, "status": task.status} for task in self.owed]
-        return {"checkpoint": checkpoint, "owed": owed}
+        owed = [{"ticket": ticket.slug, "assignee": ticket.assignee, "status": ticket.status} for ticket in self.owed]
+        if self.checkpoint is None:
+            return {"checkpoint": None, "owed": owed}
+        times = {"created_at": self.checkpoint.created_at.isoformat(), "age_seconds": _age(self.checkpoint)}
+        return {"checkpoint": self.checkpoint._asdict() | times, "owed": owed}
 
-    def sections(self) -> list[Section]:
-        lines = []
-        if found := self.checkpoint:
-            hours = _age(found) // 3600
-            age = "under an hour" if hours < 1 else f"{hours} hour(s)" if hours < 48 else f"{hours // 24} days"
-            lines = [f"- By {found.agent}, {age} old ({found.created_at:%Y-%m-%dT%H:%M:%SZ}): {found.objective}"]
-            notes = {"Next": found.next_actions, "Open question": found.open_questions, "Decided": found.decisions}
-            lines += [f"- {label}: {text}" for label, texts in notes.items() for text in texts if not self.is_ours]
-        owed = [f"- {task.title}: {task.status}, with {task.assignee} ({task.slug})" for task in self.owed]
-        see = "`fde-engine resume --json`"
-        return [Section("Newest checkpoint", 3, lines, see), Section("Owed on the bus", 2, owed, see)]
+    def sections(self, see: str) -> list[Section]:
+        owed = [f"- {ticket.title}: {ticket.status}, with {ticket.assignee} ({ticket.slug})" for ticket in self.owed]
+        return [
+            Section("Newest checkpoint", 3, self._checkpoint_lines(), see),
+            Section("Owed on the bus", 2, owed, see),
+        ]
+
+    def _checkpoint_lines(self) -> list[str]:
+        found = self.checkpoint
+        if found is None:
+            return []
+        lines = [
+            f"- By {found.agent}, {_age_in_words(found)} old ({found.created_at:%Y-%m-%dT%H:%M:%SZ}): {found.objective}"
+        ]
+        if not self.is_ours:
+            lines += [f"- Next: {text}" for text in found.next_actions]
+            lines += [f"- Open question: {text}" for text in found.open_questions]
+            lines += [f"- Decided: {text}" for text in found.decisions]
+        return lines
 
 
 def open_with_bus(context: Context, slug: str) -> tuple[Session, Bus]:
-    """The bus is read beside the journal, and trouble with it does not hold back the brief."""
+    """The bus is read beside the journal, and trouble with it does not hold back the hand-over brief."""
     check_slug(slug)
     team, prefix = checkpoint_team(context), ticket_prefix(slug)
 
@@ -61,7 +67,7 @@ def open_with_bus(context: Context, slug: str) -> tuple[Session, Bus]:
         try:
             return read()
         except FdeError as error:
-            context.warn(f"The brief lacks what the bus holds. {error.message}")
+            context.warn(f"The hand-over brief lacks what the bus holds. {error.message}")
             return None
 
     calls: list[Callable[[], Any]] = [
@@ -70,7 +76,7 @@ def open_with_bus(context: Context, slug: str) -> tuple[Session, Bus]:
         partial(open_to_read, context, slug),
     ]
     newest, owed, session = context.store.each(lambda call: call(), calls)
-    ours = tuple(task for task in owed or () if task.fields.get("fde_engagement") == slug)
+    ours = tuple(ticket for ticket in owed or () if ticket.fields.get("fde_engagement") == slug)
     return session, Bus(newest, ours, bool(newest) and f"{session.journal.root}/" in newest.artifacts)
 
 
@@ -78,13 +84,29 @@ def _age(found: Checkpoint) -> int:
     return max(0, int((datetime.now(UTC) - found.created_at).total_seconds()))
 
 
-def resume_text(session: Session, bus: list[resume.Section]) -> str:
-    path = resume.first_path(session.engagement)
-    readable = not (session.engagement.local.faults or session.offline)
-    tail = (views.view(session, path) or b"") if readable else b""
-    lines = tail.decode(errors="replace").split("\n")
-    shown = [line for line in lines if path not in SHARED or not line.startswith("<!-- fde-engine:")]
-    return resume.brief(session.engagement, session.context.wording, "\n".join(shown), bus)
+def _age_in_words(found: Checkpoint) -> str:
+    hours = _age(found) // 3600
+    if hours < 1:
+        return "under an hour"
+    return f"{hours} hour(s)" if hours < 48 else f"{hours // 24} days"
+
+
+def hand_over_text(session: Session, bus: Bus | None = None) -> str:
+    """The hand-over brief, with what the bus holds if that was read."""
+    wording = session.context.wording
+    from_the_bus = bus.sections(wording.reference(Action("see-bus", session.slug))) if bus else []
+    return hand_over_brief(session.engagement, wording, _tail(session), from_the_bus)
+
+
+def _tail(session: Session) -> str:
+    """The current phase's first document, without the engine's markers, or nothing if it may not be readable."""
+    if session.engagement.local.faults or session.offline:
+        return ""
+    path = tail_path(session.engagement)
+    lines = (views.view(session, path) or b"").decode(errors="replace").split("\n")
+    if path in SHARED:
+        lines = [line for line in lines if not line.startswith("<!-- fde-engine:")]
+    return "\n".join(lines)
 
 
 def take_over(context: Context, slug: str, folder: Path) -> str:

@@ -2,6 +2,8 @@
 
 from fde_engine.actions import Json, fact_json
 from fde_engine.documents.catalog import DOCUMENTS
+from fde_engine.engagement.facts import PhaseEntered
+from fde_engine.engagement.state import Entry, State
 from fde_engine.render import records
 from fde_engine.rules import approvals, cost, evidence, gates
 from fde_engine.rules.next_step import next_step
@@ -30,7 +32,7 @@ def describe_status(session: Session) -> Json:
         "complete": complete,
         "incomplete": bool(engagement.local.faults),
         "cached": session.offline,
-        "outcome": "stopped" if state.visit.stopped else "finished" if complete else None,
+        "outcome": _outcome(state, complete),
         "approvals": [
             {"gate": found.gate, "status": found.status, "changed": found.changed, "text": found.describe()}
             for found in approvals.approvals(engagement)
@@ -38,17 +40,7 @@ def describe_status(session: Session) -> Json:
         "data_mode": data_mode(engagement),
         "checks": [_standing(check) for check in evidence.checks(engagement)],
         "milestones": [_standing(milestone) for milestone in evidence.milestones(engagement)],
-        "waivers": [
-            {
-                "phase": w.fact.source,
-                "reason": w.fact.waiver,
-                "by": w.fact.waived_by,
-                "recorded_by": w.actor,
-                "at": w.at,
-                "blockers": [*w.fact.waived.values()],
-            }
-            for w in state.waivers
-        ],
+        "waivers": [_waiver(entry) for entry in state.waivers],
         "questions": [
             {"id": id, "task": attempt.started.task, "from": attempt.agent, "text": text}
             for id, (attempt, text) in state.open_questions.items()
@@ -60,10 +52,31 @@ def describe_status(session: Session) -> Json:
     }
 
 
+def _outcome(state: State, complete: bool) -> str | None:
+    if state.visit.stopped:
+        return "stopped"
+    return "finished" if complete else None
+
+
+def _waiver(entry: Entry[PhaseEntered]) -> Json:
+    move = entry.fact
+    return {
+        "phase": move.source,
+        "reason": move.waiver,
+        "by": move.waived_by,
+        "recorded_by": entry.actor,
+        "at": entry.at,
+        "blockers": list(move.waived.values()),
+    }
+
+
 def _standing(standing: evidence.Standing) -> Json:
     item, result = standing.item, standing.result
-    found = {"id": item.id, "title": item.title, "status": standing.status, "manual": bool(item.manual)}
-    return found | {
+    return {
+        "id": item.id,
+        "title": item.title,
+        "status": standing.status,
+        "manual": bool(item.manual),
         "flagged": standing.flagged,
-        "result": result and fact_json(result.fact),
+        "result": fact_json(result.fact) if result else None,
     }

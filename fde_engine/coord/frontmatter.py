@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from fde_engine.text import printable
+
 _WORDS = {"": None, "null": None, "~": None, "true": True, "false": False}
 _DOCUMENT = re.compile(r"\ufeff?\s*---[ \t]*\n(.*?)^[ \t]*---[ \t]*$\n?(.*)", re.S | re.M)
 _ENTRY = re.compile(r"^([^\s#:][^:\n]*):(.*)((?:\n(?:[ \t#].*)?$)*)", re.M)
@@ -30,7 +32,7 @@ def parse(data: bytes | None, kind: str = "") -> Document | None:
 
 def render(fields: Mapping[str, object], body: str) -> bytes:
     lines = [line for key, value in fields.items() if value is not None for line in _lines(key, value)]
-    return "\n".join(["---", *lines, "---", body.rstrip("\n") + "\n"]).encode(errors="replace")
+    return "\n".join(["---", *lines, "---", printable(body).rstrip("\n") + "\n"]).encode(errors="replace")
 
 
 def one_line(text: str) -> str:

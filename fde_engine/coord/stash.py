@@ -10,6 +10,7 @@ from fde_engine.coord import wire
 from fde_engine.coord.team import Team
 from fde_engine.errors import Damaged, FdeError, UsageError
 from fde_engine.files import write_atomically
+from fde_engine.remedies import do
 from fde_engine.secrets_guard import Stored
 
 _MANIFEST = "manifest.json"
@@ -38,7 +39,7 @@ def pull(team: Team, names: Sequence[str], folder: Path) -> list[str]:
     listed = _manifest(team)
     wanted = list(dict.fromkeys(names)) or sorted(listed)
     if unknown := [name for name in wanted if name not in listed]:
-        raise FdeError("not-found", f"The stash of {team.agent} has no {unknown[0]!r}.", "See `fde-engine stash list`.")
+        raise FdeError("not-found", f"The stash of {team.agent} has no {unknown[0]!r}.", do("list-stash"))
 
     def verified(name: str) -> bytes:
         hint = "Nothing was written. Push it again, or pull the others by name."

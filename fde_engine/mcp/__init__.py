@@ -1,1 +1,1 @@
-"""The MCP server: the operations as tools, for an agent that has no shell and no file system."""
+"""The MCP server: the actions as tools, for an agent that has no shell and no file system."""

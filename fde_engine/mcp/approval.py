@@ -18,13 +18,15 @@ from fde_engine.documents.catalog import DOCUMENTS
 from fde_engine.engagement.facts import Gate
 from fde_engine.errors import FdeError
 from fde_engine.mcp.parameters import Slug, invalid_fields
-from fde_engine.mcp.remedies import TOOL_WORDING
+from fde_engine.mcp.remedies import FOR_A_PERSON, TOOL_WORDING
+from fde_engine.remedies import Action, do
+from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.template_names import engagement_names
 from fde_engine.rules import gates
+from fde_engine.rules.blockers import Blocker
 from fde_engine.rules.platform import platform_warnings
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
-from fde_engine.text import printable
 
 _KEY = "approval"
 _ASK_AGAIN = "Nothing was recorded. Tell the person, and ask again when they are ready."
@@ -57,33 +59,36 @@ def request_approval(context: Context, slug: Slug, gate: Gate, client: Client) -
             raise _cannot_ask(context, slug, gate, error.message) from None
         return _record(context, slug, gate, reply, shown)
     # Later protocols have the client repeat the call with the reply. The SDK seals the state to this call's arguments.
-    if client.request_state and isinstance(answer := (client.input_responses or {}).get(_KEY), ElicitResult):
+    answer = (client.input_responses or {}).get(_KEY)
+    if client.request_state and isinstance(answer, ElicitResult):
         return _record(context, slug, gate, answer, json.loads(client.request_state))
     form, shown = _question(context, slug, gate)
     return InputRequiredResult(input_requests={_KEY: ElicitRequest(params=form)}, request_state=json.dumps(shown))
 
 
 def _question(context: Context, slug: str, gate: Gate) -> tuple[ElicitRequestFormParams, dict[str, str]]:
+    """The form to show, and the hashes of what it shows, to which the approval is then held."""
     session = open_to_read(context, slug)
-    review = shown_for_approval(session, gate)
-    if not review.text.strip():
-        hint = "See the `next_step` tool."
-        raise FdeError("unwritten", f"There is nothing to approve: {DOCUMENTS[gate].path} is not written.", hint)
+    shown = shown_for_approval(session, gate)
+    if not shown.text.strip():
+        message = f"There is nothing to approve: {DOCUMENTS[gate].path} is not written."
+        raise FdeError("unwritten", message, do("next", slug))
+    others = [blocker for blocker in gates.blockers(session.engagement) if not _is_cleared_by_approving(blocker, gate)]
     message = context.templates.render(
         "prompts/mcp_approval.md.j2",
         **engagement_names(context.templates, session.engagement, TOOL_WORDING),
         gate=gate,
-        review=review,
+        review=shown,
         wanted=(),  # Users' own copies of the template may still loop over this.
         warnings=map(TOOL_WORDING.notice, platform_warnings(session.engagement)),
-        blockers=[
-            TOOL_WORDING.blocker(b)
-            for b in gates.blockers(session.engagement)
-            if not (b.subject == gate and "approv" in b.code)
-        ],
+        blockers=[TOOL_WORDING.blocker(blocker) for blocker in others],
     )
-    form = ElicitRequestFormParams(message=printable(message), requested_schema=render_elicitation_schema(Decision))
-    return form, review.covers
+    form = ElicitRequestFormParams(message=message, requested_schema=render_elicitation_schema(Decision))
+    return form, shown.covers
+
+
+def _is_cleared_by_approving(blocker: Blocker, gate: Gate) -> bool:
+    return blocker.subject == gate and (blocker.step == "approve" or blocker.code == "approval-rejected")
 
 
 def _record(context: Context, slug: str, gate: Gate, reply: ElicitResult, shown: dict[str, str]) -> Json:
@@ -107,6 +112,6 @@ def _record(context: Context, slug: str, gate: Gate, reply: ElicitResult, shown:
 
 
 def _cannot_ask(context: Context, slug: str, gate: Gate, cause: str) -> FdeError:
-    command = f"fde-engine approve {slug} {gate} --by NAME --store {shlex.quote(context.store.name)}"
-    hint = f"Nothing was recorded. The person can read it, then run `{command}` in a terminal."
+    command = f"{COMMAND_LINE.command(Action('approve', slug, gate))} --store {shlex.quote(context.store.name)}"
+    hint = f"Nothing was recorded. {FOR_A_PERSON} Read it, then run `{command}`."
     return FdeError("no-elicitation", f"This client cannot ask the person for an approval: {cause}.", hint)

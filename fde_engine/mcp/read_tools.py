@@ -7,7 +7,7 @@ from pydantic import Field
 from fde_engine.actions import Json
 from fde_engine.actions.edit_document import document_names, read_text
 from fde_engine.actions.list_engagements import read_cards
-from fde_engine.actions.resume import open_with_bus, resume_text
+from fde_engine.actions.resume import hand_over_text, open_with_bus
 from fde_engine.actions.status import describe_status
 from fde_engine.errors import FdeError, UsageError
 from fde_engine.mcp import step
@@ -34,7 +34,7 @@ def resume(context: Context, slug: Slug) -> Json:
     Call it first when you take one up, so that you ask nothing twice. Then call `next_step`.
     """
     session, bus = open_with_bus(context, slug)
-    return {"slug": slug, "phase": session.state.phase, "brief": resume_text(session, bus.sections())}
+    return {"slug": slug, "phase": session.state.phase, "brief": hand_over_text(session, bus)}
 
 
 def next_step(context: Context, slug: Slug) -> Json:
@@ -76,7 +76,8 @@ def read_document(
         raise UsageError("A later page needs `version`.", "Give the one that came with the first page.")
     if version not in ("", found.version):
         raise FdeError("changed", f"{found.path} has changed since that version.", "Read it again from the start.")
-    if offset > (length := len(found.text)):
+    length = len(found.text)
+    if offset > length:
         raise UsageError(f"{found.path} has only {length} characters.", "Use the last page's `next_offset`.")
     end = offset + PAGE_CHARACTERS
     page = {"text": found.text[offset:end], "characters": length, "next_offset": end if end < length else None}

@@ -5,8 +5,12 @@ from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.wording import Wording
 from fde_engine.rules.blockers import Blocker
 
+# A command or a flag is named only after these words, so that the agent does not look for a tool of that name.
+FOR_A_PERSON = "For a person at a terminal:"
+
 _VERDICT_PARAMETERS = {"validated": "validates", "killed": "kills", "parked": "parks"}
 
+# No tool does the actions that are missing here.
 _SENTENCES: dict[ActionKind, str] = {
     "edit": "Save {subject} with the `write_document` tool.",
     "reread": "Nothing was recorded. Request approval again.",
@@ -26,24 +30,27 @@ _SENTENCES: dict[ActionKind, str] = {
     "start-run": "To start it, call the `start` tool.",
     "continue": "Continue it with the `resume` tool.",
     "leave-notes": "Say what comes next in `next_actions`.",
-    "allow-secrets": "If it is no secret, a person can store it from a terminal, with --unsafe-allow-secrets.",
     "upgrade": "Ask the person to upgrade fde-engine on the server's machine.",
     "name-repo": "",  # The tools have no code to save.
 }
-_REFERENCES: dict[ActionKind, str] = {"status": "the `next_step` tool", "log": "the document `history`"}
+_REFERENCES: dict[ActionKind, str] = {
+    "status": "the `next_step` tool",
+    "log": "the document `history`",
+    "see-bus": "the bus, which no tool reads",
+}
 
 
 class ToolWording(Wording):
     def action(self, action: Action) -> str:
         if action.kind not in _SENTENCES:
-            return f"For a person at a terminal: {COMMAND_LINE.action(action)}"
+            return f"{FOR_A_PERSON} {COMMAND_LINE.action(action)}"
         return _SENTENCES[action.kind].format(subject=action.subject, verdict=_VERDICT_PARAMETERS.get(action.detail))
 
     def command(self, action: Action) -> str:
         return ""
 
     def reference(self, action: Action) -> str:
-        return _REFERENCES.get(action.kind) or f"{COMMAND_LINE.reference(action)} (for a person at a terminal)"
+        return _REFERENCES.get(action.kind) or f"{FOR_A_PERSON} {COMMAND_LINE.reference(action)}"
 
     def file(self, slug: str, path: str) -> str:
         return path

@@ -45,7 +45,7 @@ SECONDS_TO_DECIDE = 24 * 3600  # The SDK's ten minutes are too few to read a pla
 
 
 class Notes(list[str]):
-    """What an operation says along the way. It goes into the result, since the agent never sees stderr."""
+    """What an action says along the way. It goes into the result, since the agent never sees stderr."""
 
     def tell(self, event: ProgressEvent) -> None:
         self.append(TOOL_WORDING.event(event))
@@ -69,7 +69,9 @@ class Server(MCPServer):
         for tool in (*READERS, *WRITERS):
             # The journal keeps every version, so no tool destroys anything.
             hints = ToolAnnotations(read_only_hint=tool in READERS, destructive_hint=False, open_world_hint=False)
-            self.add_tool(_in_context(tool, context), tool.__name__, None, inspect.getdoc(tool), hints)
+            self.add_tool(
+                _in_context(tool, context), tool.__name__, description=inspect.getdoc(tool), annotations=hints
+            )
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Any = None
@@ -88,20 +90,13 @@ class Server(MCPServer):
 
 
 def _in_context(tool: Tool, served: Context) -> Callable[..., CallToolResult | InputRequiredResult]:
-    """Supply a tool's `context`, with a folder that lasts for the call. So no mirror is left, or ever stale."""
+    """Supply a tool's `context`. Its folder lasts only for the call, so that no mirror is left behind to go stale."""
 
     def call(**arguments: Any) -> CallToolResult | InputRequiredResult:
         notes = Notes()
         try:
             with tempfile.TemporaryDirectory(prefix="fde-mcp-") as folder:
-                if "slug" in arguments:
-                    check_slug(arguments["slug"])
-                    # Without a mirror here, one in a folder above would be taken up and pushed.
-                    Path(folder, "fde", arguments["slug"]).mkdir(parents=True)
-                context = Context(served.settings, notes, Path(folder), "relayed", served.guard)
-                context.store, context.has_mirror = served.store, False
-                context.wording = TOOL_WORDING
-                result = tool(context, **arguments)
+                result = tool(_call_context(served, notes, Path(folder), arguments.get("slug")), **arguments)
         except FdeError as error:
             return _refusal(error, notes)
         except OSError as error:
@@ -109,10 +104,22 @@ def _in_context(tool: Tool, served: Context) -> Callable[..., CallToolResult | I
             return _refusal(FdeError("io", f"{error}.", hint), notes)
         return result if isinstance(result, InputRequiredResult) else _result(result, notes)
 
-    own = list(inspect.signature(tool).parameters.values())[1:]
+    # The SDK makes a tool's schema from its signature, and has no way to pass it a value that the client does not give.
+    _context, *own = inspect.signature(tool).parameters.values()
     call.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
     call.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
     return call
+
+
+def _call_context(served: Context, notes: Notes, folder: Path, slug: str | None) -> Context:
+    if slug is not None:
+        check_slug(slug)
+        (folder / "fde" / slug).mkdir(parents=True)  # Else a mirror in a folder above would be taken up and pushed.
+    context = Context(served.settings, notes, folder, "relayed", served.guard)
+    context.store = served.store
+    context.has_mirror = False
+    context.wording = TOOL_WORDING
+    return context
 
 
 def _refusal(error: FdeError, notes: list[str]) -> CallToolResult:
@@ -121,6 +128,7 @@ def _refusal(error: FdeError, notes: list[str]) -> CallToolResult:
 
 def _result(data: Json, notes: list[str], is_error: bool = False) -> CallToolResult:
     """Both forms hold all of it, because a client may show its model either one alone."""
-    data = data | {"notes": list(notes)} if notes else data
+    if notes:
+        data = data | {"notes": list(notes)}
     text = TextContent(type="text", text=json.dumps(data, ensure_ascii=False))
     return CallToolResult(content=[text], structured_content=data, is_error=is_error)

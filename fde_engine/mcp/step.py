@@ -1,6 +1,5 @@
 """The next step, for a caller that has only the tools."""
 
-import re
 from pathlib import Path
 
 from fde_engine.actions import Json
@@ -30,7 +29,7 @@ def describe(session: Session, step: Step) -> Json:
     worded = TOOL_WORDING.step(engagement, step)
     out_of_reach = step.kind == "resolve" and not is_writable(session.state, step.id)
     tool = None if out_of_reach else _TOOLS.get(step.kind)
-    instructions = session.context.templates.render(
+    text = session.context.templates.render(
         "prompts/mcp_step.md.j2", engagement=engagement, step=worded, tool=tool, method=_method(session, step)
     )
     return {
@@ -38,14 +37,13 @@ def describe(session: Session, step: Step) -> Json:
         "id": step.id or None,
         "summary": worded.summary,
         "tool": tool,
-        "instructions": instructions,
+        "instructions": text,
     }
 
 
 def _method(session: Session, step: Step) -> str:
-    """What any other agent is told, less how to hand the work back, which the prompt for the bus leaves out too."""
+    """The prompt that any other agent gets, without the part on handing work back, which mcp_step.md.j2 adds."""
     if step.kind not in ("document", "interview"):
         return ""
-    setting = Workplace(Path("the store (use `read_document`)"), Path(f"the document `{step.id}`"), bus=True)
-    text = instructions(session, step, setting)
-    return re.sub(r"(?m)(^    fde-engine .*\n)+\n", "", text, count=1) if step.kind == "interview" else text
+    documents, output = Path("the store (use `read_document`)"), Path(f"the document `{step.id}`")
+    return instructions(session, step, Workplace(documents, output, bus=True, has_shell=False))

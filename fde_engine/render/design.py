@@ -7,12 +7,14 @@ from fde_engine.engagement.engagement import Engagement
 
 
 def design_notes(engagement: Engagement) -> Iterator[tuple[str, str]]:
-    """The architecture's sections that are neither items nor part of one."""
-    item_level = None
-    for section in grammar.sections("", engagement.texts.get("architecture", ""))[0]:
-        if section.id in engagement.by_id and section.id[0] in "NX":
+    """The heading and text of each section that is neither an item nor part of one. The opening one has no heading."""
+    sections, _problems = grammar.sections("", engagement.texts.get("architecture", ""))
+    item_level = None  # The heading level of the item that is being passed over, if there is one.
+    for section in sections:
+        if section.id in engagement.by_id and section.id.startswith(("N", "X")):
             item_level = section.level
         elif item_level is None or section.level <= item_level:
             item_level = None
+            heading = f"{section.id} {section.title}".strip() if section.level > 1 else ""
             if text := "\n".join(line.text for line in section.body).strip():
-                yield (f"{section.id} {section.title}".strip() if section.level > 1 else ""), text
+                yield heading, text

@@ -1,4 +1,4 @@
-"""Each fact as a sentence."""
+"""Each fact as a sentence for the log, in which it follows the name of whoever recorded it."""
 
 from typing import assert_never
 
@@ -77,7 +77,7 @@ def sentence(state: State, fact: ev.Fact) -> str:
             verb = "approved" if fact.approved else "asked for changes to"
             return _joined(f"recorded that {fact.reviewer} {verb} {fact.subject} at {fact.head[:10]}", fact.note)
         case ev.Discovered():
-            active = sum(bool(found.records) for found in fact.types)
+            active = len([found for found in fact.types if found.records])
             return f"found {len(fact.types)} data type(s) in the account, {active} with data in {fact.days} day(s)"
         case ev.Provisioned():
             return f"provisioned {fact.name} as {fact.id}"
@@ -92,13 +92,19 @@ def sentence(state: State, fact: ev.Fact) -> str:
 def hand_over(parked: ev.Parked) -> list[str]:
     lines = [f"Next: {action}" for action in parked.next_actions]
     lines += [f"Open question: {question}" for question in parked.open_questions]
-    return lines + [f"Uncommitted, so not saved: {', '.join(parked.uncommitted)}"] * bool(parked.uncommitted)
+    if parked.uncommitted:
+        lines.append(f"Uncommitted, so not saved: {', '.join(parked.uncommitted)}")
+    return lines
 
 
 def _move(move: ev.PhaseEntered) -> str:
     verb = "stopped the engagement, moving" if move.stopped else "moved"
     back = " back" if before(move.phase, move.source) else ""
-    how = " (made outside, ungated)" if move.ungated else " (settling a contest)" if len(move.leaves) > 1 else ""
+    how = ""
+    if move.ungated:
+        how = " (made outside, ungated)"
+    elif len(move.leaves) > 1:
+        how = " (settling a contest)"
     lines = [_joined(f"{verb}{back} from {move.source} to {move.phase}{how}", move.reason)]
     lines += [f"failing then: {failure}" for failure in move.failures]
     lines += [f"waived by {move.waived_by}, because {move.waiver}: {message}" for message in move.waived.values()]

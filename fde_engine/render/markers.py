@@ -16,11 +16,14 @@ _BLOCK = re.compile(
 def with_block(own: str, text: str, lead: str = "") -> str:
     """The user's part with the engine's text in place, under a `lead` line that must open the file."""
     begin = f"<!-- fde-engine:begin {_sum(lead + text)} (rewritten by the engine: write outside the markers) -->\n"
-    above, place, below = own.partition(PLACE)
-    if not place:
+    block = begin + text + _END
+    if PLACE in own:
+        above, _, below = own.partition(PLACE)
+    else:
         above, below = "", f"\n{own}" if own else ""
-    block = (f"{lead}\n\n" if lead else "") + begin + text + _END
-    return block + above + below if lead else above + block + below
+    if lead:
+        return f"{lead}\n\n{block}{above}{below}"
+    return above + block + below
 
 
 def without_block(text: str) -> str:
@@ -33,6 +36,7 @@ def without_block(text: str) -> str:
 
 
 def block_was_edited(data: bytes) -> bool:
+    """Whether the block no longer has the checksum in its opening marker. Changes of spacing do not count."""
     match = _BLOCK.search(data.decode("utf-8-sig", "replace").replace("\r", ""))
     return match is not None and match["sum"] != _sum((match["lead"] or "") + match["text"])
 

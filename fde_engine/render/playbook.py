@@ -12,7 +12,7 @@ from fde_engine.hashing import digest
 from fde_engine.render import markers
 from fde_engine.render.templates import Templates
 from fde_engine.rules.lessons import merged
-from fde_engine.text import one_line
+from fde_engine.text import one_line, printable
 
 _SECTION = re.compile(
     r"^<!-- fde-engine:lessons (?P<slug>[a-z0-9-]+) (?P<sum>\w+) -->[ \t]*\n(?P<text>.*?)"
@@ -40,11 +40,14 @@ def with_section(playbook: str, section: str) -> str:
         return f"{playbook.rstrip() or '# Playbook'}\n\n{section}"
     if old["sum"] == new["sum"]:
         return playbook
-    edited = f"\n{old['text']}" if _sum(old["text"]) != old["sum"] and old["text"].strip() else ""
-    return playbook[: old.start()] + section + edited + playbook[old.end() :]
+    was_edited = _sum(old["text"]) != old["sum"]
+    if was_edited and old["text"].strip():
+        section += f"\n{old['text']}"
+    return playbook[: old.start()] + section + playbook[old.end() :]
 
 
 def with_recurring(playbook: str) -> str:
+    """The playbook with an up-to-date block of the lessons that several engagements taught."""
     own = markers.without_block(playbook)
     recurring = [lesson for lesson in merged(lessons(playbook)) if len(lesson.seen_in) > 1]
     if not recurring:
@@ -55,17 +58,22 @@ def with_recurring(playbook: str) -> str:
     )
     if markers.PLACE not in own and (first := _SECTION.search(own)):
         own = f"{own[: first.start()]}{markers.PLACE}\n{own[first.start() :]}"
-    return markers.with_block(own, f"## Recurring lessons\n\n{lines}")
+    return markers.with_block(own, f"## Recurring lessons\n\n{printable(lines)}")
 
 
 def lessons(playbook: str) -> Iterator[Lesson]:
-    """Those of each section, and those written by hand in the same form, each under a heading with an L id."""
-    parts = [((match["slug"],), match["text"]) for match in _SECTION.finditer(playbook)]
-    by_hand = re.split(r"(?m)^(?=#+ )", _SECTION.sub("", playbook))  # One by one, as they may repeat an id.
-    for seen_in, text in [*parts, *(((), text) for text in by_hand)]:
-        for item in parse(AUTHORED["retro"], text, Vocabulary()).items:
-            prose = one_line(re.sub(r"(?m)^> ?", "", item.prose))
-            yield Lesson(title=item.title, text=prose[:1000], tags=item.tags, seen_in=seen_in)
+    """The lessons of each section, and then those written by hand in the same form, under a heading with an L id."""
+    for match in _SECTION.finditer(playbook):
+        yield from _parsed(match["text"], seen_in=(match["slug"],))
+    # Lessons written by hand may repeat an id, so each heading is parsed on its own.
+    for text in re.split(r"(?m)^(?=#+ )", _SECTION.sub("", playbook)):
+        yield from _parsed(text, seen_in=())
+
+
+def _parsed(text: str, seen_in: tuple[str, ...]) -> Iterator[Lesson]:
+    for item in parse(AUTHORED["retro"], text, Vocabulary()).items:
+        prose = one_line(re.sub(r"(?m)^> ?", "", item.prose))
+        yield Lesson(title=item.title, text=prose[:1000], tags=item.tags, seen_in=seen_in)
 
 
 def _sum(text: str) -> str:

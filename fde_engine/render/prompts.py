@@ -22,7 +22,8 @@ class Workplace(NamedTuple):
     output: Path | None = None
     worker: bool = False
     notes: tuple[str, ...] = ()
-    bus: bool = False  # Its task document says how to hand work back.
+    bus: bool = False  # Something else, such as its ticket, says how to hand work back.
+    has_shell: bool = True  # Without one it is told of no command.
 
 
 def prompt(
@@ -48,12 +49,14 @@ def prompt(
 
 
 def _template_for(step: Step, workplace: Workplace) -> str:
-    if step.actor == "author" or step.kind == "interview" or (step.kind == "review" and workplace.worker):
+    is_a_reviewer = step.kind == "review" and workplace.worker
+    if step.actor == "author" or step.kind == "interview" or is_a_reviewer:
         return step.kind
     return "person"
 
 
 def _short_enough(sources: Mapping[str, str]) -> dict[str, str]:
+    """The sources that fit in the prompt, taken in order."""
     room, inline = INLINE_CHARACTERS, {}
     for path, text in sources.items():
         if len(text) <= room:

@@ -11,9 +11,12 @@ RECORDS = {document.path: document for document in DOCUMENTS.values() if not doc
 
 
 def exists(engagement: Engagement, document: Document) -> bool:
+    """Whether the document has a file. One that the engine writes has one once there is something to put in it."""
     state = engagement.state
-    if document.letters or state.blob(document.path):
-        return state.blob(document.path) is not None
+    if state.blob(document.path):
+        return True
+    if document.path not in RECORDS:
+        return False
     if document.name == "findings":
         return bool(state.answers or state.verdicts or state.decisions)
     if document.name == "log" and state.provisioned:
@@ -22,6 +25,7 @@ def exists(engagement: Engagement, document: Document) -> bool:
 
 
 def render(templates: Templates, engagement: Engagement, document: Document, own: str) -> str:
+    """The whole file, around `own`, which is the user's part."""
     text = templates.render(f"records/{document.name}.md.j2", **engagement_names(templates, engagement))
     lead = f"Data mode: {data_mode(engagement)}" if document.name == "verification" else ""
     return markers.with_block(own, text, lead)

@@ -15,6 +15,7 @@ from fde_engine.render import trace_formats as tracing
 from fde_engine.render.template_names import engagement_names, shared_names
 from fde_engine.render.templates import Templates
 from fde_engine.rules import approvals, evidence, waiting
+from fde_engine.rules.blockers import Blocker
 from fde_engine.rules.next_step import next_step
 from fde_engine.rules.trace import trace
 
@@ -33,49 +34,59 @@ class Request(NamedTuple):
 
 
 def page(templates: Templates, engagement: Engagement) -> str:
-    offline, engagement = engagement.local.offline, waiting.shared(engagement)
-    whole = trace(engagement)
-    pictures = {"wide": diagram.lay_out(whole, 236, 66, 2), "narrow": diagram.lay_out(whole, 92, 28, 0)}
-    return _render(
-        templates,
-        "engagement",
-        **engagement_names(templates, engagement),
-        trace=whole,
-        pictures=pictures,
-        offline=offline,
-    )
+    shared = waiting.shared(engagement)  # The page must be the same from any machine.
+    whole = trace(shared)
+    pictures = {
+        "wide": diagram.lay_out(whole, box_width=236, gutter=66, title_lines=2),
+        "narrow": diagram.lay_out(whole, box_width=92, gutter=28, title_lines=0),
+    }
+    names = engagement_names(templates, shared)
+    return _render(templates, "engagement", **names, trace=whole, pictures=pictures, offline=engagement.local.offline)
 
 
 def overview(templates: Templates, engagements: Sequence[Engagement], unread: Mapping[str, str]) -> str:
+    """`unread` holds, by slug, why each of the other engagements could not be read."""
+    ordered = [waiting.shared(engagement) for engagement in sorted(engagements, key=_place_in_overview)]
+    return _render(templates, "overview", **shared_names(templates), engagements=ordered, unread=unread)
+
+
+def _place_in_overview(engagement: Engagement) -> int:
     """Those that wait on the client come first, and those that are complete last."""
-    ordered = sorted(engagements, key=lambda one: {"client": 0, "nobody": 2}.get(waiting.waiting(one).on, 1))
-    return _render(
-        templates, "overview", **shared_names(templates), engagements=list(map(waiting.shared, ordered)), unread=unread
-    )
+    return {"client": 0, "nobody": 2}.get(waiting.waiting(engagement).on, 1)
 
 
 def requests(engagement: Engagement) -> Iterator[Request]:
+    """All that the engagement needs from the client now."""
     for attempt, question in engagement.state.open_questions.values():
-        yield Request(f"Answer a question about {attempt.started.task}", [question])
+        yield Request(f"Answer a question about {attempt.task}", [question])
     step = next_step(engagement)
-    for blocker in step.blockers if step.kind in ("interview", "attest", "waive") else ():
-        item = engagement.by_id.get(blocker.item)
-        if item is None:
-            yield Request("Decide whether to go on regardless", [blocker.message])
-        elif item.id[0] == "T":
-            yield Request(f"Tell us about this: {item.title}", engagement.open_questions(item))
-        elif item.id[0] == "A":
-            yield Request("Tell us whether this holds", [item.title])
-        else:
-            yield Request(f"Try this, and tell us how it went: {item.title}", [item.manual])
-    for check in evidence.checks(engagement) if engagement.reached("build") else ():
-        if check.item.manual and check.status == "pending":  # It was waived.
-            yield Request(f"When you can, try this: {check.item.title}", [check.item.manual])
+    if step.kind in ("interview", "attest", "waive"):
+        for blocker in step.blockers:
+            yield _request_to_clear(engagement, blocker)
+    if engagement.reached("build"):
+        for check in evidence.checks(engagement):
+            if check.item.manual and check.status == "pending":  # It was waived.
+                yield Request(f"When you can, try this: {check.item.title}", [check.item.manual])
     if step.kind == "approve":
-        found = next(one for one in approvals.approvals(engagement) if one.gate == step.id)
-        subject = "prototype's results" if step.id == "verification" else step.id
-        again = [f"The {' and the '.join(found.changed)} changed since it was approved."] if found.changed else []
-        yield Request(f"Read the {subject} below, and approve or ask for changes", again)
+        yield _request_to_approve(engagement, step.id)
+
+
+def _request_to_clear(engagement: Engagement, blocker: Blocker) -> Request:
+    item = engagement.by_id.get(blocker.item)
+    if item is None:
+        return Request("Decide whether to go on regardless", [blocker.message])
+    if item.noun == "topic":
+        return Request(f"Tell us about this: {item.title}", engagement.open_questions(item))
+    if item.noun == "assumption":
+        return Request("Tell us whether this holds", [item.title])
+    return Request(f"Try this, and tell us how it went: {item.title}", [item.manual])
+
+
+def _request_to_approve(engagement: Engagement, gate: str) -> Request:
+    changed = next(approval.changed for approval in approvals.approvals(engagement) if approval.gate == gate)
+    subject = "prototype's results" if gate == "verification" else gate
+    details = [f"The {' and the '.join(changed)} changed since it was approved."] if changed else []
+    return Request(f"Read the {subject} below, and approve or ask for changes", details)
 
 
 def _date(stamp: str) -> str:
@@ -93,13 +104,10 @@ def _duration(start: str, end: str) -> str:
         return ""
     if minutes < 2:
         return "a minute or less"
-    return (
-        f"{minutes:.0f} minutes"
-        if minutes < 120
-        else f"{minutes / 60:.0f} hours"
-        if minutes < 2880
-        else f"{minutes / 1440:.0f} days"
-    )
+    if minutes < 120:
+        return f"{minutes:.0f} minutes"
+    hours = minutes / 60
+    return f"{hours:.0f} hours" if hours < 48 else f"{hours / 24:.0f} days"
 
 
 def _render(templates: Templates, name: str, /, **values: object) -> str:

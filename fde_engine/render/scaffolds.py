@@ -24,16 +24,17 @@ def starting_text(templates: Templates, engagement: Engagement, name: str) -> st
 def topics(templates: Templates, engagement: Engagement, lessons: Sequence[Lesson]) -> str:
     """The bank, and a topic for each assumption and lesson. Topics that exist are kept, and only added to."""
     existing = engagement.texts.get("topics", "")
+    is_new = not existing.strip()
     tested = {id for topic in engagement.items("T") for id in topic.tests}
-    untested = [a for a in engagement.items("A") if a.id not in tested and not engagement.is_settled(a)]
-    if existing.strip() and not untested:
+    untested = [item for item in engagement.items("A") if item.id not in tested and not engagement.is_settled(item)]
+    if not (is_new or untested):
         return existing
     added = templates.render(
         "scaffolds/topics.md.j2",
         **engagement_names(templates, engagement),
-        bank=[] if existing.strip() else bank_topics(templates, engagement.state.platform),
+        bank=bank_topics(templates, engagement.state.platform) if is_new else [],
         assumptions=untested,
-        lessons=[] if existing.strip() else lessons,
+        lessons=lessons if is_new else [],
         first=1 + max((int(topic.id[1:]) for topic in engagement.items("T")), default=0),
     )
     return f"{existing.rstrip()}\n\n{added}".lstrip()

@@ -55,10 +55,11 @@ class Templates:
             raise self._broken(name, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
 
     def render(self, name: str, /, **values: Any) -> str:
+        """Control characters are spelt out here, for every template, since anyone may have written the values."""
         from jinja2 import TemplateError, TemplateSyntaxError
 
         try:
-            return self._environment.get_template(name).render(values).strip() + "\n"
+            return printable(self._environment.get_template(name).render(values)).strip() + "\n"
         except TemplateSyntaxError as error:
             raise self._broken(error.name or name, f"line {error.lineno}: {error.message}") from None
         except TemplateError as error:
@@ -94,12 +95,15 @@ def _platform_folder(name: str) -> Path:
 
 
 def quoted(text: str) -> str:
-    """As a block quote, in which no line can be a heading, a field or a marker of the file."""
+    """The text as a block quote, in which no line can be a heading, a field or a marker of the file."""
     return "\n".join(f"> {line}".rstrip() for line in text.strip().splitlines())
 
 
 def fenced(text: str) -> str:
-    """In a fence that nothing in it can close, indented so that no line can be one of the engine's markers."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    inert = re.sub(r"(?m)^(?=<!-- fde-engine:)", " ", "\n".join(text.strip("\n").splitlines()))
+    """The text in a fence that nothing in it can close, and with no line that could be one of the engine's markers."""
+    # Colour codes go first, since they could hide a fence or a marker from what follows.
+    plain = printable("\n".join(text.strip("\n").splitlines()))
+    longest_run = max(map(len, re.findall("`+", plain)), default=0)
+    fence = "`" * max(3, longest_run + 1)
+    inert = re.sub(r"(?m)^(?=<!-- fde-engine:)", " ", plain)
     return f"{fence}text\n{inert}\n{fence}"

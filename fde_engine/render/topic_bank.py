@@ -26,5 +26,6 @@ def bank_topics(templates: Templates, platform: str) -> list[BankTopic]:
     topics = templates.sheet(_FILE, TopicBank).topics
     if templates.is_own(_FILE) or not templates.path(f"platforms/{platform}/{_FILE}").is_file():
         return topics
-    own = templates.sheet(_FILE, TopicBank, platform).topics
-    return list({topic.covers or topic.title: topic for topic in (*topics, *own)}.values())
+    platform_topics = templates.sheet(_FILE, TopicBank, platform).topics
+    by_subject = {topic.covers or topic.title: topic for topic in (*topics, *platform_topics)}
+    return list(by_subject.values())

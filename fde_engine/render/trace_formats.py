@@ -48,8 +48,13 @@ def text(trace: Trace, subject: str) -> str:
     for node in trace.nodes.values():
         status = node.detail if node.kind in ("check", "milestone") else node.status
         origins = ", ".join(origin.id for origin in trace.before(node.id, *ORDER))
-        notes = [node.title and f": {node.title}", status and f" [{status}]", origins and f" <- {origins}"]
-        lines.append(f"{'*' if node.id == subject else ' '} {node.kind:10} {node.id}{''.join(notes)}")
+        mark = "*" if node.id == subject else " "
+        line = f"{mark} {node.kind:10} {_named(node.id, node.title)}"
+        if status:
+            line += f" [{status}]"
+        if origins:
+            line += f" <- {origins}"
+        lines.append(line)
         if node.kind == "answer" and node.detail:
             lines.append(f'{"":13}"{one_line(node.detail)}"')
     return "\n".join(lines)
@@ -61,8 +66,15 @@ def mermaid(trace: Trace) -> str:
     lines = ["flowchart LR"]
     for id, node in trace.nodes.items():
         title = node.title if len(node.title) <= 60 else f"{node.title[:59]}…"
-        label = f"{id}{f': {title}' if title else ''}{f' ({node.status})' if node.status else ''}"
+        label = _named(id, title)
+        if node.status:
+            label += f" ({node.status})"
         inert = re.sub(r"[^\w .,:()…-]|_", lambda match: f"#{ord(match[0])};", label)
-        lines.append(f'  {names[id]}["{inert}"]{f":::{tone(node.status)}" if tone(node.status) else ""}')
+        style = f":::{tone(node.status)}" if tone(node.status) else ""
+        lines.append(f'  {names[id]}["{inert}"]{style}')
     lines += [f"  {names[first]} --> {names[later]}" for first, later in trace.links]
     return "\n".join(lines + [f"  classDef {name} fill:{fill},color:#111" for name, fill in _FILLS.items()])
+
+
+def _named(id: str, title: str) -> str:
+    return f"{id}: {title}" if title else id

@@ -9,15 +9,15 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.phases import following
-from fde_engine.remedies import Action, Notice, Remedy
+from fde_engine.remedies import Action, Notice, Remedy, do
 from fde_engine.rules import gates, reviews
 from fde_engine.rules.blockers import Blocked, Blocker, StepKind
 from fde_engine.rules.next_step import Actor, Step
 from fde_engine.text import one_line
 
-_HALTS: dict[progress.HaltReason, str] = {
-    "budget": "The budget is reached, so no more work is handed out. Run again with a larger --budget.",
-    "quota": "Every worker is out of quota. Run again later, or name another.",
+_HALTS: dict[progress.HaltReason, Notice] = {
+    "budget": Notice("The budget is reached, so no more work is handed out.", do("raise-budget")),
+    "quota": Notice("Every worker is out of quota.", Remedy("Run again later, or name another.")),
 }
 
 
@@ -123,7 +123,7 @@ class Wording(ABC):
             case progress.DirectiveHandled():
                 return f"{event.ticket}: {event.outcome}. {event.detail}".strip()
             case progress.RunHalted():
-                return _HALTS[event.reason]
+                return self.notice(_HALTS[event.reason])
 
     def activity(self, activity: progress.Activity) -> str:
         match activity:

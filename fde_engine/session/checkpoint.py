@@ -13,6 +13,7 @@ from fde_engine.secrets_guard import redact
 from fde_engine.session.context import Context
 from fde_engine.session.session import Session
 from fde_engine.store.layout import ticket_prefix
+from fde_engine.text import printable
 
 LATEST_DECISIONS = 20
 
@@ -22,14 +23,15 @@ def write_checkpoint(session: Session) -> None:
     engagement, state = session.engagement, session.state
     parked = state.parked.fact if state.parked else Parked()
     questions = [*parked.open_questions, *(text for _, text in state.open_questions.values())]
+    actions = [*parked.next_actions, redact(str(COMMAND_LINE.step(engagement, next_step(engagement))), os.environ)]
     save = partial(
         checkpoints.save,
         checkpoint_team(session.context),
         ticket_prefix(session.slug).rstrip("-"),
-        f"{state.title}: the FDE engagement {session.slug}, in {engagement.phase}",
-        [entry.fact.text for entry in state.decisions[-LATEST_DECISIONS:]],
-        [*parked.next_actions, redact(str(COMMAND_LINE.step(engagement, next_step(engagement))), os.environ)],
-        questions,
+        f"{printable(state.title)}: the FDE engagement {session.slug}, in {engagement.phase}",
+        [printable(entry.fact.text) for entry in state.decisions[-LATEST_DECISIONS:]],
+        [printable(action) for action in actions],
+        [printable(question) for question in questions],
         [f"{session.root}/", f"{session.journal.root}/"],
     )
     session.afterwards.append(save)

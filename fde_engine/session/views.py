@@ -10,6 +10,7 @@ from fde_engine.rules.waiting import waiting
 from fde_engine.session.ownership import SHARED
 from fde_engine.session.session import Session
 from fde_engine.store import layout
+from fde_engine.text import printable
 
 
 class Card(BaseModel, frozen=True):
@@ -30,8 +31,8 @@ class Card(BaseModel, frozen=True):
 def card(session: Session) -> Card:
     engagement = session.engagement
     on, what = waiting(engagement)
-    named = Card(slug=session.slug, title=session.state.title, phase=engagement.phase)
-    return named.model_copy(update={"complete": not what, "waiting_on": on, "waiting_for": what})
+    named = Card(slug=session.slug, title=printable(session.state.title), phase=engagement.phase)
+    return named.model_copy(update={"complete": not what, "waiting_on": printable(on), "waiting_for": what})
 
 
 def view(session: Session, path: str) -> bytes | None:

@@ -49,6 +49,7 @@ def test_an_agent_goes_from_an_idea_through_two_gates_and_no_command_runs(chat, 
     chat("advance", to="prototype")
     beyond = chat("next_step")["step"]
     assert beyond["tool"] is None and "terminal" in beyond["instructions"]
+    assert "fde-engine " not in beyond["instructions"].partition("For a person at a terminal")[0]
     assert "pending" in [blocker["code"] for blocker in chat.error("advance", to="build")["blockers"]]
     chat("park", next_actions=["Write the spike"], open_questions=["Which laptop?"])
 
@@ -95,6 +96,10 @@ def test_bad_input_is_refused_in_the_same_shape(chat):
     assert chat.error("advance", to="nowhere")["code"] == "usage"
     assert chat.error("answer", topic="A1", text="No.", kill=["A1"])["message"] == "answer takes no kill."
     assert "`next_actions`" in chat.error("park")["hint"]
+
+
+def test_a_worker_s_question_takes_no_verdict(chat):
+    assert "Q1 is a worker's question" in chat.error("answer", topic="Q1", text="Yes.", kills=["A1"])["message"]
 
 
 def test_only_the_tools_that_read_say_so(chat):

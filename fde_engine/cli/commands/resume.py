@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from fde_engine.actions.resume import resume_text
+from fde_engine.actions.resume import hand_over_text, open_with_bus, take_over
 from fde_engine.actions.status import describe_status
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Slug
@@ -19,17 +19,9 @@ def resume_command(
     slug: Slug,
     checkout: Annotated[Path | None, Option(metavar="DIR", help="Also restore the code and the mirror there.")] = None,
 ) -> Output:
-    """Print the brief from which any agent can continue."""
-    notes = []
-    if checkout:
-        from fde_engine.actions.resume import take_over
-
-        notes.append(take_over(context, slug, checkout))
-    from fde_engine.actions.resume import open_with_bus
-
+    """Print the hand-over brief, from which any agent can continue."""
+    notes = [take_over(context, slug, checkout)] if checkout else []
     session, bus = open_with_bus(context, slug)
-    brief = resume_text(session, bus.sections())
-    return Output(
-        describe_status(session) | bus.as_json() | {"brief": brief},
-        "\n\n".join([brief, *notes, *map(COMMAND_LINE.notice, behind_warnings(session))]),
-    )
+    notes += map(COMMAND_LINE.notice, behind_warnings(session))
+    text = hand_over_text(session, bus)
+    return Output(describe_status(session) | bus.as_json() | {"brief": text}, "\n\n".join([text, *notes]))

@@ -1,0 +1,275 @@
+"""The hand-over brief, from which another agent resumes. It fits in 8,000 characters, however long the history."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from fde_engine.documents.catalog import DOCUMENTS, authored_in
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import Rejected
+from fde_engine.engagement.state import State
+from fde_engine.remedies import Action
+from fde_engine.render import records
+from fde_engine.render.design import design_notes
+from fde_engine.render.log import hand_over
+from fde_engine.render.wording import Wording
+from fde_engine.rules import approvals, evidence, gates
+from fde_engine.rules.next_step import next_step
+from fde_engine.rules.platform import data_mode
+from fde_engine.rules.warnings import OFFLINE, all_warnings, current_failures
+from fde_engine.text import one_line, printable
+
+LIMIT = 8000
+
+
+class Section(NamedTuple):
+    title: str
+    rank: int  # Lines are left out of the highest rank first, and never out of rank 0.
+    lines: list[str]
+    see: str = ""  # Where to find what is left out.
+    newest_last: bool = False  # Its first lines are left out, rather than its last.
+    ids: tuple[str, ...] = ()  # These stand in for the lines of a rank-0 section when nothing else makes room.
+
+
+def hand_over_brief(engagement: Engagement, wording: Wording, tail: str, bus: Sequence[Section] = ()) -> str:
+    """`tail` is the text of the current phase's first document, which the reference tool also shows."""
+    draft = _Draft(_header(engagement, wording), [*_sections(engagement, wording), *bus], _tail(engagement, tail))
+    # Each way to shorten it loses more than the one before.
+    if draft.tail and draft.is_too_long():
+        draft.tail = f"\n(The tail of {tail_path(engagement)} is left out for length.)"
+    if draft.is_too_long():
+        draft.width = 300
+    draft.drop_lines(keep=8)  # Every section gives up its surplus before any gives up its last few lines.
+    draft.drop_lines(keep=3)
+    while draft.width > 120 and draft.is_too_long():
+        draft.width -= 30
+    draft.reduce_to_ids()
+    draft.drop_lines(keep=0)
+    return draft.text()
+
+
+def tail_path(engagement: Engagement) -> str:
+    """The current phase's first document."""
+    of_the_phase = (document for document in DOCUMENTS.values() if document.phase == engagement.phase)
+    return (authored_in(engagement.phase) or next(of_the_phase)).path
+
+
+class _Draft:
+    """The hand-over brief while it is being shortened."""
+
+    def __init__(self, header: list[str], sections: list[Section], tail: str) -> None:
+        self.header = header
+        self.sections = [section for section in sections if section.lines]
+        self.tail = tail
+        self.width = 600  # The characters that a line may have.
+        self.kept = {section.title: len(section.lines) for section in self.sections}
+        self.reduced: set[str] = set()  # The sections that show only their ids.
+
+    def text(self) -> str:
+        lines = list(self.header)
+        for section in self.sections:
+            lines += ["", f"## {section.title}", *self._lines(section)]
+        if self.tail:
+            lines.append(self.tail)
+        return "\n".join(lines)
+
+    def is_too_long(self) -> bool:
+        return len(self.text() + "\n") >= LIMIT
+
+    def drop_lines(self, keep: int) -> None:
+        """Leave lines out until it fits, but keep at least so many of each section."""
+        for section in sorted(self.sections, key=lambda section: -section.rank):
+            title = section.title
+            while section.rank > 0 and self.kept[title] > keep and self.is_too_long():
+                surplus = 1 + self.kept[title] // 8  # A section of thousands of lines shrinks in few rounds.
+                self.kept[title] = max(keep, self.kept[title] - surplus)
+
+    def reduce_to_ids(self) -> None:
+        for section in self.sections:
+            if section.ids and self.is_too_long():
+                self.reduced.add(section.title)
+
+    def _lines(self, section: Section) -> list[str]:
+        if section.title in self.reduced:
+            return [
+                f"- {', '.join(dict.fromkeys(section.ids))}",
+                f"- (Details left out for length: see {section.see}.)",
+            ]
+        kept = self.kept[section.title]
+        left_out = len(section.lines) - kept
+        shown = section.lines[left_out:] if section.newest_last else section.lines[:kept]
+        # These two say what to do now, so their lines are cut last.
+        width = {"Next": 600, "Hand-over": 4 * self.width}.get(section.title, self.width)
+        lines = [_clip(line, width, section.see) for line in shown]
+        if left_out:
+            lines.append(f"- ({left_out} left out for length: see {section.see}.)")
+        return lines
+
+
+def _header(engagement: Engagement, wording: Wording) -> list[str]:
+    state = engagement.state
+    phases = [visit.fact.phase for visit in state.history]
+    history = phases if len(phases) < 40 else [f"({len(phases) - 30} earlier)", *phases[-30:]]
+    lines = [
+        f"# FDE engagement: {_clip(state.title, 200)} ({engagement.slug})",
+        "",
+        f"- phase: {engagement.phase}",
+        f"- updated: {state.updated_at}",
+        f"- history: {' -> '.join(history)}",
+    ]
+    if state.visit.stopped:
+        lines.append(f"- outcome: stopped in {state.visit.source}: {_clip(state.visit.reason, 300)}")
+    if engagement.reached("prototype") and engagement.uses_primitives:
+        lines.append(f"- data mode: {data_mode(engagement)}")
+    if state.heads:
+        commits = ", ".join(head.commit[:10] for head in state.heads)
+        lines.append(f"- code: {commits} ({wording.reference(Action('checkout', engagement.slug))} restores it)")
+    if engagement.local.offline:
+        lines.append(f"- {OFFLINE}")
+    return lines
+
+
+def _sections(engagement: Engagement, wording: Wording) -> list[Section]:
+    state = engagement.state
+    log = wording.reference(Action("log", engagement.slug))
+    status = wording.reference(Action("status", engagement.slug))
+    blockers, failures = gates.blockers(engagement), current_failures(engagement)
+    blocker_ids = tuple(blocker.item or blocker.code for blocker in blockers)
+    failure_ids = tuple(failure.split()[0].rstrip(":") for failure in failures)
+    rulings = [f"- {one.gate} ({one.status}): {one.describe()}" for one in approvals.approvals(engagement)]
+    decisions = [f"- {entry.fact.text} ({entry.actor}, {entry.at})" for entry in state.decisions]
+    provisioned = [f"- {made.name}: {made.id}" for made in state.provisioned.values()]
+    sources = [source.text or f"{source.original} (no text)" for source in state.sources.values()]
+    standings = evidence.checks(engagement) + evidence.milestones(engagement)
+    return [
+        Section("Artifacts", 0, _artifacts(engagement)),
+        Section("Next", 0, [str(wording.step(engagement, next_step(engagement)))]),
+        Section("Blockers", 0, _bullets(map(wording.blocker, blockers)), status, ids=blocker_ids),
+        Section("Failures", 0, _bullets(failures), status, ids=failure_ids),
+        Section("Hand-over", 1, _parked(state), log),
+        Section("Warnings", 2, _bullets(map(wording.notice, all_warnings(engagement))), status),
+        Section("Why it last went back", 1, _last_move_back(state), log),
+        Section("Waivers", 1, _waivers(state), log, newest_last=True),
+        Section("Approvals", 0, rulings),
+        Section("Goals", 2, _titles(engagement, "G"), "intake/brief.md"),
+        Section("Constraints", 2, _titles(engagement, "C"), "intake/brief.md"),
+        Section("Assumptions", 3, _assumptions(engagement), "interview/findings.md"),
+        Section("Design", 5, _design(engagement), "architecture.md"),
+        Section("Changes that were asked for", 4, _rejections(state), log, newest_last=True),
+        Section("Decisions", 4, decisions, log, newest_last=True),
+        Section("Open questions", 4, _open_questions(engagement), "interview/plan.md"),
+        Section("Checks and milestones", 5, [_progress(standing) for standing in standings], "plan.md"),
+        Section("Answers", 7, _answers(state), "interview/findings.md"),
+        Section("Provisioned", 5, provisioned, "build/log.md"),
+        Section("Sources", 6, _bullets(sources), log),
+    ]
+
+
+def _bullets(things: Iterable[object]) -> list[str]:
+    return [f"- {thing}" for thing in things]
+
+
+def _artifacts(engagement: Engagement) -> list[str]:
+    return [f"- [{'x' if records.exists(engagement, one) else ' '}] {one.path}" for one in DOCUMENTS.values()]
+
+
+def _parked(state: State) -> list[str]:
+    if state.parked is None:
+        return []
+    return _bullets([f"Parked by {state.parked.actor} at {state.parked.at}.", *hand_over(state.parked.fact)])
+
+
+def _last_move_back(state: State) -> list[str]:
+    entry = state.last_move_back
+    if entry is None:
+        return []
+    move = entry.fact
+    summary = f"- {move.source} -> {move.phase}, by {entry.actor} at {entry.at}: {move.reason or 'no reason was given'}"
+    return [summary, *(f"- Failing then: {failure}" for failure in move.failures)]
+
+
+def _waivers(state: State) -> list[str]:
+    lines = []
+    for entry in state.waivers:
+        move = entry.fact
+        why = f"because {move.waiver}"
+        for message in move.waived.values():
+            lines.append(f"- Leaving {move.source}, by {move.waived_by} at {entry.at}, {why}: {message}")
+            why = "for the same reason"
+    return lines
+
+
+def _titles(engagement: Engagement, letter: str) -> list[str]:
+    return [f"- {item.id}: {item.title}" for item in engagement.items(letter)]
+
+
+def _assumptions(engagement: Engagement) -> list[str]:
+    return [
+        f"- {item.id} ({engagement.verdict(item.id) or 'no verdict'}): {item.title}" for item in engagement.items("A")
+    ]
+
+
+def _rejections(state: State) -> list[str]:
+    return [
+        f"- {entry.fact.by} rejected the {entry.fact.gate}: {entry.fact.reason} ({entry.at})"
+        for entry in state.entries
+        if isinstance(entry.fact, Rejected)
+    ]
+
+
+def _design(engagement: Engagement) -> list[str]:
+    lines = []
+    for need in engagement.items("N"):
+        how = "deferred" if need.deferred else need.primitive
+        lines.append(f"- {need.id} ({how}): {need.title}" if how else f"- {need.id}: {need.title}")
+    return lines + [f"- {title}: {text.removeprefix('- ')}" for title, text in design_notes(engagement) if title]
+
+
+def _answers(state: State) -> list[str]:
+    """Words that were recorded under several topics stand once."""
+    topics_by_text: dict[str, dict[str, str]] = {}
+    for entry in state.answers:
+        answer = entry.fact
+        if not answer.parked:
+            topics_by_text.setdefault(answer.text, {})[answer.topic] = answer.question or answer.title
+    lines = []
+    for text, topics in topics_by_text.items():
+        named = ", ".join(f"{id} ({about})" for id, about in topics.items())
+        lines.append(f"- {named}: {text}")
+    return lines
+
+
+def _open_questions(engagement: Engagement) -> list[str]:
+    """Workers' questions, and then the topics that are parked or unanswered."""
+    state = engagement.state
+    lines = [f"- {id}, from {attempt.agent}: {text}" for id, (attempt, text) in state.open_questions.items()]
+    latest = {entry.fact.topic: entry.fact for entry in state.answers}
+    for topic in sorted(engagement.items("T"), key=lambda topic: topic.priority):
+        answer = latest.get(topic.id)
+        has_its_verdicts = topic.tests and all(engagement.verdict(id) for id in topic.tests)
+        if answer and answer.parked:
+            why = f": {answer.text}" if answer.text else "."
+            lines.append(f"- {topic.id} ({topic.title}) is parked{why}")
+        elif not (answer or has_its_verdicts):
+            lines.append(f"- {topic.id} ({topic.priority}) is not answered: {topic.title}")
+    return lines
+
+
+def _progress(standing: evidence.Standing) -> str:
+    item, result = standing.item, standing.result
+    manual = f" ({evidence.describe(result.fact)})" if result and result.fact.attested_by else ""
+    return f"- {item.id} ({item.title}) {standing.describe()}{manual}"
+
+
+def _tail(engagement: Engagement, text: str) -> str:
+    if not text.strip():
+        return ""
+    lines = [line.replace("````", "```") for line in printable(text).rstrip().split("\n")[-20:]]
+    return "\n".join(["", f"## Tail of {tail_path(engagement)}", "````", *lines, "````"])
+
+
+def _clip(text: str, width: int, see: str = "") -> str:
+    line = printable(one_line(text))
+    if len(line) <= width:
+        return line
+    mark = f" [cut: see {see}]" if see and width > 200 else " [cut]"
+    return line[: width - len(mark)] + mark
