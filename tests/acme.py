@@ -1,6 +1,7 @@
 """A small invented engagement, and the way to any of its phases through the real commands."""
 
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 from fde_engine.phases import PHASES
@@ -74,36 +75,55 @@ def reach(machine, target, **texts):
     """Take `acme` from wherever it is into a phase, doing all the work by hand."""
     texts = TEXTS | texts
     is_new = shelf.is_new(machine)
-
-    def way_to(phase):
-        """All that the state on entering a phase depends on."""
-        return phase, [texts[DOCUMENTS[done]] for done in PHASES[: PHASES.index(phase)] if done in DOCUMENTS]
-
-    for phase in PHASES[PHASES.index(target) :: -1]:
-        if is_new and shelf.restore(machine, way_to(phase)):
-            break
-    status = machine.json("status", "acme", code=None)
-    if "error" in status:
-        machine("init", "acme", "--title", "Acme Orders", "--idea", "Count the shop's orders.")
-    for phase in PHASES[PHASES.index(status.get("phase", "intake")) : PHASES.index(target)]:
-        if phase == "intake":
-            put(machine, "brief", texts["brief"])
-        elif phase == "interview":
-            (machine.root / "answers.md").write_text(ANSWERS)
-            machine("answer", "acme", "--file", machine.root / "answers.md")
-        elif phase in ("architecture", "plan"):
-            put(machine, phase, texts[phase])
-            machine("approve", "acme", phase, "--by", "Client")
-        elif phase == "prototype":
-            machine.commit(spike="good")
-            machine("verify", "acme")
-            machine("approve", "acme", "verification", "--by", "Client")
-        else:
-            machine.commit(m1="good", m2="good")
-            machine("verify", "acme")
-        machine("phase", "acme", entered := PHASES[PHASES.index(phase) + 1])
+    start = _restore_nearest(machine, target, texts) if is_new else None
+    if start is None:
+        start = _find_or_start(machine)
         if is_new:
-            shelf.keep(machine, way_to(entered))
+            shelf.keep(machine, _way_to(start, texts))
+    for phase, following in pairwise(PHASES[PHASES.index(start) : PHASES.index(target) + 1]):
+        _do_the_work_of(machine, phase, texts)
+        machine("phase", "acme", following)
+        if is_new:
+            shelf.keep(machine, _way_to(following, texts))
+
+
+def _way_to(phase, texts):
+    """All that the state on entering a phase depends on."""
+    return phase, [texts[DOCUMENTS[done]] for done in PHASES[: PHASES.index(phase)] if done in DOCUMENTS]
+
+
+def _restore_nearest(machine, target, texts):
+    """Take the furthest phase on the way to the target from the shelf, and return it."""
+    for phase in reversed(PHASES[: PHASES.index(target) + 1]):
+        if shelf.restore(machine, _way_to(phase, texts)):
+            return phase
+    return None
+
+
+def _find_or_start(machine):
+    status = machine.json("status", "acme", code=None)
+    if "error" not in status:
+        return status["phase"]
+    machine("init", "acme", "--title", "Acme Orders", "--idea", "Count the shop's orders.")
+    return "intake"
+
+
+def _do_the_work_of(machine, phase, texts):
+    if phase == "intake":
+        put(machine, "brief", texts["brief"])
+    elif phase == "interview":
+        (machine.root / "answers.md").write_text(ANSWERS)
+        machine("answer", "acme", "--file", machine.root / "answers.md")
+    elif phase in ("architecture", "plan"):
+        put(machine, phase, texts[phase])
+        machine("approve", "acme", phase, "--by", "Client")
+    elif phase == "prototype":
+        machine.commit(spike="good")
+        machine("verify", "acme")
+        machine("approve", "acme", "verification", "--by", "Client")
+    else:
+        machine.commit(m1="good", m2="good")
+        machine("verify", "acme")
 
 
 def worker(machine, name="worker", **scripts):

@@ -1,4 +1,5 @@
 import compileall
+import os
 from pathlib import Path
 
 import pytest
@@ -10,14 +11,18 @@ from tests.standin import StandIn
 
 
 def pytest_configure(config):
+    os.fsync = lambda descriptor: None  # No test cuts the power.
     # Where Python may not write bytecode, every command would otherwise compile the package again.
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(Path(fde_engine.__file__).parent, quiet=1)
 
 
 @pytest.fixture(autouse=True, scope="session")
-def place_the_shelf(tmp_path_factory):
-    shelf.root = tmp_path_factory.mktemp("shelf")
+def place_the_shelf(tmp_path_factory, worker_id):
+    """Each xdist worker has a temporary folder inside that of the session."""
+    own = tmp_path_factory.getbasetemp()
+    shelf.root = (own if worker_id == "master" else own.parent) / "shelf"
+    shelf.root.mkdir(exist_ok=True)
 
 
 @pytest.fixture(autouse=True)

@@ -2,18 +2,22 @@
 
 import json
 import multiprocessing
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
-from tests import warm
+from tests import forked, shelf
 
 COMMAND = str(Path(sys.executable).with_name("fde-engine"))
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["tests.warm"])
+SYSTEM_TOOLS = ("sh", "cat", "cp", "mv", "rm", "ls", "sed", "grep", "sleep", "touch", "mkdir", "head", "yes", "env")
 
 
 class Done(NamedTuple):
@@ -49,9 +53,13 @@ class Machine:
     def __call__(self, *arguments, code=0, cwd=None, **env):
         """Run the command. `code=None` accepts any exit code; a variable set to None is unset."""
         environment = {name: str(value) for name, value in (self.env | env).items() if value is not None}
+        words = [str(argument) for argument in arguments]
+        if "install" not in words:  # Its tests compare the whole home before and after.
+            shelf.share_compiled_templates(self)
         with tempfile.NamedTemporaryFile() as out, tempfile.NamedTemporaryFile() as err:
-            words = [str(argument) for argument in arguments]
-            process = FORKS.Process(target=warm.run, args=(words, environment, cwd or self.folder, out.name, err.name))
+            process = FORKS.Process(
+                target=forked.run, args=(words, environment, cwd or self.folder, out.name, err.name)
+            )
             process.start()
             process.join(120)
             process.kill()
@@ -99,7 +107,8 @@ class Machine:
 
     def commit(self, **files):
         """Commit files in the working folder, making it a repo if need be."""
-        self.git("init", "--quiet", "--initial-branch=trunk") if not (self.folder / ".git").exists() else None
+        if not (self.folder / ".git").exists():
+            self.git("init", "--quiet", "--initial-branch=trunk")
         for name, content in files.items():
             self.write(name, content)
         self.git("add", "--", *files)
@@ -107,26 +116,37 @@ class Machine:
         return self.git("rev-parse", "HEAD")
 
 
+@contextmanager
+def standing_in_for(machine):
+    """Lend this process to a command of the machine's. It yields a function that gives its stdout and stderr."""
+    with (
+        patch.dict(os.environ, machine.env, clear=True),
+        chdir(machine.folder),
+        _captured(1) as out,
+        _captured(2) as err,
+        redirect_stdout(sys.stdout),  # The command replaces both streams, and these put them back.
+        redirect_stderr(sys.stderr),
+    ):
+        yield lambda: (out.read_text(), err.read_text())
+
+
+@contextmanager
+def _captured(descriptor):
+    original = os.dup(descriptor)
+    with tempfile.NamedTemporaryFile() as file:
+        os.dup2(file.fileno(), descriptor)
+        try:
+            yield Path(file.name)
+        finally:
+            os.dup2(original, descriptor)
+            os.close(original)
+
+
 def system_tools(root):
     """A PATH with the shell's everyday tools and no coding client."""
     folder = root / "system-bin"
     if not folder.exists():
         folder.mkdir()
-        for name in (
-            "sh",
-            "cat",
-            "cp",
-            "mv",
-            "rm",
-            "ls",
-            "sed",
-            "grep",
-            "sleep",
-            "touch",
-            "mkdir",
-            "head",
-            "yes",
-            "env",
-        ):
+        for name in SYSTEM_TOOLS:
             (folder / name).symlink_to(shutil.which(name))
     return folder

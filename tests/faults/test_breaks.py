@@ -37,9 +37,9 @@ def events_apply_as_they_arrived(patch):
 @pytest.mark.parametrize(
     ("guarantee", "fault", "first"),
     [
-        ("lost", last_writer_wins, 1),
-        ("gate", approvals_never_go_stale, 0),
-        ("twice", a_superseded_attempt_is_accepted, 140),
+        pytest.param("lost", last_writer_wins, 1, marks=pytest.mark.slow),
+        pytest.param("gate", approvals_never_go_stale, 0, marks=pytest.mark.slow),
+        pytest.param("twice", a_superseded_attempt_is_accepted, 140, marks=pytest.mark.slow),
         ("apart", events_apply_as_they_arrived, 2),
     ],
 )

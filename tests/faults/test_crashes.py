@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from fde_engine.hashing import blob_id
 from tests import acme
 from tests.acme import calls, reach, worker
 from tests.machine import Machine
@@ -28,6 +29,7 @@ def accepted(fde):
     return [tasks[fact["attempt"]] for fact in facts if fact.get("outcome") == "accepted"]
 
 
+@pytest.mark.slow
 def test_a_run_killed_at_any_step_of_its_start_continues(fde, tmp_path, store):
     arguments = ("run", "acme", "--idea", "Count orders", "--worker", worker(fde))
 
@@ -42,6 +44,7 @@ def test_a_run_killed_at_any_step_of_its_start_continues(fde, tmp_path, store):
     assert kills_survived(fde, tmp_path, arguments, check) > 6
 
 
+@pytest.mark.slow
 def test_a_run_killed_at_any_step_of_the_build_continues_and_repeats_no_finished_work(fde, tmp_path, store):
     reach(fde, "build")
     fde.commit(m1="good")
@@ -107,8 +110,6 @@ def test_of_eight_identical_moves_or_starts_exactly_one_happens(fde):
 
 @pytest.mark.parametrize("damage", ["corrupt", "missing", "newer"])
 def test_an_event_that_cannot_be_read_leaves_the_state_shown_but_undecidable(fde, store, damage):
-    from fde_engine.hashing import blob_id
-
     reach(fde, "architecture")
     events = sorted((store / "fde/journals/acme/events").iterdir())
     if damage == "corrupt":

@@ -25,7 +25,9 @@ COMMANDS = {
 }
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name == "push" else pytest.mark.slow) for name in COMMANDS]
+)
 def test_a_crash_at_any_store_write_loses_nothing_and_the_command_can_be_repeated(world, name):
     start, words, end = COMMANDS[name]
     for writes in count(step={"run": STRIDE, "verify": STRIDE // 3 + 1}.get(name, 1)):
@@ -57,5 +59,6 @@ def overtake(world, events):
     return struck
 
 
+@pytest.mark.slow
 def test_a_run_that_is_overtaken_at_any_event_accepts_nothing_twice(world):
     assert next(events for events in count(step=STRIDE // 2 + 1) if not overtake(world, events)) > 5

@@ -1,13 +1,12 @@
 """Agents that run the real command line in this process, each with its own home, clock and repo."""
 
 import errno
-import io
 import json
 import os
 import shutil
 from collections import Counter
 from collections.abc import Callable
-from contextlib import chdir, contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from random import Random
@@ -22,7 +21,7 @@ from fde_engine.run import scheduler
 from fde_engine.session import context
 from fde_engine.store.journal import journal
 from tests.faults.store import FaultyStore
-from tests.machine import Done, Machine
+from tests.machine import Done, Machine, standing_in_for
 
 NAMES = ("ada", "bo", "cy")
 MOST_STORE_CALLS = 5000
@@ -85,21 +84,21 @@ class Agent(Machine):
 
     def __call__(self, *arguments, code=0, fault=None, lag=0):
         """The exit code is None if it was killed. A traceback is simply raised."""
-        world, out, err = self.world, io.StringIO(), io.StringIO()
+        world = self.world
         world.turn += 1
         self._set_git_clock()
         self.last = Command(self, fault or Fault(), lag)
         world.running.append(self.last)
-        try:
-            with patch.dict(os.environ, self.env, clear=True), chdir(self.folder):  # noqa: SIM117
-                with redirect_stdout(out), redirect_stderr(err):
-                    exit_code = app.execute([str(argument) for argument in arguments])
-        except Killed:
-            exit_code = None
-        finally:
-            world.running.pop()
-        assert code is None or exit_code == code, f"exit {exit_code} from {arguments}:\n{err.getvalue()}"
-        return Done(exit_code, out.getvalue(), err.getvalue())
+        with standing_in_for(self) as output:
+            try:
+                exit_code = app.execute([str(argument) for argument in arguments])
+            except Killed:
+                exit_code = None
+            finally:
+                world.running.pop()
+            done = Done(exit_code, *output())
+        assert code is None or done.code == code, f"exit {done.code} from {arguments}:\n{done.err}"
+        return done
 
     def _set_git_clock(self):
         self.env |= dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), self.now().isoformat())

@@ -1,0 +1,45 @@
+"""The real entry point in a process of its own. Machine forks it from the server that warm.py prepares."""
+
+import os
+import resource
+import signal
+import sys
+
+from fde_engine.__main__ import main
+
+
+def run(arguments, environment, folder, stdout, stderr):
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, (path, flags) in enumerate([(os.devnull, os.O_RDONLY), (stdout, os.O_WRONLY), (stderr, os.O_WRONLY)]):
+        os.dup2(os.open(path, flags), number)
+    if "KILL_AT" in environment:
+        sys.addaudithook(Killer(int(os.environ.pop("KILL_AT"))))
+    if most := int(os.environ.pop("CAP_MEGABYTES", 0)) * 10**6:
+        resource.setrlimit(resource.RLIMIT_DATA, (most, most))
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+    sys.argv = ["fde-engine", *arguments]
+    main()
+
+
+class Killer:
+    """SIGKILL at the nth step: just before and after each event, and before each other lasting change.
+
+    The views and blobs written between two events are all alike, so the first stands for the rest.
+    """
+
+    def __init__(self, steps):
+        self.steps = steps
+        self.after_event = True
+
+    def __call__(self, event, arguments):
+        if event == "os.rename":
+            is_event = "/events/" in str(arguments[1])
+            is_step = is_event or self.after_event or any(n in str(arguments[1]) for n in ("playbook", "landed"))
+            self.after_event = is_event
+        else:
+            is_step = event == "subprocess.Popen" and {"merge", "update-ref", "branch"} & set(arguments[1])
+        self.steps -= bool(is_step)
+        if is_step and self.steps < 0:
+            os.kill(os.getpid(), signal.SIGKILL)
