@@ -1,8 +1,15 @@
 """The layers of docs/architecture.md, checked on every import, those inside functions too."""
 
 import ast
+import re
+import sys
+import tomllib
 from graphlib import TopologicalSorter
+from importlib.metadata import packages_distributions
 from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import fde_engine
 
@@ -63,3 +70,24 @@ def test_the_rules_use_no_clock_and_no_input_or_output():
 
 def test_the_public_python_api_is_the_version_alone():
     assert fde_engine.__all__ == ["__version__"]
+
+
+def library_imports():
+    names = {name for path in FILES.values() for name in imported(path)}
+    return {name for name in names if name.partition(".")[0] not in ("fde_engine", "__future__")}
+
+
+def test_every_library_that_is_imported_is_a_declared_dependency():
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    requirements = list(project["dependencies"])
+    for extra, more in project["optional-dependencies"].items():
+        if extra != "dev":
+            requirements += more
+    declared = {canonicalize_name(Requirement(text).name) for text in requirements}
+    providers = packages_distributions()
+    modules = {name.partition(".")[0] for name in library_imports()} - sys.stdlib_module_names
+    assert {module for module in modules if declared.isdisjoint(map(canonicalize_name, providers[module]))} == set()
+
+
+def test_nothing_private_to_a_library_is_imported():
+    assert {name for name in library_imports() if re.search(r"(^|\.)_(?!_)", name)} == set()

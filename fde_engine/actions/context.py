@@ -69,7 +69,7 @@ def _orient(context: Context, refresh: bool, tell: Tell) -> None:
         if not found.slugs:
             since = min((document.fetched for document in documents), default=time.time())
             with suppress(OSError):
-                fast_exit.note(stamps + [fast_exit.stamp(document.copy) for document in documents], since)
+                fast_exit.leave_note(stamps + [fast_exit.stamp(document.copy) for document in documents], since)
 
     tell_document()
     side_by_side(tell, [fetch_document, *(partial(_brief, context, found, slug) for slug in found.slugs)])

@@ -1,4 +1,4 @@
-"""Where a store keeps its records: Fulcra's annotations, or one file each in a folder."""
+"""Where a store keeps its records: in Fulcra's annotations, or as one file each in any other store."""
 
 from datetime import datetime
 from typing import Any, Protocol
@@ -16,7 +16,7 @@ class Channels(Protocol):
     def append(self, channel: str, row: Row) -> None: ...
 
     def between(self, channel: str, start: datetime, end: datetime) -> list[Row]:
-        """In any order, and perhaps with repeats."""
+        """The rows of that period, in any order and perhaps with repeats."""
 
 
 class FolderChannels:
@@ -34,7 +34,8 @@ class FolderChannels:
         self._store.write(f"{self._root}/{channel}/{name}", wire.encode(row))
 
     def between(self, channel: str, start: datetime, end: datetime) -> list[Row]:
-        folder, first, last = f"{self._root}/{channel}", wire.stamp(start), wire.stamp(end)
+        folder = f"{self._root}/{channel}"
+        first, last = wire.stamp(start), wire.stamp(end)
         names = [name for name in self._store.listing(folder).files if first <= name < last]
         return [wire.decode(self._store.read(f"{folder}/{name}")) for name in names]
 

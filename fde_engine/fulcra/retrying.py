@@ -5,13 +5,15 @@ from collections.abc import Callable
 from email.utils import mktime_tz, parsedate_tz
 from typing import TypeVar
 
+import stamina
+
 from fde_engine.errors import Unreachable
 
 R = TypeVar("R")
 
 ATTEMPTS = 5  # The waits between them add up to under two seconds, unless the server asks for more.
 LONGEST_WAIT = 15.0
-PATIENCE = 20.0  # Seconds from the first failure, after which a failure is final.
+PATIENCE = 20.0  # Seconds from the first failure, after which a failure is final. A long upload may fail late.
 
 
 class Transient(Unreachable):
@@ -23,24 +25,17 @@ class Transient(Unreachable):
 
 
 def retrying(call: Callable[[], R]) -> R:
-    try:
-        return call()
-    except Transient as error:
-        first = error
+    failed_at: list[float] = []
 
-    import stamina  # Slow to import, and most commands never get here.
+    def backoff(error: BaseException) -> bool | float:
+        """False gives up, True waits as usual, and a number waits for that many seconds."""
+        failed_at.append(time.monotonic())
+        if not isinstance(error, Transient) or failed_at[-1] - failed_at[0] >= PATIENCE:
+            return False
+        return error.wait or True
 
     stamina.instrumentation.set_on_retry_hooks([])  # Its default prints a line for every retry.
-    for attempt in stamina.retry_context(_backoff, attempts=ATTEMPTS, timeout=PATIENCE, wait_jitter=0.1):
-        with attempt:
-            if attempt.num == 1:
-                raise first  # So that it is counted and waited for like the rest.
-            return call()
-    raise AssertionError("stamina raises the last failure")
-
-
-def _backoff(error: BaseException) -> bool | float:
-    return isinstance(error, Transient) and (error.wait or True)
+    return stamina.retry(on=backoff, attempts=ATTEMPTS, timeout=None, wait_jitter=0.1)(call)()
 
 
 def _seconds(retry_after: str) -> float:

@@ -1,7 +1,8 @@
-"""Knowing at once that `context` has nothing to say, since it runs at the start of every agent's session.
+"""Ends `context` within milliseconds in a folder where it has nothing to say.
 
-A call that found nothing leaves a note of the files that its answer rested on. While none of them changes,
-the same call ends before anything heavy is imported. Even pathlib and platformdirs would take too long.
+`context` runs at the start of every agent's session, in any folder. A call that finds nothing leaves a note that
+lists the files on which its answer depended. While none of them changes, the same call ends before the rest of the
+engine is imported. For the same reason this module does without pathlib and platformdirs.
 """
 # ruff: noqa: PTH109, PTH111, PTH116, PTH123
 
@@ -11,41 +12,60 @@ import sys
 import time
 
 MISS_SECONDS = 6 * 3600
-_CHOOSE_THE_STORE = ("FDE_STORE", "FULCRA_API_BASE", "FULCRA_OIDC_AUDIENCE", "HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+
+# A note holds only for the store that was asked, so its name depends on the variables that choose one.
+SETTINGS_VARIABLES = ("FDE_STORE", "HOME", "XDG_CONFIG_HOME")
+# Importing the stores to ask them would take too long. A test fails until each class of store has its row here.
+STORE_VARIABLES = {
+    "FolderStore": ("XDG_DATA_HOME",),
+    "FulcraStore": ("FULCRA_OIDC_AUDIENCE", "XDG_CACHE_HOME"),
+}
 
 
-def holds() -> bool:
-    if {"--json", "--refresh"}.intersection(sys.argv):
+def has_nothing_to_say() -> bool:
+    """Whether this same call left a note lately, and none of the files in it has changed."""
+    if "--json" in sys.argv or "--refresh" in sys.argv:
         return False
     try:
-        with open(_note(), "rb") as file:
-            since, stamps = os.fstat(file.fileno()).st_mtime, os.fsdecode(file.read()).split("\0")
+        with open(_note_path(), "rb") as file:
+            age = time.time() - os.fstat(file.fileno()).st_mtime
+            stamps = os.fsdecode(file.read()).split("\0")
     except OSError:
         return False
-    return 0 <= time.time() - since < MISS_SECONDS and all(stamp(s.partition(" ")[2]) == s for s in stamps)
+    return 0 <= age < MISS_SECONDS and all(map(_is_current, stamps))
 
 
 def stamp(path: str | os.PathLike[str]) -> str:
+    """A word that changes when the file does, or appears or goes, and then the file's path."""
     try:
         found = os.stat(path)
-        return f"{found.st_mtime_ns}:{found.st_size} {path}"
     except OSError as error:
         return f"error:{error.errno} {path}"
+    return f"{found.st_mtime_ns}:{found.st_size} {path}"
 
 
-def note(stamps: list[str], since: float) -> None:
-    """`since` is when the store was last asked, so that the note lasts no longer than the miss."""
+def leave_note(stamps: list[str], asked_at: float) -> None:
+    """The note is dated when the store was last asked, so that it expires together with the cached miss."""
     from pathlib import Path
 
     from fde_engine.files import write_atomically
 
-    write_atomically(Path(_note()), os.fsencode("\0".join(stamps)))
-    os.utime(_note(), (since, since))
+    path = _note_path()
+    write_atomically(Path(path), os.fsencode("\0".join(stamps)))
+    os.utime(path, (asked_at, asked_at))
 
 
-def _note() -> str:
+def _is_current(earlier: str) -> bool:
+    _, _, path = earlier.partition(" ")
+    return stamp(path) == earlier
+
+
+def _note_path() -> str:
     words = [word for word in sys.argv[1:] if word not in ("--hook", "--park")]
-    call = ascii((os.getcwd(), words, [os.environ.get(name) for name in _CHOOSE_THE_STORE]))
+    variables = list(SETTINGS_VARIABLES)
+    for names in STORE_VARIABLES.values():
+        variables += names
+    call = ascii((os.getcwd(), words, [os.environ.get(name) for name in variables]))
     default = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(default)
     return f"{cache}/fde-engine/context/v1/quiet/{hashlib.sha256(call.encode()).hexdigest()[:32]}"

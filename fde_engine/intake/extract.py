@@ -11,6 +11,13 @@ from fde_engine import limits
 from fde_engine.errors import FdeError
 from fde_engine.text import decode
 
+# These are listed here so that no other file pays for loading the converter. A test compares them with its own.
+OFFICE_EXTENSIONS = {
+    *(".doc", ".docm", ".docx", ".epub", ".odt", ".rtf"),
+    *(".odp", ".pot", ".pps", ".ppsm", ".ppsx", ".ppt", ".pptm", ".pptx"),
+    *(".ods", ".xls", ".xlsb", ".xlsm", ".xlsx"),
+}
+_ENCRYPTED_FLAG = 1  # Of a part of a zip file.
 _HIDDEN_CELLS = re.compile(rb'<(?:sheet|row|col) [^<>]*(?:state="(?:hidden|veryHidden)"|hidden="(?:1|true)")')
 _DAMAGED = "it is damaged, cut short or not the format that its name says"
 _SPLIT = "Split it and add the parts that matter."
@@ -24,17 +31,13 @@ class Extraction:
 
 
 def extract(name: str, data: bytes) -> Extraction:
-    import anydoc
-
     extension = PurePath(name).suffix.lower()
-    known = anydoc.format_from_extension(extension)
-    warnings: tuple[str, ...] = ()
-    if known is None or known == "csv":
-        text = _plain(name, data, extension)
-    elif known == "pdf":
+    if extension == ".pdf":
         text, warnings = _pdf(name, data)
-    else:
+    elif extension in OFFICE_EXTENSIONS:
         text, warnings = _office(name, data)
+    else:
+        text, warnings = _plain(name, data, extension), ()
     limits.check(f"The text of {name}", len(text.encode()), limits.TEXT_BYTES, "bytes", _SPLIT)
     if not text.strip():
         cause = "it is empty, pictures only, or has binary data such as NUL bytes"
@@ -51,8 +54,8 @@ def _plain(name: str, data: bytes, extension: str) -> str:
     if extension in {".html", ".htm", ".xhtml"}:
         return _html(name, text)
     if extension in {".csv", ".tsv"}:
-        # Kept as written: a guessed separator would split "1,5;2,5" into the wrong numbers.
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        # The rows are kept as written, because a guessed separator would split "1,5;2,5" into the wrong numbers.
+        fence = max(["``", *re.findall("`+", text)], key=len) + "`"
         rows = text.rstrip("\n")
         return f"{fence}{extension[1:]}\n{rows}\n{fence}\n"
     return text
@@ -66,7 +69,7 @@ def _html(name: str, html: str) -> str:
         text = markdownify(html, heading_style=ATX, bullets="-", table_infer_header=True)
     except RecursionError as error:
         raise _unreadable(name, "its tags are nested too deeply", "Print it to PDF and add that.") from error
-    # An embedded picture is raw bytes under another spelling; its description is the text.
+    # An embedded picture is a long data: URL, so only its description is kept.
     return re.sub(r"!\[([^\[\]]*)\]\(data:[^)]*\)", r"\1", text).strip() + "\n"
 
 
@@ -88,11 +91,12 @@ def _pdf(name: str, data: bytes) -> tuple[str, tuple[str, ...]]:
         raise _unreadable(name, _DAMAGED) from error
     if not any(pages):
         return "", ()
-    marked = "\n".join(f"## Page {n}\n\n{text}".rstrip() + "\n" for n, text in enumerate(pages, 1))
-    blank = [str(n) for n, text in enumerate(pages, 1) if not text]
+    numbered = list(enumerate(pages, 1))
+    marked = "\n".join(f"## Page {number}\n\n{text}".rstrip() + "\n" for number, text in numbered)
+    blank = [str(number) for number, text in numbered if not text]
     if not blank:
         return marked, ()
-    where = f"page{'s' if len(blank) > 1 else ''} {', '.join(blank)}"
+    where = f"page {blank[0]}" if len(blank) == 1 else f"pages {', '.join(blank)}"
     return marked, (f"{name} has no text on {where}, so add a text version of any picture that matters.",)
 
 
@@ -120,7 +124,7 @@ def _check_package(name: str, data: bytes) -> tuple[str, ...]:
         with zipfile.ZipFile(io.BytesIO(data)) as package:
             parts = package.infolist()
             limits.check(name, sum(part.file_size for part in parts), limits.UNPACKED_BYTES, "unpacked bytes", _SPLIT)
-            if any(part.flag_bits & 1 for part in parts):
+            if any(part.flag_bits & _ENCRYPTED_FLAG for part in parts):
                 raise _encrypted(name)
             if package.testzip():
                 raise _unreadable(name, _DAMAGED)
@@ -147,6 +151,5 @@ def read_file(path: Path) -> bytes:
         limits.check(path, path.stat().st_size, limits.FILE_BYTES, "bytes", hint)
         return path.read_bytes()
     except OSError as error:
-        raise FdeError(
-            "unreadable-source", f"Cannot read {path}: {error.strerror}.", "Name a file that exists."
-        ) from None
+        message = f"Cannot read {path}: {error.strerror}."
+        raise FdeError("unreadable-source", message, "Name a file that exists.") from None

@@ -4,6 +4,7 @@ import socket
 import time
 import traceback
 from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,7 +12,7 @@ from fde_engine.errors import FdeError, Unreachable
 from fde_engine.fulcra.client import Refused
 from fde_engine.fulcra.file_api import ROUTE
 from fde_engine.fulcra.login import credentials_path
-from fde_engine.fulcra.retrying import ATTEMPTS, LONGEST_WAIT, Transient
+from fde_engine.fulcra.retrying import ATTEMPTS, LONGEST_WAIT, PATIENCE, Transient, retrying
 from tests.standin import LOST, Reply
 from tests.standin.files import SIGNATURE
 
@@ -40,6 +41,28 @@ def test_at_most_twelve_requests_are_in_flight_however_calls_nest(standin, store
     store.each(lambda _: store.each(store.listing, "abcdefgh"), range(8))
     assert 1 < standin.traffic.peak <= 12
     assert standin.connections <= 12
+
+
+def test_connections_stay_open_while_downloads_alternate_between_two_hosts(standin, store):
+    paths = [f"fde/journals/{number}" for number in range(48)]
+    for path in paths:
+        standin.put(path, b"text")
+    standin.latency = 0.01
+    store.each(store.read, paths)
+    assert standin.connections <= 2 * 12
+
+
+def test_patience_is_counted_from_the_first_failure(no_waits, monkeypatch):
+    clock = [0]
+    monkeypatch.setattr("fde_engine.fulcra.retrying.time", SimpleNamespace(monotonic=lambda: clock[0]))
+
+    def fail_slowly():
+        clock[0] += PATIENCE
+        raise Transient("Cut off.")
+
+    with pytest.raises(Transient):
+        retrying(fail_slowly)
+    assert clock == [2 * PATIENCE]
 
 
 @pytest.mark.parametrize("fault", [408, 429, 500, 503, LOST])

@@ -120,4 +120,4 @@ def test_untroubled_requests_import_nothing_slow(standin, tmp_path):
         "import pathlib; from fde_engine.store.fulcra import FulcraStore\n"
         f"store = FulcraStore(pathlib.Path({str(tmp_path)!r})); store.each(store.read, 'ab')"
     )
-    assert not modules & {"stamina", "fulcra_api", "filelock"}
+    assert not modules & {"fulcra_api", "filelock"}

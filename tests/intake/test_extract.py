@@ -1,12 +1,15 @@
 import io
 import struct
+import sys
 import zipfile
+from typing import get_args
 
+import anydoc
 import openpyxl
 import pytest
 
 from fde_engine.errors import FdeError
-from fde_engine.intake.extract import Extraction, extract
+from fde_engine.intake.extract import OFFICE_EXTENSIONS, Extraction, extract
 from tests.intake.files import Slide, archive, deck, document, pdf, png, workbook
 
 PRICES = [["Plan", "Price"], ["Café", "$29"]]
@@ -19,6 +22,18 @@ def refusal(name: str, data: bytes, code: str = "unreadable-source") -> str:
     assert caught.value.code == code
     assert name in caught.value.message
     return caught.value.message
+
+
+def test_the_office_extensions_cover_every_format_of_the_converter():
+    formats = set(map(anydoc.format_from_extension, OFFICE_EXTENSIONS))
+    assert formats == set(get_args(anydoc.Format)) - {"pdf", "csv"}
+
+
+def test_only_an_office_file_loads_the_converter(monkeypatch):
+    monkeypatch.delitem(sys.modules, "anydoc")
+    for name, data in {"a.md": b"Plan", "a.csv": b"Plan", "a.html": b"<p>Plan", "a.pdf": pdf(["Plan"])}.items():
+        assert "Plan" in extract(name, data).text
+    assert "anydoc" not in sys.modules
 
 
 def test_pdf_pages_are_marked_and_the_left_column_comes_first():
