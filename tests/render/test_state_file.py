@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from fde_engine.render import state_file
 from tests.rules.builder import Builder
+from tests.strategies import examples, noise, sentences
 
 ORDINARY = ["Acme Orders", 'Bo\'s "best" café', "C# at 10:30, [draft]", "-5 degrees", "3 shops", "Yes please", "常連"]
 MISREAD = [
@@ -51,3 +52,13 @@ def test_any_title_comes_back_whole(title):
 @pytest.mark.parametrize("title", ["'Acme'", '"Acme"', "'Tis the season'", "'", "Acme: #1"])
 def test_the_quotes_in_a_title_of_the_reference_tool_are_part_of_it(title):
     assert state_file.parse(f"---\ntitle: {title}\n---\n").values["title"] == title
+
+
+@examples
+@given(noise.map(lambda text: " ".join(text.split())), sentences, noise)
+def test_the_state_file_keeps_any_title_and_the_users_keys_and_prose(title, value, prose):
+    engagement = Builder(title=title).engagement
+    typed = state_file.render(engagement, [], "").replace("phase:", f"client: {value}\nphase:", 1) + prose
+    found = state_file.parse(state_file.render(engagement, [], state_file.parse(typed).own))
+    assert (found.values["title"], found.values["phase"], found.values["client"]) == (title, "intake", value)
+    assert found.own.split()[-len(prose.split()) or len(found.own) :] == prose.split()
