@@ -42,6 +42,8 @@ def test_opening_a_store_reads_no_other_variable(kind, monkeypatch):
         environment = WatchedEnvironment({**os.environ, **signed_in})
         with monkeypatch.context() as patch:
             patch.setattr(os, "environ", environment)
+            open_store(STORE_SETTINGS[kind])
+            environment.asked.clear()  # Libraries read variables of their own while they are imported.
             assert FOLDERS.user_config_path
             assert type(open_store(STORE_SETTINGS[kind])).__name__ == kind
     assert set(STORE_VARIABLES[kind]) <= environment.asked <= {*SETTINGS_VARIABLES, *STORE_VARIABLES[kind]}
