@@ -41,7 +41,8 @@ def test_the_tutorial_runs_to_a_complete_retro(fde):
     assert fde.json("status", "tips")["complete"]
 
 
-@pytest.mark.parametrize(("platform", "waivers"), [("none", 0), pytest.param("fulcra", 1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("platform", "waivers"), [("none", 0), ("fulcra", 1)])
+@pytest.mark.slow
 def test_the_demo_fails_a_check_goes_back_and_builds_a_program_that_works(fde, platform, waivers):
     command = [sys.executable, ROOT / "templates/example/demo.py", fde.folder / "demo", "--platform", platform]
     out = subprocess.check_output(command, env=fde.env, text=True, stderr=subprocess.STDOUT)

@@ -28,7 +28,7 @@ def mark(folder):
     return names
 
 
-@pytest.fixture(params=["manual", "fulcra"], ids=["plain", "fulcra"])
+@pytest.fixture(params=["manual", pytest.param("fulcra", marks=pytest.mark.slow)], ids=["plain", "fulcra"])
 def design(request, fde):
     if request.param == "fulcra":
         with StandIn() as standin:

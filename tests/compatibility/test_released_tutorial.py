@@ -2,9 +2,12 @@
 
 import subprocess
 
+import pytest
+
 from tests.compatibility.released import HERE
 
 
+@pytest.mark.slow
 def test_the_released_tutorial_runs_to_a_complete_retro(fde):
     identity = {f"GIT_{role}_{key}": "t@example.com" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
     env = fde.env | identity | {"PYTHONPATH": str(HERE.parents[2])}  # This checkout's code, whichever is installed.

@@ -194,6 +194,7 @@ def test_jobs_run_at_once_and_a_conflict_goes_back_shown(fde):
     assert sorted(fde.read("shared").split()) == ["m1", "m2"]
 
 
+@pytest.mark.slow
 def test_a_lead_and_three_workers_build_twelve_milestones_though_one_is_killed(fde, account, tmp_path):
     reach(fde, "build", plan=many(12))
     account.records.lag, account.records.repeat = 1, True

@@ -34,6 +34,7 @@ def test_a_second_machine_takes_over_in_mid_build_after_the_first_one_s_disk_is_
     assert not any(token.encode() in account.get(path) for path in account.paths("fde"))
 
 
+@pytest.mark.slow
 def test_eight_writers_with_stale_listings_and_faults_lose_nothing_and_agree(fde, account, tmp_path):
     fde("init", "acme")
     fde.write("fde/acme/notes.md", LINES)
@@ -199,7 +200,9 @@ def test_with_a_warm_cache_status_and_resume_wait_for_one_round_trip_and_one_mor
     assert [round_trips(account, lambda c=command: fde(c, "acme")) for command in ("status", "resume")] == [1, 2]
 
 
-def test_a_cold_resume_of_a_thousand_events_waits_for_at_most_15_round_trips(fde, other, account, store):
+@pytest.mark.slow
+def test_a_cold_resume_of_a_thousand_events_waits_for_at_most_15_round_trips(fde, other, account, tmp_path):
+    store = tmp_path / "store"
     local = Machine(fde.root, store, "local")
     reach(local, "architecture")
     lengthen(store, "acme", 1006)

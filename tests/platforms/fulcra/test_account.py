@@ -242,6 +242,7 @@ def test_run_provisions_and_hands_the_ids_to_a_worker(fde, fulcra):
     assert f"FDE_TYPE_N1={id}" in acme.prompt(fde, "prototype:1")
 
 
+@pytest.mark.slow
 def test_the_example_reaches_live_data_and_enters_the_build_with_no_waiver(fde, fulcra):
     command = [sys.executable, ROOT / "templates/example/demo.py", fde.folder / "demo", "--fulcra"]
     done = subprocess.run(command, env=fde.env, capture_output=True, text=True)

@@ -54,6 +54,7 @@ def example_model(request):
     return calling(*calls, text="Here it is.")
 
 
+@pytest.mark.slow
 def test_the_example_goes_from_source_to_retro_through_a_429_and_a_broken_stream(fde, server, loaded):
     key = fde.env["FDE_API_KEY"] = "a-key-of-no-known-shape"
     fde.env["FDE_ATTEMPTS"] = "1"
