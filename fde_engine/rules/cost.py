@@ -1,9 +1,12 @@
 """What the attempts took, added up. An unknown figure is counted as unknown, never as zero."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fde_engine.engagement.state import Attempt, State
+
+Figure = TypeVar("Figure", int, float)
 
 
 class Total(NamedTuple):
@@ -19,33 +22,37 @@ class Total(NamedTuple):
     def describe(self) -> list[str]:
         """Tokens in, tokens out, time and cost."""
         tokens = ["unknown" if count is None else f"{count:,}" for count in (self.input_tokens, self.output_tokens)]
-        time = "unknown" if (s := self.seconds) is None else f"{s:.0f} s" if s < 120 else f"{s / 60:.0f} min"
-        return [*tokens, time, self.describe_cost()]
+        return [*tokens, self._describe_time(), self.describe_cost()]
 
     def describe_cost(self) -> str:
         if self.cost is None:
             return "unknown"
-        known = f"${self.cost:.2f}" if self.cost >= 0.1 or not self.cost else f"${self.cost:.2g}"
+        # A few cents keep two significant digits, so that they do not show as $0.00.
+        known = f"${self.cost:.2g}" if 0 < self.cost < 0.1 else f"${self.cost:.2f}"
         return f"{known}, plus {self.unpriced} attempt(s) of unknown cost" if self.unpriced else known
+
+    def _describe_time(self) -> str:
+        if self.seconds is None:
+            return "unknown"
+        return f"{self.seconds:.0f} s" if self.seconds < 120 else f"{self.seconds / 60:.0f} min"
 
 
 def counted(state: State) -> list[Attempt]:
-    """Those that are over, less those whose worker was turned away before it used anything."""
-
-    def was_turned_away(attempt: Attempt) -> bool:
-        used = attempt.usage.input_tokens or attempt.usage.cost
-        return bool(attempt.ended and attempt.ended.outcome in ("quota", "unstarted") and not used)
-
-    return [a for a in state.attempts.values() if (a.ended or a.submitted) and not was_turned_away(a)]
+    """The attempts whose worker has finished, less those whose worker was turned away before it used anything."""
+    finished = [attempt for attempt in state.attempts.values() if attempt.ended or attempt.submitted]
+    return [attempt for attempt in finished if not _was_turned_away(attempt)]
 
 
 def total(attempts: Iterable[Attempt]) -> Total:
     usages = [attempt.usage for attempt in attempts]
-    sums = (
-        round(sum(known), 6) if (known := [n for usage in usages if (n := getattr(usage, name)) is not None]) else None
-        for name in ("input_tokens", "output_tokens", "cost", "seconds")
+    return Total(
+        attempts=len(usages),
+        input_tokens=_sum_of_known([usage.input_tokens for usage in usages]),
+        output_tokens=_sum_of_known([usage.output_tokens for usage in usages]),
+        cost=_sum_of_known([usage.cost for usage in usages]),
+        seconds=_sum_of_known([usage.seconds for usage in usages]),
+        unpriced=len([usage for usage in usages if usage.cost is None]),
     )
-    return Total._make((len(usages), *sums, sum(usage.cost is None for usage in usages)))
 
 
 def by_phase(state: State) -> dict[str, Total]:
@@ -56,11 +63,25 @@ def by_model(state: State) -> dict[str, Total]:
     return _grouped(state, lambda attempt: attempt.usage.model or "unknown")
 
 
-def _grouped(state: State, key: Callable[[Attempt], str]) -> dict[str, Total]:
-    attempts = counted(state)
-    return {name: total(a for a in attempts if key(a) == name) for name in dict.fromkeys(map(key, attempts))}
-
-
 def budget_left(state: State, budget: float | None) -> float | None:
-    """US dollars, or None where no budget is set. An attempt of unknown cost takes nothing from it."""
-    return None if budget is None else budget - (total(counted(state)).cost or 0)
+    """What is left of a budget in US dollars, or None if none is set. An attempt of unknown cost takes nothing."""
+    if budget is None:
+        return None
+    return budget - (total(counted(state)).cost or 0)
+
+
+def _was_turned_away(attempt: Attempt) -> bool:
+    used_anything = attempt.usage.input_tokens or attempt.usage.cost
+    return attempt.outcome in ("quota", "unstarted") and not used_anything
+
+
+def _sum_of_known(figures: list[Figure | None]) -> Figure | None:
+    known = [figure for figure in figures if figure is not None]
+    return round(sum(known), 6) if known else None
+
+
+def _grouped(state: State, group_of: Callable[[Attempt], str]) -> dict[str, Total]:
+    groups = defaultdict(list)
+    for attempt in counted(state):
+        groups[group_of(attempt)].append(attempt)
+    return {name: total(attempts) for name, attempts in groups.items()}

@@ -9,46 +9,69 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Lesson
 from fde_engine.phases import PHASES
 
-RECALLED = 6
+RECALLED = 6  # How many lessons an engagement starts with, at most.
+_GENERAL_TAGS = (*SUBJECTS, *PHASES, "process", "general")  # A lesson with one of these bears on any engagement.
 _FILLER = re.compile(
     "an?|the|and|or|of|to|in|on|at|for|with|by|from|as|is|are|be|it|that|this|your?|our|their|we|always"
 )
 
 
 def merged(lessons: Iterable[Lesson]) -> list[Lesson]:
-    """Two are one when their titles share three fifths of their words."""
-    found: list[tuple[set[str], Lesson]] = []
-    having: defaultdict[str, set[int]] = defaultdict(set)
+    """The lessons, with each repeat folded into the first lesson that says the same."""
+    kept: list[Lesson] = []
+    title_words: list[set[str]] = []  # Those of each kept lesson.
+    positions_by_word: defaultdict[str, set[int]] = defaultdict(set)  # This spares comparing every pair.
     for lesson in lessons:
         words = _words(lesson.title)
-        for index in sorted(set().union(*(having[word] for word in words))):
-            known, twin = found[index]
-            if 5 * len(words & known) >= 3 * len(words | known):
-                tags, seen_in = dict.fromkeys(twin.tags + lesson.tags), sorted({*twin.seen_in, *lesson.seen_in})
-                found[index] = known, twin.model_copy(update={"tags": tuple(tags), "seen_in": tuple(seen_in)})
-                break
-        else:
-            for word in words:
-                having[word].add(len(found))
-            found.append((words, lesson))
-    return [lesson for _, lesson in found]
+        candidates = sorted({position for word in words for position in positions_by_word[word]})
+        twin = next((position for position in candidates if _are_alike(words, title_words[position])), None)
+        if twin is not None:
+            kept[twin] = _joined(kept[twin], lesson)
+            continue
+        for word in words:
+            positions_by_word[word].add(len(kept))
+        kept.append(lesson)
+        title_words.append(words)
+    return kept
 
 
 def relevant(lessons: Iterable[Lesson], engagement: Engagement) -> tuple[Lesson, ...]:
-    """A lesson is passed over only if its tags are all about matters that this brief does not mention."""
-    ours = _words(" ".join([engagement.state.title, *(f"{i.title} {i.prose}" for i in engagement.items("GCA"))]))
-    general = _words(" ".join([*SUBJECTS, *PHASES, "process general"]))
-    ranked = []
-    for newness, lesson in enumerate(merged(lesson for lesson in lessons if lesson.seen_in != (engagement.slug,))):
-        tags, shared = _words(" ".join(lesson.tags)), len(_words(lesson.title) & ours)
-        if not tags or tags & (ours | general) or shared > 1 or len(lesson.seen_in) > 1:
-            ranked.append((3 * len(tags & ours) + 2 * len(lesson.seen_in[1:]) + shared, newness, lesson))
-    return tuple(lesson for *_, lesson in sorted(ranked, reverse=True)[:RECALLED])
+    """The lessons of other engagements that bear most on this one's brief. Of two that tie, the newer comes first."""
+    brief = [f"{item.title} {item.prose}" for item in engagement.items("GCA")]
+    brief_words = _words(engagement.state.title, *brief)
+    from_others = merged(lesson for lesson in lessons if lesson.seen_in != (engagement.slug,))
+    newest_first = [lesson for lesson in reversed(from_others) if _may_apply(lesson, brief_words)]
+    ranked = sorted(newest_first, key=lambda lesson: _weight(lesson, brief_words), reverse=True)
+    return tuple(ranked[:RECALLED])
 
 
-def _words(text: str) -> set[str]:
-    return {
-        word.removesuffix("s") or word
-        for word in re.findall(r"[^\W_]+", text.casefold())
-        if not _FILLER.fullmatch(word)
-    }
+def _are_alike(words: set[str], others: set[str]) -> bool:
+    """Two titles name one lesson when they share three fifths of their words."""
+    return 5 * len(words & others) >= 3 * len(words | others)
+
+
+def _joined(first: Lesson, repeat: Lesson) -> Lesson:
+    tags = tuple(dict.fromkeys(first.tags + repeat.tags))
+    seen_in = tuple(sorted({*first.seen_in, *repeat.seen_in}))
+    return first.model_copy(update={"tags": tags, "seen_in": seen_in})
+
+
+def _may_apply(lesson: Lesson, brief_words: set[str]) -> bool:
+    """A lesson is passed over only if it was learnt once, and is all about matters that the brief does not mention."""
+    tags = _words(*lesson.tags)
+    if not tags or tags & brief_words or tags & _words(*_GENERAL_TAGS):
+        return True
+    return len(lesson.seen_in) > 1 or len(_words(lesson.title) & brief_words) > 1
+
+
+def _weight(lesson: Lesson, brief_words: set[str]) -> int:
+    shared_tags = len(_words(*lesson.tags) & brief_words)
+    repeats = max(len(lesson.seen_in) - 1, 0)
+    shared_words = len(_words(lesson.title) & brief_words)
+    return 3 * shared_tags + 2 * repeats + shared_words
+
+
+def _words(*texts: str) -> set[str]:
+    """The words that carry meaning, in the singular."""
+    words = re.findall(r"[^\W_]+", " ".join(texts).casefold())
+    return {word.removesuffix("s") or word for word in words if not _FILLER.fullmatch(word)}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import Answered
 from fde_engine.rules import approvals, evidence
 
 ORDER = ("source", "goal", "constraint", "assumption", "answer", "need", "gap", "check", "milestone", "commit")
@@ -20,13 +21,20 @@ class Node(NamedTuple):
     detail: str = ""
 
 
+Link = tuple[str, str]  # The id of what came first, and that of what rests on it.
+
+
 class Trace(NamedTuple):
     nodes: dict[str, Node]
-    links: list[tuple[str, str]]  # From what came first to what rests on it.
+    links: list[Link]
 
     def about(self, id: str) -> "Trace":
-        """All that it rests on, and all that rests on it. A check or milestone also brings the others of its needs."""
-        kept = self._reach(id, self.links) | self._reach(id, [(later, first) for first, later in self.links])
+        """The part of the trace that one node rests on, or that rests on it.
+
+        A check, milestone or commit also brings whatever else rests directly on its needs.
+        """
+        backwards = [(later, first) for first, later in self.links]
+        kept = _reachable(id, self.links) | _reachable(id, backwards)
         if self.nodes[id].kind in ("check", "milestone", "commit"):
             kept |= {later for first, later in self.links if first in kept and self.nodes[first].kind == "need"}
         return self.only(kept)
@@ -45,79 +53,132 @@ class Trace(NamedTuple):
     def of_kind(self, kind: str) -> list[Node]:
         return [node for node in self.nodes.values() if node.kind == kind]
 
-    @staticmethod
-    def _reach(start: str, links: list[tuple[str, str]]) -> set[str]:
-        onward, reached, edge = defaultdict(set), {start}, {start}
-        for first, later in links:
-            onward[first].add(later)
-        while edge := {later for id in edge for later in onward[id]} - reached:
-            reached |= edge
-        return reached
-
 
 def trace(engagement: Engagement) -> Trace:
-    state = engagement.state
-    nodes = [Node(path.rpartition("/")[2], "source", "") for path in state.sources]
-    links = [(n.id, a.id) for n in nodes for a in engagement.items("A") if _names(a.source, n.id)]
-    for item in engagement.items("GCANX"):
-        status = engagement.verdict(item.id) or "no verdict" if item.id[0] == "A" else item.deferred and "deferred"
-        detail = item.deferred or item.workaround or item.primitive or item.source
-        nodes.append(Node(item.id, item.noun, item.title, status, detail))
-        links += [(id, item.id) for id in item.serves + item.affects]
-    for topic, settles, answer in _answers(engagement):
-        nodes.append(answer)
-        links += [(id, topic.id) for id in settles]
-        links += [(topic.id, need.id) for need in engagement.items("N") if settles.intersection(need.serves)]
-    for standing in evidence.checks(engagement) + evidence.milestones(engagement):
-        item, result = standing.item, standing.result and standing.result.fact
-        nodes.append(Node(item.id, item.noun, item.title, standing.status, standing.describe()))
-        links += [(id, item.id) for id in item.tests + item.reads + item.writes + item.delivers]
-        if commit := evidence.built_commit(engagement, item.id) or (result and result.landed and result.commit):
-            nodes.append(Node(commit[:10], "commit", ""))
-            links.append((item.id, commit[:10]))
-    known = {node.id: node for node in sorted(nodes, key=lambda node: ORDER.index(node.kind))}
-    place = {id: position for position, id in enumerate(known)}
-    whole = {link for link in links if link[0] in known and link[1] in known}
-    return Trace(known, sorted(whole, key=lambda link: (place[link[0]], place[link[1]])))
+    """The whole trace, with its nodes in the order of their kinds. A link to an id that does not exist is left out."""
+    parts = [*_sources(engagement), *_brief_and_design(engagement), *_answers(engagement), *_evidence(engagement)]
+    in_order = sorted((node for node, _ in parts), key=lambda node: ORDER.index(node.kind))
+    nodes = {node.id: node for node in in_order}
+    position = {id: index for index, id in enumerate(nodes)}
+    links = {(first, later) for _, links in parts for first, later in links if first in nodes and later in nodes}
+    return Trace(nodes, sorted(links, key=lambda link: (position[link[0]], position[link[1]])))
 
 
 def loose_ends(engagement: Engagement, whole: Trace) -> Iterator[str]:
-    """Only for the documents that are written, since before that everything would be loose."""
-    designed, planned = (bool(engagement.texts[name].strip()) for name in ("architecture", "plan"))
-    for id, kind, title, status, _ in whole.nodes.values():
-        named = f"{id} ({title})"
-        if status == "no verdict":
-            yield f"{named} has no verdict."
-        if designed and kind == "goal" and not whole.after(id, "need"):
-            yield f"No need serves {named}."
-        if status == "killed":
-            yield from (f"{need.id} serves {named}, which was killed." for need in whole.after(id, "need"))
-        if planned and (status == "parked" or (kind, status) == ("need", "")) and not whole.after(id, "check"):
-            yield f"No check tests {named}."
-        if planned and (kind, status) == ("need", "") and not whole.after(id, "milestone"):
-            yield f"No milestone delivers {named}."
+    """A sentence for each missing link. A document that is not written yet is not faulted for what it lacks."""
+    for node in whole.nodes.values():
+        yield from _missing_links(engagement, whole, node)
     for item in engagement.items("NXVM"):
         cited = {*item.serves, *item.affects, *item.tests, *item.needs}
-        yield from (f"{item.id} cites {id}, which does not exist." for id in sorted(cited - engagement.by_id.keys()))
+        for id in sorted(cited - engagement.by_id.keys()):
+            yield f"{item.id} cites {id}, which does not exist."
 
 
 def stale(engagement: Engagement, shown: Trace) -> list[str]:
+    """A sentence for each result and approval that an edit has made stale."""
     found = [f"{node.id} ({node.title}) {node.detail}." for node in shown.nodes.values() if node.status == "stale"]
     return found + approvals.lapses(engagement)
 
 
-def _names(text: str, file: str) -> bool:
-    """With or without its extension, as in "the deck, slide 3"."""
-    return re.search(rf"(?<![\w-]){re.escape(file.rpartition('.')[0] or file)}(?![\w-])", text, re.I) is not None
+def _missing_links(engagement: Engagement, whole: Trace, node: Node) -> Iterator[str]:
+    named = f"{node.id} ({node.title})"
+    if node.status == "no verdict":
+        yield f"{named} has no verdict."
+    if node.status == "killed":
+        for need in whole.after(node.id, "need"):
+            yield f"{need.id} serves {named}, which was killed."
+    if node.kind == "goal" and _is_written(engagement, "architecture") and not whole.after(node.id, "need"):
+        yield f"No need serves {named}."
+    is_need_to_build = node.kind == "need" and node.status != "deferred"
+    if (is_need_to_build or node.status == "parked") and _is_written(engagement, "plan"):
+        if not whole.after(node.id, "check"):
+            yield f"No check tests {named}."
+        if is_need_to_build and not whole.after(node.id, "milestone"):
+            yield f"No milestone delivers {named}."
 
 
-def _answers(engagement: Engagement) -> Iterator[tuple[Item, set[str], Node]]:
-    """Each topic that was answered or is cited, with the assumptions that it is about."""
-    state = engagement.state
+def _is_written(engagement: Engagement, document: str) -> bool:
+    return bool(engagement.texts[document].strip())
+
+
+def _reachable(start: str, links: list[Link]) -> set[str]:
+    onward = defaultdict(set)
+    for first, later in links:
+        onward[first].add(later)
+    reached, pending = {start}, [start]
+    while pending:
+        new = onward[pending.pop()] - reached
+        reached |= new
+        pending += new
+    return reached
+
+
+# Each function below gives the nodes of one part of the trace, each with its links.
+
+
+def _sources(engagement: Engagement) -> Iterator[tuple[Node, list[Link]]]:
+    assumptions = engagement.items("A")
+    for path in engagement.state.sources:
+        file = path.rpartition("/")[2]
+        citing = [assumption for assumption in assumptions if _mentions(assumption.source, file)]
+        yield Node(file, "source", ""), [(file, assumption.id) for assumption in citing]
+
+
+def _mentions(text: str, file: str) -> bool:
+    """Whether the text names the file, with or without its extension, as in "the deck, slide 3"."""
+    stem = file.rpartition(".")[0] or file
+    return re.search(rf"(?<![\w-]){re.escape(stem)}(?![\w-])", text, re.I) is not None
+
+
+def _brief_and_design(engagement: Engagement) -> Iterator[tuple[Node, list[Link]]]:
+    for item in engagement.items("GCANX"):
+        detail = item.deferred or item.workaround or item.primitive or item.source
+        node = Node(item.id, item.noun, item.title, _status(engagement, item), detail)
+        yield node, [(id, item.id) for id in item.serves + item.affects]
+
+
+def _status(engagement: Engagement, item: Item) -> str:
+    if item.noun == "assumption":
+        return engagement.verdict(item.id) or "no verdict"
+    return "deferred" if item.deferred else ""
+
+
+def _answers(engagement: Engagement) -> Iterator[tuple[Node, list[Link]]]:
+    """Each topic that was answered or is cited. It stands between its assumptions and the needs that serve them."""
+    state, needs = engagement.state, engagement.items("N")
     cited = {id for item in engagement.items("NV") for id in item.serves + item.tests}
     for topic in engagement.items("T"):
-        said = [entry.fact for entry in state.answers if entry.fact.topic == topic.id]
-        if said or topic.id in cited:
-            settles = {*topic.tests, *(id for id, entry in state.verdicts.items() if entry.fact.topic == topic.id)}
-            status = "open" if not said else "set aside" if said[-1].parked else ""
-            yield topic, settles, Node(topic.id, "answer", topic.title, status, " ".join(a.text for a in said))
+        answers = [entry.fact for entry in state.answers if entry.fact.topic == topic.id]
+        if not answers and topic.id not in cited:
+            continue
+        settled_here = [id for id, entry in state.verdicts.items() if entry.fact.topic == topic.id]
+        assumptions = {*topic.tests, *settled_here}
+        links = [(id, topic.id) for id in assumptions]
+        links += [(topic.id, need.id) for need in needs if assumptions.intersection(need.serves)]
+        words = " ".join(answer.text for answer in answers)
+        yield Node(topic.id, "answer", topic.title, _answer_status(answers), words), links
+
+
+def _answer_status(answers: list[Answered]) -> str:
+    if not answers:
+        return "open"
+    return "set aside" if answers[-1].parked else ""
+
+
+def _evidence(engagement: Engagement) -> Iterator[tuple[Node, list[Link]]]:
+    for standing in evidence.checks(engagement) + evidence.milestones(engagement):
+        item = standing.item
+        node = Node(item.id, item.noun, item.title, standing.status, standing.describe())
+        yield node, [(id, item.id) for id in item.tests + item.reads + item.writes + item.delivers]
+        if commit := _commit(engagement, standing):
+            short = commit[:10]
+            yield Node(short, "commit", ""), [(item.id, short)]
+
+
+def _commit(engagement: Engagement, standing: evidence.Standing) -> str:
+    """The commit that built a milestone, or else the accepted one on which the item last ran."""
+    if built := evidence.built_commit(engagement, standing.item.id):
+        return built
+    if standing.result and standing.result.fact.landed:
+        return standing.result.fact.commit
+    return ""
