@@ -1,1 +1,1 @@
-"""The Markdown documents of an engagement, and how their items are read. Pure: no clock, randomness or I/O."""
+"""The Markdown documents of an engagement, and how their items are read. It uses no clock, randomness or I/O."""

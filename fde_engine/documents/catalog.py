@@ -9,7 +9,7 @@ class Document(NamedTuple):
     name: str
     path: str
     phase: Phase
-    letters: str  # The kinds of item that it holds. With none, the engine writes it.
+    letters: str  # The id letters of the items that it holds. The engine writes the documents that hold none.
 
 
 DOCUMENTS = {

@@ -7,19 +7,25 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from fde_engine.documents.typography import without_invisibles
+from fde_engine.text import one_line
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 BULLET = r"(?:[-*+•–—]|\d+[.)])"
 _SEPARATOR = r"[:：.)\-–—]"
-ID = r"[*_`\[]*(?P<letter>[A-Za-z])-?0*(?P<number>\d{1,6})(?![^\W_]|\.\d)[*_`\]]*"
+BARE_ID = r"(?P<letter>[A-Za-z])-?0*(?P<number>\d{1,6})(?![^\W_]|\.\d)"  # "M1" or "m-01", but not "M1a" or "M1.1".
+ID = rf"[*_`\[]*{BARE_ID}[*_`\]]*"
 _HEADING = re.compile(rf"{ID}\s*(?P<separator>{_SEPARATOR}*)[*_]*\s*(?P<title>.*)", re.S)
+# The emphasis around a key may close before its colon or after it.
 _FIELD = re.compile(
     rf"\s*(?P<bullet>{BULLET}\s*)?(?P<open>[*_]*)(?P<key>[^\W\d_][\w -]{{0,30}}?)"
     r"(?:(?P=open)\s*[:：]|\s*[:：](?P=open))(?P<value>.*)"
 )
 _COMMENT = re.compile(r"<!--.*?-->")
-_RULE = re.compile(r"\s*([-*_])(?:\s*\1){2,}\s*")
+_HORIZONTAL_RULE = re.compile(r"\s*([-*_])(?:\s*\1){2,}\s*")
 
 
 class Problem(NamedTuple):
@@ -34,7 +40,7 @@ class Problem(NamedTuple):
 class Line(NamedTuple):
     number: int
     text: str
-    code: bool = False
+    code: bool = False  # It is part of a fenced block.
 
 
 class Field(NamedTuple):
@@ -52,51 +58,64 @@ class Section(NamedTuple):
     level: int
     body: list[Line]
 
+    def as_prose(self) -> list[Line]:
+        """Its heading and its lines, for where it is only a part of the section above it."""
+        return [Line(self.line, f"{self.id} {self.title}".strip()), *self.body]
+
 
 def sections(path: str, text: str) -> tuple[list[Section], list[Problem]]:
-    """Split a document at its headings. Comments are dropped, and fenced code is marked."""
+    """Split a document at its headings. Comments and horizontal rules are dropped, and fenced code is marked.
+
+    The first section has no heading, and holds whatever comes before the first one.
+    """
     text = re.sub(r"(?m)^(#+)\u00a0", r"\1 ", text)  # Some keyboards give a no-break space after a #.
-    raw = text.split("\n")
-    lines = {index: Line(index + 1, line) for index, line in enumerate(raw)}
-    headings = {}
+    lines = text.split("\n")
+    headings: dict[int, Section] = {}  # These three go by the index of a line.
+    dropped: set[int] = set()
+    fenced: set[int] = set()
     problems = []
     tokens = _parser().parse(text)
     for position, token in enumerate(tokens):
         start, end = token.map or (0, 0)
         if token.type == "heading_open" and token.level == 0:
             headings[start] = _section(tokens[position + 1].content, start + 1, int(token.tag[1]))
+            dropped.update(range(start, end))
         elif token.type == "fence":
-            lines.update({index: Line(index + 1, raw[index], True) for index in range(start, end)})
-            if end - start == 1 or token.markup not in raw[end - 1]:
+            fenced.update(range(start, end))
+            if end - start == 1 or token.markup not in lines[end - 1]:
                 fix = f"Close it with a line of {token.markup}."
                 problems.append(Problem(path, start + 1, "This code fence is never closed.", fix, "open-fence"))
-            continue
-        elif token.type == "html_block" and token.content.lstrip().startswith("<!--"):
+        elif _is_comment(token):
+            dropped.update(range(start, end))
             if "-->" not in token.content:
-                problems.append(
-                    Problem(path, start + 1, "This comment is never closed.", "End it with -->.", "open-comment")
-                )
-        else:
-            continue
-        for index in range(start, end):
-            lines.pop(index, None)
+                fix = "End it with -->."
+                problems.append(Problem(path, start + 1, "This comment is never closed.", fix, "open-comment"))
 
-    found = [Section("", "", 1, 0, [])]
-    for index in range(len(raw)):
+    found = [Section(id="", title="", line=1, level=0, body=[])]
+    for index, line in enumerate(lines):
         if index in headings:
             found.append(headings[index])
-        elif index in lines and (lines[index].code or not _RULE.fullmatch(raw[index])):
-            found[-1].body.append(lines[index])
+        elif index in fenced:
+            found[-1].body.append(Line(index + 1, line, code=True))
+        elif index not in dropped and not _HORIZONTAL_RULE.fullmatch(line):
+            found[-1].body.append(Line(index + 1, line))
     return found, problems
 
 
 def field(line: Line) -> Field | None:
     """The line as `Key: value`, if it has that shape."""
-    match = None if line.code else _FIELD.fullmatch(line.text)
-    if not match:
+    match = _FIELD.fullmatch(line.text)
+    if line.code or not match:
         return None
     key = " ".join(re.split(r"[\s_-]+", match["key"].strip())).capitalize()
     return Field(key, match["value"].strip(), bool(match["bullet"]))
+
+
+def with_visible_key(line: Line) -> Line:
+    """The line without the direction marks and the like that keep it from being read as a field."""
+    key, colon, value = line.text.partition(":")
+    visible = line._replace(text=without_invisibles(key) + colon + value)
+    return visible if field(visible) else line
 
 
 def without_comments(text: str) -> str:
@@ -108,10 +127,14 @@ def is_placeholder(text: str) -> bool:
     return re.match(r"[`*_]*(TODO[`*_]*\s*:|(?i:todo|tbd)[`*_.]*$)", text.strip()) is not None
 
 
+def _is_comment(token: "Token") -> bool:
+    return token.type == "html_block" and token.content.lstrip().startswith("<!--")
+
+
 def _section(heading: str, line: int, level: int) -> Section:
-    heading = " ".join(without_comments(heading).split())
-    if wrapped := re.fullmatch(r"(\*\*|__)((?:(?!\1).)+)\1", heading):
-        heading = wrapped[2]
+    heading = one_line(without_comments(heading))
+    if all_bold := re.fullmatch(r"(\*\*|__)((?:(?!\1).)+)\1", heading):
+        heading = all_bold[2]
     if match := _HEADING.fullmatch(heading):
         return Section(match["letter"].upper() + match["number"], match["title"], line, level, [])
     return Section("", heading, line, level, [])

@@ -4,8 +4,13 @@ import re
 from typing import Literal, NamedTuple
 
 from fde_engine.documents.grammar import BULLET
+from fde_engine.documents.typography import asks_something
+from fde_engine.text import one_line
 
 SUBJECTS = ("success", "users", "tenancy", "data", "value", "deployment")
+
+# An entry of a list, with the indented lines that carry it on.
+_LIST_ENTRY = re.compile(rf"^[ \t]*{BULLET}[ \t]+(.+(?:\n[ \t]+(?!{BULLET}\s)\S.*)*)", re.M)
 
 
 class Vocabulary(NamedTuple):
@@ -74,17 +79,20 @@ class Item(NamedTuple):
     @property
     def questions(self) -> list[str]:
         """A topic's questions: the list entries of its prose that ask something, or else its title."""
-        entries = re.findall(rf"^[ \t]*{BULLET}[ \t]+(.+(?:\n[ \t]+(?!{BULLET}\s)\S.*)*)", self.prose, re.M)
-        return [" ".join(entry.split()) for entry in entries if re.search("[?？]", entry)] or [self.title]
+        questions = [one_line(entry) for entry in _LIST_ENTRY.findall(self.prose) if asks_something(entry)]
+        return questions or [self.title]
 
     def written_fields(self) -> list[tuple[str, str]]:
         """Its fields as they would stand in a document."""
-        values = {key: getattr(self, attribute(key)) for key in KINDS[self.id[0]].fields}
-        return [(key, value if isinstance(value, str) else ", ".join(value)) for key, value in values.items() if value]
+        written = []
+        for key in KINDS[self.id[0]].fields:
+            if value := getattr(self, attribute(key)):
+                written.append((key, value if isinstance(value, str) else ", ".join(value)))
+        return written
 
     def meaning(self) -> dict[str, object]:
         """What is hashed: everything but the item's place and the wrapping of its prose."""
-        fields = self._replace(path="", line=0, prose=" ".join(self.prose.split()))._asdict()
+        fields = self._replace(path="", line=0, prose=one_line(self.prose))._asdict()
         return {name: value for name, value in fields.items() if value}
 
 
@@ -103,7 +111,9 @@ class Kind(NamedTuple):
 
     @property
     def one(self) -> str:
-        return f"{'an' if self.noun[0] in 'aeiou' else 'a'} {self.noun}"
+        """The noun with its article, such as "an assumption"."""
+        article = "an" if self.noun[0] in "aeiou" else "a"
+        return f"{article} {self.noun}"
 
 
 _NEEDS = Rule("ids", "N1", allowed=("N",))
@@ -116,7 +126,7 @@ KINDS = {
     "T": Kind(
         "topic",
         {
-            "Priority": Rule("choice", "P1", True, ("P1", "P2", "P3")),
+            "Priority": Rule("choice", "P1", required=True, allowed=("P1", "P2", "P3")),
             "Covers": Rule("choices", "success", allowed=SUBJECTS),
             "Tests": Rule("ids", "A1", allowed=("A",)),
             "Follows": Rule("ids", "T2", allowed=("T",)),
@@ -127,7 +137,7 @@ KINDS = {
     "N": Kind(
         "need",
         {
-            "Serves": Rule("ids", "G1", True, tuple("GCAT")),
+            "Serves": Rule("ids", "G1", required=True, allowed=tuple("GCAT")),
             "Primitive": Rule("primitive", "custom-data"),
             "Data type": Rule("text", "MomentAnnotation"),
             "Name": Rule("text", "Loan"),
@@ -136,12 +146,14 @@ KINDS = {
             "Deferred": Rule("reason", "after the pilot"),
         },
     ),
-    "X": Kind("gap", {"Affects": _NEEDS._replace(required=True), "Workaround": Rule("text", "poll every hour", True)}),
+    "X": Kind(
+        "gap", {"Affects": _NEEDS._replace(required=True), "Workaround": Rule("text", "poll every hour", required=True)}
+    ),
     "V": Kind(
         "check",
         {
-            "Kind": Rule("choice", "assumption", True, ("assumption", "real-data", "deployment")),
-            "Tests": Rule("ids", "A1", True, tuple("ANGCXT")),
+            "Kind": Rule("choice", "assumption", required=True, allowed=("assumption", "real-data", "deployment")),
+            "Tests": Rule("ids", "A1", required=True, allowed=tuple("ANGCXT")),
             "Run": _COMMAND,
             "Manual": Rule("text", "watch the owner do it unaided"),
             "Reads": _NEEDS,
@@ -162,6 +174,7 @@ KINDS = {
 
 
 def attribute(key: str) -> str:
+    """The attribute of `Item` that holds a field."""
     return key.lower().replace(" ", "_")
 
 

@@ -1,15 +1,15 @@
 """From a document's text to typed items, with a file, a line and a fix for each problem."""
 
-import re
-import textwrap
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from fde_engine import limits
-from fde_engine.documents import grammar, near_misses, values
+from fde_engine.documents import fields, grammar, headings, near_misses, values
 from fde_engine.documents.catalog import Document
-from fde_engine.documents.grammar import BULLET, Line, Problem, Section
-from fde_engine.documents.items import KINDS, Item, Kind, Vocabulary, attribute
+from fde_engine.documents.fields import WrittenField
+from fde_engine.documents.grammar import Line, Problem, Section
+from fde_engine.documents.items import KINDS, Item, Vocabulary, attribute
 from fde_engine.errors import FdeError, did_you_mean
 
 
@@ -23,28 +23,34 @@ class Parsed(NamedTuple):
 def parse(document: Document, text: str, vocabulary: Vocabulary) -> Parsed:
     path = document.path
     try:
-        limits.check_document(path, text.encode())  # An edit from outside the engine met no refusal.
-        sections, problems = grammar.sections(path, text)
-        count = sum(bool(section.id) for section in sections)
+        # The limits are checked here too, because nothing refuses an edit that is made directly in the store.
+        limits.check_document(path, text.encode())
+        sections, problems = headings.sections_of(document, text)
+        count = len([section for section in sections if section.id])
         limits.check(path, count, limits.ITEMS, "items", "Join small items, or split the engagement.")
     except FdeError as error:
         return Parsed([], [Problem(path, 1, error.message, error.remedy.advice, "too-large")], {})
+
     items: dict[str, Item] = {}
     prose: dict[str, str] = {}
     for index, section in enumerate(sections):
-        own = bool(section.id) and section.id[0] in document.letters
         below = _prose_below(sections, index, document)
-        if not own:
+        if not _is_item(section, document):
             prose[section.title] = _join(section.body + below)
         elif section.id in items:
             message = f"{section.id} is already used on line {items[section.id].line}."
-            problems.append(
-                Problem(path, section.line, message, "Give this item an id of its own.", f"repeated-id {section.id}")
-            )
+            fix = "Give this item an id of its own."
+            problems.append(Problem(path, section.line, message, fix, f"repeated-id {section.id}"))
         else:
-            items[section.id] = _item(path, section, below, vocabulary, problems)
-    problems += near_misses.stray_items(document, sections, items)
+            reader = _ItemReader(path, section, vocabulary)
+            items[section.id] = reader.read(below)
+            problems += reader.problems
+    problems += _stray_items(document, sections, items)
     return Parsed(list(items.values()), sorted(problems), prose)
+
+
+def _is_item(section: Section, document: Document) -> bool:
+    return bool(section.id) and section.id[0] in document.letters
 
 
 def _prose_below(sections: list[Section], index: int, document: Document) -> list[Line]:
@@ -52,120 +58,121 @@ def _prose_below(sections: list[Section], index: int, document: Document) -> lis
     lines = []
     for position in range(index + 1, len(sections)):
         section = sections[position]
-        if section.level <= sections[index].level or (section.id and section.id[0] in document.letters):
+        if section.level <= sections[index].level or _is_item(section, document):
             break
         # A heading with nothing under it only introduces the items that follow.
         if _join(section.body):
-            lines += [Line(section.line, f"{section.id} {section.title}".strip()), *section.body]
+            lines += section.as_prose()
     return lines
 
 
-def _item(path: str, section: Section, below: list[Line], vocabulary: Vocabulary, problems: list[Problem]) -> Item:
-    id, kind = section.id, KINDS[section.id[0]]
-
-    def report(code: str, field: str, line: int, message: str, fix: str) -> None:
-        problems.append(Problem(path, line, message, fix, f"{code} {id} {field}".strip()))
-
-    if not section.title or grammar.is_placeholder(section.title):
-        fix = f"Say what the {kind.noun} is after '{id}:', or delete the item."
-        report("untitled", "", section.line, f"{id} has no title yet.", fix)
-
-    written, prose = _split(section.body, kind)
-    fields: dict[str, Any] = {}
-    for key, line, value in written:
-        if key not in kind.fields:
-            close = near_misses.close_key(key, kind.fields)
-            report(
-                "unknown-field", key, line, f"{id} has an unknown field, '{key}'.", f"Did you mean '- {close}: ...'?"
-            )
-            fields.setdefault(close or key, None)
-            continue
-        rule = kind.fields[key]
-        fix = f"Write it like '- {key}: {rule.example}'."
-        if fields.get(key) is not None:
-            report("repeated-field", key, line, f"{id} has {key} twice.", "Keep one of them.")
-        elif grammar.is_placeholder(value):
-            report("unwritten-field", key, line, f"{key} of {id} is still TODO.", fix)
-        else:
-            try:
-                fields[key] = values.read(rule, value, vocabulary.primitives)
-            except ValueError as cause:
-                guess = did_you_mean(value, vocabulary.primitives if rule.form == "primitive" else rule.allowed)
-                report("bad-value", key, line, f"{key} of {id}: {cause}.", guess.strip() or fix)
-        fields.setdefault(key, None)  # None marks a field that has been reported already.
-    for stray, key in near_misses.stray_fields(prose, kind, [key for key in kind.fields if key not in fields]):
-        fix = f"Write it like '- {key}: {kind.fields[key].example}', or reword the line if it is prose."
-        report(
-            "stray-field",
-            key,
-            stray.number,
-            f"This line of {id} reads like its {key} field, but is not written as one.",
-            fix,
-        )
-        fields[key] = None
-
-    def absent(key: str) -> bool:
-        return fields.get(key, "") in ("", ())
-
-    for key, rule in kind.fields.items():
-        if (rule.required or key in vocabulary.required_fields) and absent(key):
-            report(
-                "missing-field", key, section.line, f"{id} has no {key}.", f"Add a line like '- {key}: {rule.example}'."
-            )
-    if id[0] == "V" and absent("Run") == absent("Manual"):
-        fix = "Give it either '- Run: `a command`' or '- Manual: what a person does'."
-        report("run-or-manual", "", section.line, f"{id} needs exactly one of Run and Manual.", fix)
-    given = {attribute(key): value for key, value in fields.items() if value}
-    return Item(id, section.title, path, section.line, _join(prose + below), **given)
+def _stray_items(document: Document, sections: list[Section], ids: Collection[str]) -> Iterator[Problem]:
+    """The headings and lines that read like an item, and are not one."""
+    for section in sections:
+        is_item = section.id in ids
+        if not is_item and (problem := headings.problem_with(document, section, ids)):
+            yield problem
+        for line in section.body:
+            id = near_misses.stray_id(line, document.letters, inside_item=is_item)
+            if id and id not in ids:
+                message = f"{id} reads like {KINDS[id[0]].one}, but it is not a heading."
+                fix = f"Write it as '### {id}: its title', or reword the line if it is prose."
+                yield Problem(document.path, line.number, message, fix, f"stray-item {id}")
 
 
-def _split(body: list[Line], kind: Kind) -> tuple[list[tuple[str, int, str]], list[Line]]:
-    """Separate fields, as (key, line, value), from prose. A bulleted field counts wherever it stands."""
-    fields = []
-    prose: list[Line] = []
-    position = 0
-    while position < len(body):
-        line = body[position]
-        position += 1
-        found = grammar.field(line)
-        leading = not any(earlier.text.strip() for earlier in prose)
-        if found and (
-            (found.key in kind.fields and (found.bulleted or leading))
-            or (found.bulleted and kind.fields and near_misses.close_key(found.key, kind.fields))
-        ):
-            more = _continuation(body[position:], line, empty=not found.value)
-            position += len(more)
-            fields.append((found.key, line.number, _value(found.value, more)))
-        else:
-            prose.append(line)
-    return fields, prose
+class _ItemReader:
+    """Reads one section as an item, and collects what is wrong with it."""
 
+    def __init__(self, path: str, section: Section, vocabulary: Vocabulary) -> None:
+        self.path = path
+        self.section = section
+        self.id = section.id
+        self.kind = KINDS[section.id[0]]
+        self.vocabulary = vocabulary
+        self.problems: list[Problem] = []
+        self.values: dict[str, Any] = {}  # By key. None marks a field that has been reported, so that it is not again.
 
-def _continuation(rest: list[Line], start: Line, empty: bool) -> list[Line]:
-    """The lines that carry on a field: indented ones, or a nested list or fenced block if it is empty."""
-    count = 0
-    for index, line in enumerate(rest):
-        if not line.text.strip() and not line.code:
-            if count or not empty:
-                break
-        elif (line.code and empty) or (
-            not line.code and _indent(line) > _indent(start) and (empty or not re.match(rf"\s*{BULLET}\s", line.text))
-        ):
-            count = index + 1
-        else:
-            break
-    return rest[:count]
+    def read(self, prose_below: list[Line]) -> Item:
+        self._check_title()
+        written, prose = self._split()
+        for field in written:
+            self._read_field(field)
+        self._check_prose(prose)
+        self._check_required_fields()
+        given = {attribute(key): value for key, value in self.values.items() if value}
+        return Item(self.id, self.section.title, self.path, self.section.line, _join(prose + prose_below), **given)
 
+    def _check_title(self) -> None:
+        if not self.section.title or grammar.is_placeholder(self.section.title):
+            fix = f"Say what the {self.kind.noun} is after '{self.id}:', or delete the item."
+            self._report("untitled", "", self.section.line, f"{self.id} has no title yet.", fix)
 
-def _value(first: str, more: list[Line]) -> str:
-    if any(line.code for line in more):
-        return textwrap.dedent("\n".join(line.text for line in more)).strip()
-    rest = (re.sub(rf"^\s*{BULLET}\s+", ", ", line.text).strip() for line in more)
-    return "\n".join([first, *rest]).strip().removeprefix(", ")
+    def _split(self) -> tuple[list[WrittenField], list[Line]]:
+        """A direction mark can hide a field's key. It is looked behind only if a required field is missing, because
+        an item that is whole must keep the prose that its results have hashed."""
+        written, prose = fields.split(self.section.body, self.kind, self.vocabulary)
+        keys = {field.key for field in written}
+        lacks_a_way_to_check = self.kind.noun == "check" and not keys & {"Run", "Manual"}
+        if keys.issuperset(self._required_keys()) and not lacks_a_way_to_check:
+            return written, prose
+        body = [grammar.with_visible_key(line) for line in self.section.body]
+        return fields.split(body, self.kind, self.vocabulary)
 
+    def _read_field(self, field: WrittenField) -> None:
+        key, value, line = field
+        if key not in self.kind.fields:
+            close = near_misses.close_key(key, self.kind.fields)
+            message = f"{self.id} has an unknown field, '{key}'."
+            self._report("unknown-field", key, line, message, f"Did you mean '- {close}: ...'?")
+            self.values.setdefault(close or key, None)
+            return
+        if self.values.get(key) is not None:
+            self._report("repeated-field", key, line, f"{self.id} has {key} twice.", "Keep one of them.")
+            return
 
-def _indent(line: Line) -> int:
-    return len(line.text.expandtabs(4)) - len(line.text.expandtabs(4).lstrip())
+        self.values[key] = None
+        rule, fix = self.kind.fields[key], f"Write it like {self._example(key)}."
+        if grammar.is_placeholder(value):
+            self._report("unwritten-field", key, line, f"{key} of {self.id} is still TODO.", fix)
+            return
+        try:
+            self.values[key] = values.read(rule, value, self.vocabulary.primitives)
+        except ValueError as cause:
+            guess = did_you_mean(value, self.vocabulary.primitives if rule.form == "primitive" else rule.allowed)
+            self._report("bad-value", key, line, f"{key} of {self.id}: {cause}.", guess.strip() or fix)
+
+    def _check_prose(self, prose: list[Line]) -> None:
+        absent = [key for key in self.kind.fields if key not in self.values]
+        for line in prose:
+            if key := near_misses.stray_field(line, self.kind, absent):
+                message = f"This line of {self.id} reads like its {key} field, but is not written as one."
+                fix = f"Write it like {self._example(key)}, or reword the line if it is prose."
+                self._report("stray-field", key, line.number, message, fix)
+                self.values[key] = None
+
+    def _check_required_fields(self) -> None:
+        line = self.section.line
+        for key in self._required_keys():
+            if self._lacks(key):
+                fix = f"Add a line like {self._example(key)}."
+                self._report("missing-field", key, line, f"{self.id} has no {key}.", fix)
+        if self.kind.noun == "check" and self._lacks("Run") == self._lacks("Manual"):
+            fix = "Give it either '- Run: `a command`' or '- Manual: what a person does'."
+            self._report("run-or-manual", "", line, f"{self.id} needs exactly one of Run and Manual.", fix)
+
+    def _required_keys(self) -> list[str]:
+        rules = self.kind.fields
+        return [key for key in rules if rules[key].required or key in self.vocabulary.required_fields]
+
+    def _lacks(self, key: str) -> bool:
+        """Whether a field is absent or empty. One that has been reported does not count as lacking."""
+        return self.values.get(key, "") in ("", ())
+
+    def _example(self, key: str) -> str:
+        return f"'- {key}: {self.kind.fields[key].example}'"
+
+    def _report(self, code: str, key: str, line: int, message: str, fix: str) -> None:
+        self.problems.append(Problem(self.path, line, message, fix, f"{code} {self.id} {key}".strip()))
 
 
 def _join(lines: list[Line]) -> str:

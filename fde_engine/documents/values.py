@@ -2,52 +2,53 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from fde_engine import limits
 from fde_engine.documents.grammar import without_comments
 from fde_engine.documents.items import KINDS, Rule, id_order
+from fde_engine.documents.typography import INVISIBLE, plain_punctuation, without_invisibles
+from fde_engine.text import one_line
 
-_LIST = re.compile(r"\s*(?:[,;/&+，、]|\band\b)\s*", re.I)
-_IDS = re.compile(r"\b([A-Z])-?0*(\d{1,6})(?:\s*(?:[-–—]|\.\.|TO)\s*\1?0*(\d{1,6}))?\b")
-_FIELD_WORDS = {"text": "string", "str": "string", "int": "integer", "float": "number", "bool": "boolean"}
+_LIST_SEPARATOR = re.compile(r"\s*(?:[,;/&+，、]|\band\b)\s*", re.I)
+_ID_OR_RANGE = re.compile(r"\b([A-Z])-?0*(\d{1,6})(?:\s*(?:[-–—]|\.\.|TO)\s*\1?0*(\d{1,6}))?\b")
+_LINK = re.compile(r"\[(?P<text>[^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])")
+_FIELD_TYPES = ("string", "number", "integer", "boolean")
+_FIELD_TYPE_WORDS = {"text": "string", "str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 _NOTHING = {"", "none", "n/a", "no", "false", "-", "–", "—"}
 
 
 def read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str, ...]:
+    """A value that reads as it stands is never simplified, because stored results hold a hash of that reading."""
     if rule.form == "command":
-        return _as_typed(command(value))
-    value = " ".join(without_comments(value).split())
-    if rule.form == "primitive":
-        return choice(value, primitives) if value else ""
-    if _bare(value).lower() in _NOTHING:
-        return () if rule.form in ("ids", "choices", "words", "fields") else ""
-    match rule.form:
-        case "text":
-            return re.sub(r'^[`"“]([^`"“”]*)[`"”]$', r"\1", value)
-        case "reason":
-            return "" if re.match(r"(no|false)\s*[,.;:(–—-]|not deferred|never\b", value, re.I) else value
-        case "ids":
-            return ids(value, rule.allowed)
-        case "choice":
-            return choice(value, rule.allowed)
-        case "choices":
-            return tuple(choice(word, rule.allowed) for word in _LIST.split(value) if word)
-        case "words":
-            return tuple(_bare(word).lower() for word in re.split(r"[,;，、]|\sand\s", value) if _bare(word))
-        case "fields":
-            return tuple(_field(word) for word in _LIST.split(value.replace("`", "")) if word)
+        return _command(value)
+    value = one_line(without_comments(value))
+    try:
+        return _read(rule, value, primitives)
+    except ValueError:
+        with suppress(ValueError):
+            return _read(rule, simplified(value), primitives)
+        raise
+
+
+def simplified(value: str) -> str:
+    """The value with each link's text in place of the link, and with ASCII punctuation."""
+    unlinked = _LINK.sub(_link_text, without_invisibles(value))
+    return one_line(plain_punctuation(unlinked))
 
 
 def ids(value: str, letters: Sequence[str]) -> tuple[str, ...]:
     """Read `G1, G2`, `g1 and g2`, `G1-G3` or `G1 (the main goal)`."""
-    text = re.sub(r"\([^)]*\)", lambda note: note[0] if _IDS.search(note[0].upper()) else " ", value).upper()
-    found = set()
-    for letter, *ends in _IDS.findall(text):
-        numbers = sorted(int(end) for end in ends if end)
-        found |= {f"{letter}{number}" for number in range(numbers[0], numbers[-1] + 1)[: limits.ITEMS + 1]}
+    text = re.sub(r"\([^)]*\)", _unless_a_remark, value.upper())
+    found: set[str] = set()
+    for letter, first, last in _ID_OR_RANGE.findall(text):
+        low, high = sorted((int(first), int(last or first)))
+        high = min(high, low + limits.ITEMS)  # This many are over the limit already.
+        found.update(f"{letter}{number}" for number in range(low, high + 1))
         if len(found) > limits.ITEMS:
             raise ValueError(f"it is over the limit of {limits.ITEMS:,} ids")
-    if not found or re.search(r"[^\W_]", _LIST.sub(" ", _IDS.sub(" ", text))):
+    left_over = _LIST_SEPARATOR.sub(" ", _ID_OR_RANGE.sub(" ", text))
+    if not found or re.search(r"[^\W_]", left_over):
         raise ValueError(f"'{value}' is not a list of ids")
     for id in sorted(found):
         if id[0] not in letters:
@@ -57,45 +58,87 @@ def ids(value: str, letters: Sequence[str]) -> tuple[str, ...]:
 
 
 def choice(value: str, allowed: Sequence[str]) -> str:
-    spelled = re.sub(r"[\s_–—‑-]+", "-", _bare(re.sub(r"\s*\(.*\)", "", value))).lower()
+    without_remark = re.sub(r"\s*\(.*\)", "", plain_punctuation(value))
+    spelled = re.sub(r"[\s_–—‑-]+", "-", _bare(without_remark)).lower()
     for word in allowed:
         if word.lower() == spelled:
             return word
     raise ValueError(f"'{value}' is not one of {', '.join(allowed)}")
 
 
-def command(value: str) -> str:
-    """A command is bare, in one pair of backticks, or in a fenced block."""
-    if fenced := re.fullmatch(r"(```+|~~~+)[^\n`]*\n(.*)\n\s*\1\s*", value, re.S):
-        return fenced[2].strip()
-    several_lines = "\n" in value
-    value = " ".join(line.strip() for line in value.split("\n"))
-    if not value.startswith("`"):
-        if several_lines:
-            raise ValueError("it has several lines, which belong in a fenced block or joined with &&")
-        if "`" in value:
-            raise ValueError("it mixes words with a command in backticks")
-        return without_comments(value)
-    span = re.match(r"(`+)(?!`)(.*?)(?<!`)\1(?!`)", value)
-    if not span or without_comments(value[span.end() :]) not in ("", "."):
-        raise ValueError("it must be one command in one pair of backticks, with nothing after it")
-    return span[2].strip()
+def _read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str, ...]:
+    if rule.form == "primitive":  # Here "none" is a choice, and does not mean that the field is empty.
+        return choice(value, primitives) if value else ""
+    if _bare(value).lower() in _NOTHING:
+        return () if rule.form in ("ids", "choices", "words", "fields") else ""
+    match rule.form:
+        case "ids":
+            return ids(value, rule.allowed)
+        case "choice":
+            return choice(value, rule.allowed)
+        case "choices":
+            return tuple(choice(word, rule.allowed) for word in _LIST_SEPARATOR.split(value) if word)
+        case "words":
+            return tuple(_bare(word).lower() for word in re.split(r"[,;，、]|\sand\s", value) if _bare(word))
+        case "fields":
+            return tuple(_data_field(word) for word in _LIST_SEPARATOR.split(value.replace("`", "")) if word)
+        case "reason":
+            is_a_denial = re.match(r"(no|false)\s*[,.;:(–—-]|not deferred|never\b", value, re.I)
+            return "" if is_a_denial else value
+        case _:  # Text loses the quotes around it.
+            return re.sub(r'^[`"“]([^`"“”]*)[`"”]$', r"\1", value)
 
 
-def _as_typed(command: str) -> str:
+def _link_text(link: re.Match[str]) -> str:
+    """A link often gives the title after the id, as in `[N1: Loans](...)`. That becomes a remark in brackets."""
+    id, colon, title = link["text"].partition(":")
+    return f"{id} ({title})" if colon else id
+
+
+def _unless_a_remark(bracketed: re.Match[str]) -> str:
+    return bracketed[0] if _ID_OR_RANGE.search(bracketed[0]) else " "
+
+
+def _command(value: str) -> str:
+    command = _unwrapped_command(value)
     unquoted = re.sub(r"""'[^']*'|"[^"]*"|\s#.*""", "", command)
-    if "<<" not in unquoted and (mark := re.search(r"[“”‘’]|(?<=\s)[–—]", unquoted)):
+    has_here_document = "<<" in unquoted
+    mark = re.search(r"[“”‘’]|(?<=\s)[–—]", unquoted)
+    if mark and not has_here_document:
         raise ValueError(f"{mark[0]} is a word processor's, so type it plainly, or put it inside straight quotes")
     return command
 
 
-def _field(text: str) -> str:
-    """`days: integer` or `days (integer)`. With no type it is a string."""
+def _unwrapped_command(value: str) -> str:
+    """A command is bare, in one pair of backticks, or in a fenced block."""
+    if fenced := re.fullmatch(r"(```+|~~~+)[^\n`]*\n(.*)\n\s*\1\s*", value, re.S):
+        return fenced[2].strip()
+    joined = " ".join(line.strip() for line in value.split("\n"))
+    visible = joined.lstrip(f" {INVISIBLE}")
+    if visible.startswith("`"):
+        return _inside_backticks(visible)
+    if "\n" in value:
+        raise ValueError("it has several lines, which belong in a fenced block or joined with &&")
+    if "`" in value:
+        raise ValueError("it mixes words with a command in backticks")
+    return without_comments(joined)
+
+
+def _inside_backticks(value: str) -> str:
+    """Only a full stop or a comment may follow the closing backtick."""
+    span = re.match(r"(`+)(?!`)(.*?)(?<!`)\1(?!`)", value)
+    if span and plain_punctuation(without_comments(value[span.end() :])).strip() in ("", "."):
+        return span[2].strip()
+    raise ValueError("it must be one command in one pair of backticks, with nothing after it")
+
+
+def _data_field(text: str) -> str:
+    """Read `days: integer` or `days (integer)`. A field with no type is a string."""
     match = re.fullmatch(r"([A-Za-z]\w*)\s*(?:[:(]\s*(\w+)\s*\)?)?", _bare(text), re.A)
     if not match:
         raise ValueError(f"'{text}' is not a field's name, which has only letters, digits and _")
-    kind = (match[2] or "string").lower()
-    return f"{match[1]}: {choice(_FIELD_WORDS.get(kind, kind), ('string', 'number', 'integer', 'boolean'))}"
+    typed = (match[2] or "string").lower()
+    return f"{match[1]}: {choice(_FIELD_TYPE_WORDS.get(typed, typed), _FIELD_TYPES)}"
 
 
 def _bare(value: str) -> str:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from fde_engine.documents import grammar
+from fde_engine.documents import headings
+from fde_engine.documents.catalog import AUTHORED
 from fde_engine.engagement.engagement import Engagement
 
 
 def design_notes(engagement: Engagement) -> Iterator[tuple[str, str]]:
     """The heading and text of each section that is neither an item nor part of one. The opening one has no heading."""
-    sections, _problems = grammar.sections("", engagement.texts.get("architecture", ""))
+    sections, _problems = headings.sections_of(AUTHORED["architecture"], engagement.texts.get("architecture", ""))
     item_level = None  # The heading level of the item that is being passed over, if there is one.
     for section in sections:
         if section.id in engagement.by_id and section.id.startswith(("N", "X")):

@@ -145,16 +145,8 @@ def test_a_field_that_would_pass_as_prose_is_reported(line):
 @pytest.mark.parametrize(
     "line",
     [
-        *(
-            "### A 2: Fits",
-            "### \u04102: Fits",
-            "### Ａ２: Fits",
-            "### \u200bA2: Fits",
-            "### 2. A2: Fits",
-            "### ⚠️ A2: Fits",
-        ),
-        *("### A2a: Fits", "### A1.1 Fits", "### A.2 Fits", "### (A2) Fits", "### Fits (A2)", "### A: Fits"),
-        *("### Assumption: Fits", "### Assumption A2: Fits"),
+        *("### A 2: Fits", "### \u04102: Fits", "### A2a: Fits", "### A1.1 Fits", "### A.2 Fits", "### Fits (A2)"),
+        *("### A: Fits", "### Assumption: Fits", "### Assumption A2 is gone", "### ~~A2: Fits~~", "### ✅ A1: Again"),
         *(
             "> ### A2: Fits",
             "- ### A2: Fits",

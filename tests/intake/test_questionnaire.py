@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -59,3 +60,35 @@ def test_no_line_of_an_answer_is_taken_for_the_form():
         {"": "the manager\nand her deputy"},
         {"": "- Priority: speed"},
     ]
+
+
+@pytest.mark.parametrize("heading", ["\u200fT2: Users", "✅ T2", "Topic T2: Users", "【T2】Users"])
+def test_a_decorated_heading_starts_its_topic(heading):
+    replies = read(f"### T1\nFewer queues.\n\n### {heading}\nThe staff.\n", engagement())
+    assert [(reply.topic, reply.answers) for reply in replies] == [
+        ("T1", {"": "Fewer queues."}),
+        ("T2", {"": "The staff."}),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "line", "answer"),
+    [
+        ("متى يعاد المبلغ؟", "\u200f**متى يعاد المبلغ؟** بعد أسبوع", "بعد أسبوع"),
+        ("いつですか？", "1. いつですか？「来週」です", "「来週」です"),
+        ("Πότε\u037e", "Πότε; Αύριο", "Αύριο"),
+        ("Ե՞րբ է։", "Ե՞րբ է։ Վաղը", "Վաղը"),
+        ("Who? Name two.", "**Who? Name two.** Ada? And Bo.", "Ada? And Bo."),
+        ('Is "Straße" right?', "Is “STRASSE” right? -5 say so", "-5 say so"),
+        ("Users", "Users are staff. Who else?", "Users are staff. Who else?"),
+    ],
+)
+def test_an_answer_may_stand_on_the_line_of_a_question_in_any_script(question, line, answer):
+    acme = engagement(f"### T1: Users\n- Priority: P1\n\n- {question}\n")
+    assert read(f"### T1\n{line}\n", acme)[0].answers == {question: answer}
+
+
+def test_the_form_s_own_lines_may_have_direction_marks_and_wide_punctuation():
+    form = "### T2\n\u200fAnswer: می\u200cشود\n- \u200fKills：A1（電話）\n- Verdict on A2: parked。\n"
+    form += "### T1\nAnswer: \u200f\n- Park: \u200f\n"
+    assert read(form, engagement()) == [("T2", {"": "می\u200cشود"}, {"A1": "killed", "A2": "parked"}, False)]

@@ -118,3 +118,14 @@ def test_a_doubtful_journal_blocks_every_phase_and_cannot_be_waived(phase):
 def test_a_newer_journal_needs_an_upgrade_and_not_a_repair(needs_upgrade, action):
     acme = at("intake").on_this_machine(faults=("A fault.",), needs_upgrade=needs_upgrade)
     assert [found.kind for found in acme.blockers[0].remedy.actions] == [action]
+
+
+@pytest.mark.parametrize(
+    ("listed", "answered", "still_open"),
+    [("- How much?\n- متى؟\n", "How much?", ["متى؟"]), ("- متى؟\n", "Deposit", [])],
+)
+def test_a_topic_stays_answered_when_more_of_its_entries_count_as_questions(listed, answered, still_open):
+    """Release af17c77 knew no Arabic question mark, so it asked the other questions, or else the title."""
+    acme = at("interview").finish_phase().append("topics", f"### T7: Deposit\n- Priority: P1\n\n{listed}")
+    engagement = acme.answer("T7", question=answered).engagement
+    assert (acme.codes, engagement.open_questions(engagement.by_id["T7"])) == ([], still_open)
