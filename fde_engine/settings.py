@@ -15,7 +15,7 @@ FOLDERS = PlatformDirs("fde-engine", appauthor=False)
 
 
 class Settings(BaseModel, frozen=True):
-    """Each is `name` in config.toml and `FDE_NAME` in the environment."""
+    """Each setting is `name` in config.toml and `FDE_NAME` in the environment."""
 
     store: str = ""
     agent: str = ""
@@ -23,7 +23,7 @@ class Settings(BaseModel, frozen=True):
     team: str = "fde"
     notify: str = ""
     lease: Annotated[float, Field(gt=0)] = 1800
-    poll: Annotated[float, Field(gt=0)] = 0  # Seconds. Zero, which cannot be set, leaves it to the kind of store.
+    poll: Annotated[float, Field(gt=0)] = 0  # Seconds. The default leaves it to the kind of store.
     templates: str = ""
     attempts: Annotated[int, Field(gt=0)] = 3
     command_timeout: Annotated[float, Field(gt=0)] = 600
@@ -39,15 +39,20 @@ class Settings(BaseModel, frozen=True):
     output_price: Annotated[float, Field(ge=0)] | None = None
 
 
+def config_path() -> Path:
+    return FOLDERS.user_config_path / "config.toml"
+
+
 def load_settings(**flags: object) -> Settings:
-    path = FOLDERS.user_config_path / "config.toml"
+    path = config_path()
     environment = {name: os.environ.get(f"FDE_{name.upper()}") for name in Settings.model_fields}
     environment["agent"] = environment["agent"] or os.environ.get("FULCRA_COORD_AGENT")
     values: dict[str, object] = {}
     for source in (_read_config(path), environment, flags):
         values |= {name: value for name, value in source.items() if value not in (None, "")}
+    values["agent"] = values.get("agent") or _login_name()
     try:
-        return Settings.model_validate({"agent": values.pop("agent", "") or _login_name(), **values})
+        return Settings.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0])
@@ -70,8 +75,10 @@ def read_toml(path: Path) -> dict[str, object]:
     import tomllib
 
     text = decode(path.read_bytes())
+    if text is None:
+        raise FdeError("bad-setting", f"{path} is not valid TOML: it is not text.", "Save it as plain text in UTF-8.")
     try:
-        return tomllib.loads("\0" if text is None else text)
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         hint = 'Correct that line. Text goes in straight quotes, as in store = "fulcra".'
         raise FdeError("bad-setting", f"{path} is not valid TOML: {error}.", hint) from None

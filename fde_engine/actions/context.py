@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,9 +12,13 @@ from fde_engine.engagement.facts import Parked
 from fde_engine.errors import FdeError
 from fde_engine.files import write_atomically
 from fde_engine.fulcra.login import credentials_path
+from fde_engine.git.repo import Repo
 from fde_engine.hooks import background, fast_exit, folder_ties
-from fde_engine.hooks.background import Tell, Told, described, side_by_side
+from fde_engine.hooks.background import Tell, Told, Work, describe_failure, side_by_side
+from fde_engine.hooks.folder_ties import Ties
 from fde_engine.hooks.repo_document import RepoDocument, cache_file
+from fde_engine.remedies import Notice, do
+from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.rules import gates
 from fde_engine.session import mirror_sync, saved_code
 from fde_engine.session.checkpoint import write_checkpoint
@@ -23,114 +26,146 @@ from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
-from fde_engine.settings import FOLDERS
+from fde_engine.settings import config_path
 
 
 def start_up_context(context: Context, seconds: float, refresh: bool) -> Told:
-    """The texts go by slug, or by the path of the repo's document."""
-    return _within(seconds, partial(_orient, context, refresh))
+    """The hand-over brief of each engagement by its slug, and the repo's document by its path in the store."""
+    return _within(seconds, partial(_tell_about_folder, context, refresh))
 
 
 def park_from_hook(context: Context, seconds: float) -> Told:
-    def work(tell: Tell) -> None:
-        found = folder_ties.find(context.folder)
-        side_by_side(tell, [partial(_park, context, found, slug) for slug in found.slugs])
+    def park_all(tell: Tell) -> None:
+        ties = folder_ties.find(context.folder)
+        side_by_side(tell, [partial(_park, context, ties, slug) for slug in ties.slugs])
 
-    return _within(seconds, work)
+    return _within(seconds, park_all)
 
 
-def _within(seconds: float, work: Callable[[Tell], None]) -> Told:
+def _within(seconds: float, work: Work) -> Told:
     if "FDE_TASK" in os.environ:  # A worker's prompt holds all that it needs, and the engine saves what it leaves.
         return Told({}, [])
     return background.gather(work, seconds)
 
 
-def _orient(context: Context, refresh: bool, tell: Tell) -> None:
-    """What is at hand is told first, and replaced as the store answers."""
-    settings = [FOLDERS.user_config_path / "config.toml", credentials_path()]
-    stamps = [fast_exit.stamp(path) for path in (*settings, *folder_ties.evidence(context.folder))]
-    found = folder_ties.find(context.folder)
-    for slug in found.slugs:
+def _tell_about_folder(context: Context, refresh: bool, tell: Tell) -> None:
+    """What this machine has is told first, and replaced as the store answers, since the store may be too late."""
+    # The files are stamped before they are read, so that a change in between voids the note for the fast exit.
+    watched = [config_path(), credentials_path(), *folder_ties.paths_to_watch(context.folder)]
+    stamps = [fast_exit.stamp(path) for path in watched]
+    ties = folder_ties.find(context.folder)
+    for slug in ties.slugs:
         tell(slug, f"This folder is tied to the FDE engagement {slug}. For its brief, run `fde-engine resume {slug}`.")
-    documents = [RepoDocument(context.store, name) for name in found.repo_names]
+    documents = [RepoDocument(context.store, name) for name in ties.repo_names]
+    _tell_first_document(documents, tell)
 
-    def tell_document() -> None:
-        first = next((document for document in documents if document.text), None)
-        for document in documents:
-            tell(document.path, f"# About this repo, from {document.path}\n\n{document.text}" * (document is first))
+    def update_document(tell: Tell) -> None:
+        has_document = _fetch_document(documents, refresh, tell)
+        if not has_document and not ties.slugs:
+            _note_nothing_to_say(stamps, documents)
 
-    def fetch_document(_: Tell) -> None:
-        for document in documents:
-            if refresh or not document.is_fresh:
-                document.fetch()
-                tell_document()
-            if document.text:
-                return
-        if not found.slugs:
-            since = min((document.fetched for document in documents), default=time.time())
-            with suppress(OSError):
-                fast_exit.leave_note(stamps + [fast_exit.stamp(document.copy) for document in documents], since)
-
-    tell_document()
-    side_by_side(tell, [fetch_document, *(partial(_brief, context, found, slug) for slug in found.slugs)])
+    briefs = [partial(_tell_hand_over_brief, context, ties, slug) for slug in ties.slugs]
+    side_by_side(tell, [update_document, *briefs])
 
 
-def _brief(context: Context, found: folder_ties.Ties, slug: str, tell: Tell) -> None:
-    trouble = _trouble(context, slug)
-    warning = f"\n\n## Not saved\n{trouble.read_text('utf-8')}" if trouble.exists() else ""
-    if context.store.cache and (copy := Session(context, slug, offline=True)).journal.events:
-        tell(slug, hand_over_text(copy) + warning if _is_tied(copy, found) else "")
+def _tell_first_document(documents: list[RepoDocument], tell: Tell) -> None:
+    """A repo can have several names. Only the first that has a document is told, and any other is withdrawn."""
+    first = next((document for document in documents if document.text), None)
+    for document in documents:
+        text = f"# About this repo, from {document.path}\n\n{document.text}"
+        tell(document.path, text if document is first else "")
+
+
+def _fetch_document(documents: list[RepoDocument], refresh: bool, tell: Tell) -> bool:
+    """Bring the documents up to date in turn until one exists, and return whether one does."""
+    for document in documents:
+        if refresh or not document.is_fresh:
+            document.fetch()
+            _tell_first_document(documents, tell)
+        if document.text:
+            return True
+    return False
+
+
+def _note_nothing_to_say(stamps: list[str], documents: list[RepoDocument]) -> None:
+    asked_at = min((document.fetched_at for document in documents), default=time.time())
+    with suppress(OSError):  # Without the note, the next call is only slower.
+        fast_exit.leave_note(stamps + [fast_exit.stamp(document.copy) for document in documents], asked_at)
+
+
+def _tell_hand_over_brief(context: Context, ties: Ties, slug: str, tell: Tell) -> None:
+    failure = _parking_failure_file(context, slug)
+    warning = f"\n\n## Not saved\n{failure.read_text('utf-8')}" if failure.exists() else ""
+    if context.store.cache:
+        cached = Session(context, slug, offline=True)
+        if cached.journal.events:
+            tell(slug, (hand_over_text(cached) + warning) if _is_tied(cached, ties) else "")
     try:
         session, bus = open_with_bus(context, slug)
     except FdeError as error:
-        if error.code == "not-found":
+        if _is_not_found(error):
             tell(slug, "")
         raise
-    tell(slug, hand_over_text(session, bus) + warning if _is_tied(session, found) else "")
-    trouble.unlink(missing_ok=True)
+    tell(slug, (hand_over_text(session, bus) + warning) if _is_tied(session, ties) else "")
+    failure.unlink(missing_ok=True)
 
 
-def _park(context: Context, found: folder_ties.Ties, slug: str, tell: Tell) -> None:
-    trouble = _trouble(context, slug)
+def _park(context: Context, ties: Ties, slug: str, tell: Tell) -> None:
+    failure = _parking_failure_file(context, slug)
     try:
         with open_to_edit(context, slug, mirror="leave") as session:
-            if _is_tied(session, found) and not gates.is_complete(session.engagement):
-                tell(slug, f"{slug}: {'parked' if _save(session) else 'nothing new to save'}")
+            if _is_tied(session, ties) and not gates.is_complete(session.engagement):
+                outcome = "parked" if _save_what_is_new(session) else "nothing new to save"
+                tell(slug, f"{slug}: {outcome}")
     except (FdeError, OSError) as error:
-        # Nobody reads a parking hook's output, so the next session is told.
-        text = f"Parking failed at the end of an earlier session: {described(error)} Run `fde-engine park {slug}`."
-        if getattr(error, "code", "") != "not-found":
-            write_atomically(trouble, text.encode(errors="replace"))
+        if not _is_not_found(error):
+            # Nobody reads a parking hook's output, so the next session is told.
+            message = f"Parking failed at the end of an earlier session: {describe_failure(error)}"
+            text = COMMAND_LINE.notice(Notice(message, do("park", slug)))
+            write_atomically(failure, text.encode(errors="replace"))
         raise
-    trouble.unlink(missing_ok=True)
+    failure.unlink(missing_ok=True)
 
 
-def _save(session: Session) -> bool:
-    """Like `park`, but nobody is watching: it adopts no repo, changes none, and records only what is new."""
-    before, repo = len(session.journal.events), session.repo
+def _save_what_is_new(session: Session) -> bool:
+    """Return whether anything was new. Nobody is watching, so unlike `park` this adopts no repo and changes none."""
+    events_before, repo = len(session.journal.events), session.repo
     mirror_sync.push(session, session.mirror)
     if repo:
-        heads, commit = [head.commit for head in session.state.heads], repo.head()
-        advanced = commit and commit not in heads and all(repo.contains(commit, head) for head in heads)
-        if advanced:
-            saved_code.save_head(session, repo)
-        notes = session.state.parked.fact if session.state.parked else Parked()
-        # Files that another machine left uncommitted stay named until newer code is saved.
-        left = {*uncommitted_code(session, repo)[:NAMED_AT_MOST], *(() if advanced else notes.uncommitted)}
-        if left != set(notes.uncommitted):
-            session.record(notes.model_copy(update={"uncommitted": tuple(sorted(left))}))
-    if saved := len(session.journal.events) > before:
+        _save_code(session, repo)
+    has_saved = len(session.journal.events) > events_before
+    if has_saved:
         write_checkpoint(session)
-    return saved
+    return has_saved
 
 
-def _is_tied(session: Session, found: folder_ties.Ties) -> bool:
-    """The slug alone could be that of a namesake in another store."""
-    base = session.mirror.base
-    if session.slug in found.mirrors and base:
-        return any(session.state.has_held(path, blob) for path, blob in base.items())
-    return session.slug in found.mirrors or session.memory.key in found.memories
+def _save_code(session: Session, repo: Repo) -> None:
+    """Save the repo's HEAD if it builds on all the saved code, and record which files are not committed."""
+    saved = [head.commit for head in session.state.heads]
+    commit = repo.head()
+    is_newer = commit and commit not in saved and all(repo.contains(commit, earlier) for earlier in saved)
+    if is_newer:
+        saved_code.save_head(session, repo)
+    notes = session.state.parked.fact if session.state.parked else Parked()
+    uncommitted = set(uncommitted_code(session, repo)[:NAMED_AT_MOST])
+    if not is_newer:
+        # Files that another machine left uncommitted stay named until newer code is saved.
+        uncommitted.update(notes.uncommitted)
+    if uncommitted != set(notes.uncommitted):
+        session.record(notes.model_copy(update={"uncommitted": tuple(sorted(uncommitted))}))
 
 
-def _trouble(context: Context, slug: str) -> Path:
+def _is_tied(session: Session, ties: Ties) -> bool:
+    """Whether the folder belongs to this very engagement, since another store may hold one with the same slug."""
+    if session.slug not in ties.mirrors:
+        return session.memory.key in ties.memories
+    synced = session.mirror.base
+    return not synced or any(session.state.has_held(path, blob) for path, blob in synced.items())
+
+
+def _is_not_found(error: Exception) -> bool:
+    return isinstance(error, FdeError) and error.code == "not-found"
+
+
+def _parking_failure_file(context: Context, slug: str) -> Path:
     return cache_file("unsaved", context.store.identity, slug)

@@ -12,7 +12,7 @@ from fde_engine.files import write_atomically
 from fde_engine.git.repo import Repo
 from fde_engine.hooks import install_record, merge_hooks
 from fde_engine.hooks.install_record import RECORD, Added, Record, fingerprint
-from fde_engine.hooks.locations import AGENTS, PLUGIN, SKILL, Scope, handlers
+from fde_engine.hooks.locations import AGENTS, PLUGIN, SKILL, Scope, hooks_for
 from fde_engine.render.templates import BUNDLED
 from fde_engine.session.context import Context
 
@@ -24,52 +24,66 @@ class Change(NamedTuple):
 
 
 class Plan:
+    """What an install would do. Making one writes nothing."""
+
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.changes: list[Change] = []
-        self.writes: dict[Path, bytes | None] = {}  # By real path, since one folder may be a link to another.
+        # None removes a file. The paths are real ones, since one folder may be a link to another.
+        self.writes: dict[Path, bytes | None] = {}
         self.old = install_record.parse(scope.root / RECORD, _read(scope.root / RECORD))
-        self.folders = set(self.old.folders)
+        self.made_folders = set(self.old.folders)
 
     def put(self, path: Path, data: bytes | None) -> None:
+        """Plan to write a file, or for None to remove it, unless it is like that already."""
         real, present = Path(os.path.realpath(path)), _read(path)
         if data == present or real in self.writes:
             return
-        missing = [folder for folder in path.parents if not os.path.lexists(folder)]
-        holder = next(folder for folder in real.parents if folder.exists())
-        for place in (holder, real) if present is not None else (holder,):
-            if not os.access(place, os.W_OK):
-                raise FdeError("io", f"{place} is read-only.", "Nothing was changed. Make it writable and try again.")
-        self.folders.update(map(self.scope.name, missing))
+        _require_writable(next(folder for folder in real.parents if folder.exists()))
+        if present is not None:
+            _require_writable(real)
+        self.made_folders.update(self.scope.name(folder) for folder in path.parents if not os.path.lexists(folder))
         self.writes[real] = data
-        action: Literal["create", "update"] = "create" if present is None else "update"
-        self.changes.append(Change("remove" if data is None else action, self.scope.name(path)))
+        if data is None:
+            self.changes.append(Change("remove", self.scope.name(path)))
+        else:
+            self.changes.append(Change("create" if present is None else "update", self.scope.name(path)))
 
-    def files(self, wanted: dict[Path, bytes]) -> dict[str, str]:
-        """Plan whole files, and return the fingerprints of those that are ours."""
-        ours: dict[str, str] = {}
-        recorded = (Path(os.path.normpath(self.scope.root / name)) for name in self.old.files)
-        # A cloned repo brings its record along, so that alone is no reason to touch a file.
-        ours_to_touch = [p for p in recorded if any(map(p.is_relative_to, [*self.scope.skills, self.scope.plugin]))]
-        for path in sorted({*wanted, *ours_to_touch}):
-            name, present, data = self.scope.name(path), _read(path), wanted.get(path)
-            written = self.old.files.get(name)
-            if present is not None and data is not None and fingerprint(present) == fingerprint(data):
-                written = written and fingerprint(data)
-            elif present is None or fingerprint(present) == written:
-                self.put(path, data)
-                written = None if data is None else fingerprint(data)
-            else:
-                self.changes.append(Change("keep", name, "you changed it" if written else "it is your own"))
-            ours |= {name: written} if written else {}
+    def put_files(self, wanted: dict[Path, bytes]) -> dict[str, str]:
+        """Plan these whole files, and the removal of those no longer wanted. Return the fingerprints of ours."""
+        ours = {}
+        for path in sorted({*wanted, *self._installed_files()}):
+            if recorded := self._put_file(path, wanted.get(path)):
+                ours[self.scope.name(path)] = recorded
         return ours
 
-    def hooks(self, agent: str, wanted: bool) -> Added:
-        path, added = self.scope.settings[agent], self.old.settings.get(agent, Added())
-        merged = merge_hooks.merge(path, _read(path), handlers(agent) if wanted else {}, added)
+    def put_hooks(self, agent: str, is_wanted: bool) -> Added:
+        path = self.scope.settings[agent]
+        wanted = hooks_for(agent) if is_wanted else {}
+        merged = merge_hooks.merge(path, _read(path), wanted, self.old.settings.get(agent, Added()))
         self.put(path, merged.data)
-        self.changes += [Change("keep", self.scope.name(path), f"you changed the {e} hook") for e in merged.kept]
+        for event in merged.kept:
+            self.changes.append(Change("keep", self.scope.name(path), f"you changed the {event} hook"))
         return merged.added
+
+    def _installed_files(self) -> list[Path]:
+        """A cloned repo brings its record along, so the record is believed only about places where we install."""
+        places = [*self.scope.skills, self.scope.plugin]
+        recorded = [Path(os.path.normpath(self.scope.root / name)) for name in self.old.files]
+        return [path for path in recorded if any(path.is_relative_to(place) for place in places)]
+
+    def _put_file(self, path: Path, data: bytes | None) -> str | None:
+        """Return the fingerprint to record, which is None for a file that is gone or that we never wrote."""
+        name, present = self.scope.name(path), _read(path)
+        recorded = self.old.files.get(name)
+        wanted = None if data is None else fingerprint(data)
+        if present is not None and fingerprint(present) == wanted:
+            return wanted if recorded else None
+        if present is None or fingerprint(present) == recorded:
+            self.put(path, data)
+            return wanted
+        self.changes.append(Change("keep", name, "you changed it" if recorded else "it is your own"))
+        return recorded
 
 
 def install(context: Context, user: bool, hooks: bool, only: Sequence[str], dry_run: bool, uninstall: bool) -> Plan:
@@ -77,46 +91,88 @@ def install(context: Context, user: bool, hooks: bool, only: Sequence[str], dry_
         raise UsageError(f"--for cannot be '{unknown[0]}'.", f"Choose from {', '.join(AGENTS)}.")
     if only and uninstall:
         raise UsageError("--uninstall removes everything, so it takes no --for.", "Uninstall, then install again.")
-    root = Path.home() if user else (shutil.which("git") and Repo.around(context.folder)) or context.folder
-    plan = Plan(scope := Scope(root.resolve(), user or root.resolve() == Path.home().resolve()))
-    agents = () if uninstall else tuple(sorted({*plan.old.agents, *(only or AGENTS * hooks)}))
-    wanted = {} if uninstall else {folder / name: data for name, data in _skill().items() for folder in scope.skills}
-    files = plan.files(wanted | ({scope.plugin: PLUGIN.read_bytes()} if "opencode" in agents else {}))
-    settings = {a: plan.hooks(a, a in agents) for a in scope.settings if a in agents or a in plan.old.settings}
-    new = Record(agents=agents, files=files, settings=settings, folders=tuple(sorted(plan.folders)))
-    if uninstall or new != plan.old:
-        plan.put(scope.root / RECORD, None if uninstall else new.as_file())
+    plan = Plan(_scope(context.folder, user))
+    if uninstall:
+        record = None
+        _plan_uninstall(plan)
+    else:
+        record = _plan_install(plan, AGENTS if hooks and not only else only)
     if not dry_run:
-        _apply(plan, None if uninstall else new)
-    if agents and not shutil.which("fde-engine"):
+        _apply(plan, record)
+    if record and record.agents and not shutil.which("fde-engine"):
         context.warn("fde-engine is not on the PATH. The hooks do nothing until it is on the agent's.")
     return plan
 
 
-def _apply(plan: Plan, new: Record | None) -> None:
-    root = plan.scope.root
-    if plan.writes and new:
+def _scope(folder: Path, user: bool) -> Scope:
+    home = Path.home().resolve()
+    if user:
+        return Scope(home, is_user=True)
+    repo = Repo.around(folder) if shutil.which("git") else None
+    root = (repo or folder).resolve()
+    return Scope(root, is_user=root == home)
+
+
+def _plan_install(plan: Plan, new_agents: Sequence[str]) -> Record:
+    """An agent that was given hooks earlier keeps them, and has them upgraded."""
+    scope = plan.scope
+    agents = tuple(sorted({*plan.old.agents, *new_agents}))
+    wanted = {folder / name: data for name, data in _skill().items() for folder in scope.skills}
+    if "opencode" in agents:
+        wanted[scope.plugin] = PLUGIN.read_bytes()
+    files = plan.put_files(wanted)
+    settings = {}
+    for agent in scope.settings:
+        if agent in agents or agent in plan.old.settings:
+            settings[agent] = plan.put_hooks(agent, is_wanted=agent in agents)
+    record = Record(agents=agents, files=files, settings=settings, folders=tuple(sorted(plan.made_folders)))
+    if record != plan.old:
+        plan.put(scope.root / RECORD, record.as_file())
+    return record
+
+
+def _plan_uninstall(plan: Plan) -> None:
+    plan.put_files({})
+    for agent in plan.scope.settings:
+        if agent in plan.old.settings:
+            plan.put_hooks(agent, is_wanted=False)
+    plan.put(plan.scope.root / RECORD, None)
+
+
+def _apply(plan: Plan, record: Record | None) -> None:
+    if plan.writes and record:
         # Should the writing be cut short, the next run still knows both the old files and the new as ours.
-        both = new.model_copy(
-            update={"files": new.files | plan.old.files, "settings": new.settings | plan.old.settings}
-        )
-        write_atomically((root / RECORD).resolve(), both.as_file())
-        plan.writes[(root / RECORD).resolve()] = new.as_file()
+        both = {"files": record.files | plan.old.files, "settings": record.settings | plan.old.settings}
+        record_path = (plan.scope.root / RECORD).resolve()
+        write_atomically(record_path, record.model_copy(update=both).as_file())
+        plan.writes[record_path] = record.as_file()
     for path, data in plan.writes.items():
         if data is None:
             path.unlink()
         else:
             write_atomically(path, data, durable=path.suffix == ".json")
-    emptied = {folder for change in plan.changes if change.action == "remove" for folder in Path(change.path).parents}
-    for folder in sorted(emptied.intersection(map(Path, plan.folders)), reverse=True):
-        with suppress(OSError):  # Something of the user's is in it.
-            (root / folder).rmdir()
+    _remove_emptied_folders(plan)
+
+
+def _remove_emptied_folders(plan: Plan) -> None:
+    """Only folders that an install made are removed, the deepest first."""
+    removed = [Path(change.path) for change in plan.changes if change.action == "remove"]
+    for folder in sorted(map(Path, plan.made_folders), reverse=True):
+        if any(folder in path.parents for path in removed):
+            with suppress(OSError):  # Something else is still in it.
+                (plan.scope.root / folder).rmdir()
+
+
+def _require_writable(path: Path) -> None:
+    if not os.access(path, os.W_OK):
+        raise FdeError("io", f"{path} is read-only.", "Nothing was changed. Make it writable and try again.")
 
 
 def _skill() -> dict[Path, bytes]:
+    """The bundled skill's files, by their paths within it."""
     folder = BUNDLED / "skills" / SKILL
-    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return {name: (folder / name).read_bytes() for name in names if not name.name.startswith(".")}
+    files = [path for path in folder.rglob("*") if path.is_file() and not path.name.startswith(".")]
+    return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
 def _read(path: Path) -> bytes | None:

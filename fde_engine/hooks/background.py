@@ -1,6 +1,6 @@
-"""Work that is waited for only so long, and then finishes on its own.
+"""Runs work in a process of its own, and waits for it only until a deadline.
 
-Ending it at the deadline would be worse than late: a login cut off in mid-refresh is lost.
+Work that is late finishes in the background. Ending it would be worse: a login cut off in mid-refresh is lost.
 """
 
 import json
@@ -16,11 +16,12 @@ from typing import NamedTuple
 from fde_engine.errors import FdeError
 from fde_engine.render.command_line import COMMAND_LINE
 
-Tell = Callable[[str, str], None]  # Takes a key, and a text to replace the last one under that key.
+# Work calls this with a key and a text, which replaces the last text under that key. An empty text withdraws it.
+Tell = Callable[[str, str], None]
 Work = Callable[[Tell], None]
 
-LIFETIME_SECONDS = 300
-_PROBLEM = ""
+LIFETIME_SECONDS = 300  # The background process is ended after this, whatever it is doing.
+_PROBLEM = ""  # The key under which failures are told. These add up, and replace nothing.
 
 
 class Told(NamedTuple):
@@ -29,34 +30,40 @@ class Told(NamedTuple):
 
 
 def gather(work: Work, seconds: float) -> Told:
+    """Start the work, and return what it has told by the time that it ends or the seconds are over."""
     deadline = time.monotonic() + min(seconds, LIFETIME_SECONDS)
     reader, writer = os.pipe()
-    if not os.fork():
+    if os.fork() == 0:
         try:
             os.close(reader)
-            _run(work, writer)
+            _work_detached(work, writer)
         finally:
             os._exit(0)
     os.close(writer)
-    received, ended = b"", False
-    while not ended and select.select([reader], [], [], max(0, deadline - time.monotonic()))[0]:
-        received += (chunk := os.read(reader, 1 << 16))
-        ended = not chunk
+    received, has_ended = _read_until(deadline, reader)
     os.close(reader)
-    told = [json.loads(line) for line in received.split(b"\n")[:-1]]
-    problems = list(dict.fromkeys(text for key, text in told if key == _PROBLEM))
-    problems += [] if ended else [f"Not finished after {seconds:g} s. The work goes on in the background."]
-    return Told({key: text for key, text in dict(told).items() if key != _PROBLEM and text}, problems)
+
+    texts: dict[str, str] = {}
+    problems = []
+    *whole_lines, _ = received.split(b"\n")
+    for key, text in map(json.loads, whole_lines):
+        if key != _PROBLEM:
+            texts[key] = text
+        elif text not in problems:
+            problems.append(text)
+    if not has_ended:
+        problems.append(f"Not finished after {seconds:g} s. The work goes on in the background.")
+    return Told({key: text for key, text in texts.items() if text}, problems)
 
 
 def side_by_side(tell: Tell, jobs: Iterable[Work]) -> None:
-    """One that fails or hangs holds back no other."""
+    """Run each job in a thread, so that one that fails or hangs holds back no other."""
 
     def guarded(job: Work) -> None:
         try:
             job(tell)
         except Exception as error:  # noqa: BLE001 - there is no stderr here, so this is how it gets reported
-            tell(_PROBLEM, described(error))
+            tell(_PROBLEM, describe_failure(error))
 
     threads = [Thread(target=guarded, args=(job,)) for job in jobs]
     for thread in threads:
@@ -65,12 +72,26 @@ def side_by_side(tell: Tell, jobs: Iterable[Work]) -> None:
         thread.join()
 
 
-def described(error: Exception) -> str:
+def describe_failure(error: Exception) -> str:
     return COMMAND_LINE.error(error) if isinstance(error, FdeError) else f"{type(error).__name__}: {error}."
 
 
-def _run(work: Work, writer: int) -> None:
-    # An agent waits for its hook's output to close, and ends the hook's process group when it exits.
+def _read_until(deadline: float, reader: int) -> tuple[bytes, bool]:
+    """What arrived in time, and whether that is all."""
+    received = b""
+    while True:
+        readable, _, _ = select.select([reader], [], [], max(0, deadline - time.monotonic()))
+        if not readable:
+            return received, False
+        chunk = os.read(reader, 65_536)
+        if not chunk:
+            return received, True
+        received += chunk
+
+
+def _work_detached(work: Work, writer: int) -> None:
+    # An agent waits for its hook's output to close, and ends the hook's process group when it exits. So this process
+    # leaves that group and lets go of stdin, stdout and stderr.
     os.setsid()
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):

@@ -20,7 +20,7 @@ class Added(BaseModel, frozen=True):
 
 
 class Record(BaseModel, frozen=True):
-    """Paths are relative to the project or the home folder."""
+    """Everything that one install wrote. Its paths are relative to the project or the home folder."""
 
     format: int = FORMAT
     agents: tuple[str, ...] = ()  # Those that were given hooks.
@@ -44,6 +44,6 @@ def parse(path: Path, data: bytes | None) -> Record:
 
 
 def fingerprint(content: object) -> str:
-    """Of a file or a hook. The line ends that git gives a file, and the order of keys, are not changes."""
+    """The hash of a file or a hook. Neither the line ends that git gives a file nor the order of keys changes it."""
     data = content if isinstance(content, bytes) else json.dumps(content, sort_keys=True).encode()
     return sha256(data.replace(b"\r\n", b"\n")).hexdigest()

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-Handlers = dict[str, dict[str, Any]]  # An event's name, and the hook to run then.
+Hook = dict[str, Any]  # As an agent's settings hold it.
 
 AGENTS = ("claude", "codex", "gemini", "opencode")
 SKILL = "fulcra-fde"
@@ -17,7 +17,7 @@ MATCHERS = {"PreCompress": {"matcher": "manual"}}
 
 
 class Scope(NamedTuple):
-    """A project, or the user's home."""
+    """Where an install goes: a project, or the user's home."""
 
     root: Path
     is_user: bool
@@ -40,6 +40,7 @@ class Scope(NamedTuple):
         return folder / "plugins/fde-engine.js"
 
     def name(self, path: Path) -> str:
+        """The path as the install record and the list of changes give it."""
         return os.path.relpath(path, self.root)
 
     @property
@@ -47,24 +48,30 @@ class Scope(NamedTuple):
         return self._moved("CLAUDE_CONFIG_DIR", ".claude")
 
     def _moved(self, variable: str, default: str) -> Path:
+        """An agent's folder. In the user's home, a variable can put it elsewhere."""
         moved = os.environ.get(variable) if self.is_user else None
         return Path(moved).expanduser().resolve() if moved else self.root / default
 
 
-def handlers(agent: str) -> Handlers:
-    second, compaction = (1000, "PreCompress") if agent == "gemini" else (1, "PreCompact")
+def hooks_for(agent: str) -> dict[str, Hook]:
+    """Our hook for each event, by that agent's name for the event."""
+    ticks_per_second = 1000 if agent == "gemini" else 1
+    compaction = "PreCompress" if agent == "gemini" else "PreCompact"
 
-    def handler(flags: str, seconds: int) -> dict[str, Any]:
+    def hook(flags: str, seconds: int) -> Hook:
         # A teammate may have no fde-engine, or an older one whose exit code 2 would block the agent.
-        return {"type": "command", "command": f"{COMMAND} {flags} 2>/dev/null || true", "timeout": seconds * second}
+        command = f"{COMMAND} {flags} 2>/dev/null || true"
+        return {"type": "command", "command": command, "timeout": seconds * ticks_per_second}
 
-    park = handler("--park --hook", 3)  # Codex allows an exit hook no longer.
-    return {"SessionStart": handler("--hook", 10), compaction: park, "SessionEnd": park}
+    park = hook("--park --hook", 3)  # Codex allows an exit hook no more than 3 s.
+    return {"SessionStart": hook("--hook", 10), compaction: park, "SessionEnd": park}
 
 
 def start_up_reply(text: str, subjects: list[str]) -> str:
-    """What the agents take from a start-up hook. Codex refuses any further key."""
+    """The text in the form that the agents expect from a start-up hook. Codex refuses any further key."""
+    if not text:
+        return ""
     if len(text) > CONTEXT_LIMIT:
         rest = f"\n\n(Cut for length. `{COMMAND}` prints the whole of {', '.join(subjects)}.)"
         text = text[: CONTEXT_LIMIT - len(rest)] + rest
-    return text and json.dumps({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}})
+    return json.dumps({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}})

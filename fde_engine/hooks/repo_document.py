@@ -1,4 +1,7 @@
-"""The store's `agents/repos/<name>.md`, through a cache. A copy's age is its file's, and an empty one is a miss."""
+"""The store's document about a repo, `agents/repos/<name>.md`, read through a copy on this machine.
+
+The copy's modification time says when the store was last asked. An empty copy means that the store had none.
+"""
 
 import time
 from contextlib import suppress
@@ -20,20 +23,25 @@ class RepoDocument:
         self.store = store
         self.path = f"agents/repos/{name}.md"
         self.copy = cache_file("repos", store.identity, name)
-        self.text, self.fetched = "", 0.0
+        self.text = ""
+        self.fetched_at = 0.0
         with suppress(OSError):
-            self.text, self.fetched = self.copy.read_text("utf-8", "replace"), self.copy.stat().st_mtime
+            self.text = self.copy.read_text("utf-8", "replace")
+            self.fetched_at = self.copy.stat().st_mtime
 
     @property
     def is_fresh(self) -> bool:
-        return 0 <= time.time() - self.fetched < (FOUND_SECONDS if self.text else MISS_SECONDS)
+        lifetime = FOUND_SECONDS if self.text else MISS_SECONDS
+        return 0 <= time.time() - self.fetched_at < lifetime
 
     def fetch(self) -> None:
-        """A failure leaves the copy as it was."""
+        """Ask the store. A failure leaves the copy as it was."""
         if self.text and self.store.root and not self.store.root.exists():
             raise Unreachable(f"The store {self.store.name} is gone.", "Check that its drive is mounted.")
         data = self.store.read(self.path)
-        self.text, self.fetched = ((data and decode(data)) or "").strip(), time.time()
+        text = decode(data) if data else None
+        self.text = (text or "").strip()
+        self.fetched_at = time.time()
         with suppress(OSError):  # A cache that cannot be written only costs time.
             write_atomically(self.copy, self.text.encode())
 

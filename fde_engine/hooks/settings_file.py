@@ -3,14 +3,22 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fde_engine.errors import FdeError
 
 Hooks = dict[str, Any]
-_SEPARATOR = re.compile(r"[\s,:]*")
+_SEPARATORS = " \t\r\n,:"
+_BOM = "\ufeff"
+
+
+class _Member(NamedTuple):
+    """Where a top-level key and its value stand in the text."""
+
+    previous_end: int  # The end of the value before it, or of the opening brace.
+    value_start: int
+    value_end: int
 
 
 class SettingsFile:
@@ -20,62 +28,77 @@ class SettingsFile:
             text = data.decode()  # The agents read nothing but UTF-8.
         except UnicodeDecodeError:
             raise self.unusable("it is not saved as UTF-8") from None
-        self._bom = "\ufeff" * text.startswith("\ufeff")
+        self._bom = _BOM if text.startswith(_BOM) else ""
         self._newline = "\r\n" if "\r\n" in text else "\n"
         text = text.removeprefix(self._bom)
         self.is_blank = not text.strip()
-        self._text = "{}" + (text or "\n") if self.is_blank else text
+        if self.is_blank:
+            text = "{}" + (text or "\n")
+        self._text = text
         try:
-            self.values = json.loads(self._text, object_pairs_hook=self._object)
+            self.values = json.loads(self._text, object_pairs_hook=self._without_repeats)
         except json.JSONDecodeError as error:
-            comment = self._text.startswith(("//", "/*"), error.pos)
-            cause = "has a comment, which is not JSON" if comment else f"is not valid JSON ({error.msg})"
+            is_comment = self._text.startswith(("//", "/*"), error.pos)
+            cause = "has a comment, which is not JSON" if is_comment else f"is not valid JSON ({error.msg})"
             raise self.unusable(f"line {error.lineno} {cause}") from None
         if not isinstance(self.values, dict) or not isinstance(self.values.get("hooks", {}), dict):
             raise self.unusable('it must be a JSON object, and so must its "hooks"')
 
     def with_hooks(self, hooks: Hooks | None, or_blank: bool) -> bytes:
-        """None leaves the key out. With `or_blank`, so are the braces if nothing else is between them."""
-        text, members = self._text, dict(self._members())
-        opened, closed = text.index("{") + 1, text.rindex("}")
-        indent = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
-        line = self._newline + indent
-        value = json.dumps(hooks, indent=indent, ensure_ascii=False).replace("\n", line)
-        if hooks is None and len(members) == 1:
-            text = "" if or_blank else text[:opened] + text[closed:]
-        elif hooks is None:
-            before, _, end = members["hooks"]
-            text = text[:before] + text[text.index(",", end) + 1 if before == opened else end :]
-        elif "hooks" in members:
-            _, start, end = members["hooks"]
-            text = text[:start] + value + text[end:]
-        elif members:
-            end = max(members.values())[-1]
-            text = f'{text[:end]},{line}"hooks": {value}{text[end:]}'
-        else:
-            text = f'{text[:opened]}{line}"hooks": {value}{self._newline}{text[closed:]}'
+        """The file with these hooks, or without the key for None. `or_blank` drops braces that then hold nothing."""
+        text = self._without_hooks(or_blank) if hooks is None else self._with_hooks(hooks)
         return (self._bom + text).encode(errors="backslashreplace")
 
     def unusable(self, cause: str) -> FdeError:
         hint = "Nothing was changed. Correct it and run this again. To give hooks to other agents only, use --for."
         return FdeError("bad-settings-file", f"Cannot change {self.path}: {cause}.", hint)
 
-    def _members(self) -> Iterator[tuple[str, tuple[int, int, int]]]:
-        """For each top-level key: where what precedes it ends, and where its value starts and ends."""
+    def _with_hooks(self, hooks: Hooks) -> str:
+        text, members = self._text, self._members()
+        first_indent = re.search(r'\n([ \t]+)"', text)
+        indent = first_indent[1] if first_indent else "  "
+        new_line = self._newline + indent
+        value = json.dumps(hooks, indent=indent, ensure_ascii=False).replace("\n", new_line)
+        if old := members.get("hooks"):
+            return text[: old.value_start] + value + text[old.value_end :]
+        if members:
+            end = max(member.value_end for member in members.values())
+            return f'{text[:end]},{new_line}"hooks": {value}{text[end:]}'
+        opened, closed = self._inside_braces()
+        return f'{text[:opened]}{new_line}"hooks": {value}{self._newline}{text[closed:]}'
 
-        def token(after: int) -> tuple[Any, int, int]:
-            start = _SEPARATOR.match(self._text, after).end()  # type: ignore[union-attr]  # It can match nothing.
-            value, end = json.JSONDecoder().raw_decode(self._text, start)
-            return value, start, end
+    def _without_hooks(self, or_blank: bool) -> str:
+        text, members = self._text, self._members()
+        opened, closed = self._inside_braces()
+        if len(members) == 1:
+            return "" if or_blank else text[:opened] + text[closed:]
+        start, end = members["hooks"].previous_end, members["hooks"].value_end
+        if start == opened:
+            end = text.index(",", end) + 1  # The first member has no comma before it, so the one after it goes.
+        return text[:start] + text[end:]
 
-        end = self._text.index("{") + 1
-        for _ in self.values:
-            before = end
-            key, _, end = token(before)
-            _, start, end = token(end)
-            yield key, (before, start, end)
+    def _inside_braces(self) -> tuple[int, int]:
+        return self._text.index("{") + 1, self._text.rindex("}")
 
-    def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(found := dict(pairs)) < len(pairs):
-            raise self.unusable(f'it has the key "{Counter(key for key, _ in pairs).most_common(1)[0][0]}" twice')
-        return found
+    def _members(self) -> dict[str, _Member]:
+        members = {}
+        previous_end, _ = self._inside_braces()
+        for key in self.values:
+            _, key_end = self._next_value(previous_end)
+            value_start, value_end = self._next_value(key_end)
+            members[key] = _Member(previous_end, value_start, value_end)
+            previous_end = value_end
+        return members
+
+    def _next_value(self, start: int) -> tuple[int, int]:
+        """Where the next key or value starts and ends."""
+        while self._text[start] in _SEPARATORS:
+            start += 1
+        _, end = json.JSONDecoder().raw_decode(self._text, start)
+        return start, end
+
+    def _without_repeats(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1:
+                raise self.unusable(f'it has the key "{key}" twice')
+        return dict(pairs)
