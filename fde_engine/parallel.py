@@ -1,4 +1,4 @@
-"""Independent calls, at once. The threads are daemons: an executor's would hold up the exit after Ctrl-C."""
+"""Making independent calls at once. An executor's threads would hold up the exit after Ctrl-C, so these are daemons."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -13,7 +13,10 @@ _interrupted: ContextVar[threading.Event] = ContextVar("interrupted")
 
 
 def each(call: Callable[[T], R], items: Iterable[T], width: int) -> list[R]:
-    """Results in order. A failure starts no more calls, and the earliest item's is raised once the rest have ended."""
+    """Call it for each item, `width` at a time, and return the results in order.
+
+    After a failure no more calls start. Once those under way have ended, the error of the earliest item is raised.
+    """
     work = list(items)
     if len(work) < 2:
         return [call(item) for item in work]
@@ -25,7 +28,9 @@ def each(call: Callable[[T], R], items: Iterable[T], width: int) -> list[R]:
 
     def take() -> int | None:
         with lock:
-            return None if errors or interrupted.is_set() else next(waiting, None)
+            if errors or interrupted.is_set():
+                return None
+            return next(waiting, None)
 
     def run() -> None:
         _interrupted.set(interrupted)
@@ -35,7 +40,7 @@ def each(call: Callable[[T], R], items: Iterable[T], width: int) -> list[R]:
             except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread
                 errors[index] = error
 
-    threads = [threading.Thread(target=run, daemon=True) for _ in work[:width]]
+    threads = [threading.Thread(target=run, daemon=True) for _ in range(min(width, len(work)))]
     try:
         for thread in threads:
             thread.start()

@@ -1,1 +1,1 @@
-"""Talking to Fulcra: the login, the HTTP client and the file API."""
+"""Talking to Fulcra: the login, the HTTP client, and its APIs for files, records and data types."""

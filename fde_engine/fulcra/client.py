@@ -53,7 +53,7 @@ class Client:
         content: bytes | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> httpx.Response:
-        """Without `retry` it is sent again only after a 401, which shows that it had no effect."""
+        """Without `retry`, a request is sent again only after a 401, which shows that it had no effect."""
         url = self.base.copy_with(path=path)
 
         def send(token: str) -> httpx.Response:
@@ -62,9 +62,11 @@ class Client:
             return self._connections.send(request)
 
         def attempt() -> httpx.Response:
-            response = send(token := self.login.token())
+            token = self.login.token()
+            response = send(token)
             if _rejects_token(response):
-                response = send(token := self.login.token(rejected=token))
+                token = self.login.token(rejected=token)
+                response = send(token)
             if _rejects_token(response):
                 raise signed_out("Fulcra does not accept this login.")
             if not response.is_success:
@@ -100,6 +102,7 @@ def parse(response: httpx.Response, model: type[M]) -> M:
 
 
 def rows(response: httpx.Response) -> list[Json]:
+    """The objects in a reply that is a list of them, or that has such a list as its `data`."""
     with suppress(ValueError):
         found = response.json()
         listed = found.get("data") if isinstance(found, dict) else found
@@ -136,7 +139,8 @@ def _detail(response: httpx.Response, token: str) -> str:
         text = "; ".join(item["msg"] for item in detail) if isinstance(detail, list) else str(detail)
     except (ValueError, KeyError, TypeError):
         return ""
-    return ": " + re.sub(rf"{re.escape(token)}|https?://\S+|[\x00-\x1f\x7f]", "…", text)[:200].rstrip(".")
+    safe = re.sub(rf"{re.escape(token)}|https?://\S+|[\x00-\x1f\x7f]", "…", text)
+    return f": {safe[:200].rstrip('.')}"
 
 
 def malformed() -> Unreachable:

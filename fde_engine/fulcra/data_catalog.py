@@ -19,13 +19,17 @@ class Catalog:
         self._client = client
 
     def entries(self) -> dict[str, Json]:
-        """By id. One is listed for each account that shares it and each API version: the user's readable one wins."""
-        found = filter(is_live, rows(self._client.request("GET", "/data/v1/catalog", retry=True)))
-        ranked = sorted(found, key=lambda row: (not sharer(self._client, row), row.get("queryable") is not False))
-        return {str(row["id"]): row for row in ranked}
+        """The types by id. A type is listed once for each account that shares it and each API version."""
+
+        def preference(row: Json) -> tuple[bool, bool]:
+            is_own = not sharer(self._client, row)
+            return is_own, row.get("queryable") is not False
+
+        listed = filter(is_live, rows(self._client.request("GET", "/data/v1/catalog", retry=True)))
+        return {str(row["id"]): row for row in sorted(listed, key=preference)}  # The last row with an id stays.
 
     def arrivals(self, days: int) -> Counter[str]:
-        """How many records each type took in. A day at a time, since a busy account fails on more."""
+        """How many records each type took in. It asks a day at a time, since more fails on a busy account."""
         now = datetime.now(UTC) + timedelta(minutes=1)
 
         def on_day(back: int) -> Counter[str]:
@@ -40,41 +44,41 @@ class Catalog:
 
     def dates(self, entry: Json, start: datetime, end: datetime) -> dict[str, datetime | None]:
         """Each record's date, by its id. Nothing else of a record leaves this function."""
-        id, version = str(entry["id"]), entry.get("api_version")
-        kind = (entry.get("record_spec") or {}).get("type") or entry.get("class")
-        owner = sharer(self._client, entry)
-        if version == "v1":
-            selector = f'{{__name__="{id}"}}' if "/" in id else id
-            route = "/data/v1/records"
-            query = {"q": f"{selector}[{(end - start).total_seconds():.0f}s] @ {end.timestamp():.0f}"}
-        elif version == "v1alpha1":
-            route, query = f"/data/v1alpha1/{kind}/{id}", _window(start, end)
-        elif (version, kind) == ("v0", "metric"):
-            route = f"/data/v0/{owner or self._client.user}/metric_samples"
-            query = _window(start, end) | {"metric": id}
-        else:
-            raise FdeError("unobservable", "Fulcra has no general way to read this kind of type.", "")
-        if version != "v0" and owner:
-            query["fulcra_userid"] = owner
+        route, query = self._records_request(entry, start, end)
         response = self._client.request("GET", route, params=query, retry=True)
         try:
-            found = (
-                map(json.loads, filter(bytes.strip, response.content.splitlines()))
-                if version == "v1"
-                else rows(response)
-            )
-            return {str(row.get("id") or digest(row)): date_of(row) for row in found}
+            if entry.get("api_version") == "v1":
+                records = [json.loads(line) for line in response.content.splitlines() if line.strip()]
+            else:
+                records = rows(response)
+            return {str(record.get("id") or digest(record)): date_of(record) for record in records}
         except (ValueError, AttributeError):
             raise malformed() from None
 
+    def _records_request(self, entry: Json, start: datetime, end: datetime) -> tuple[str, dict[str, str]]:
+        """The route and query that read a type's records. Each version of the API has its own."""
+        id, version = str(entry["id"]), entry.get("api_version")
+        kind = (entry.get("record_spec") or {}).get("type") or entry.get("class")
+        owner = sharer(self._client, entry)
+        of_owner = {"fulcra_userid": owner} if owner else {}
+        if version == "v1":
+            selector = f'{{__name__="{id}"}}' if "/" in id else id
+            expression = f"{selector}[{(end - start).total_seconds():.0f}s] @ {end.timestamp():.0f}"
+            return "/data/v1/records", {"q": expression} | of_owner
+        if version == "v1alpha1":
+            return f"/data/v1alpha1/{kind}/{id}", _window(start, end) | of_owner
+        if version == "v0" and kind == "metric":
+            return f"/data/v0/{owner or self._client.user}/metric_samples", _window(start, end) | {"metric": id}
+        raise FdeError("unobservable", "Fulcra has no general way to read this kind of type.", "")
+
 
 def is_live(entry: Json) -> bool:
-    """What was archived may still be listed."""
+    """Fulcra may go on listing a type that was archived."""
     return bool(entry.get("id")) and not (entry.get("deleted_at") or entry.get("deprecated"))
 
 
 def sharer(client: Client, entry: Json) -> str:
-    """The account that it belongs to, if that is not the user's."""
+    """The account that shares this entry with the user. It is empty for the user's own."""
     owner = str(entry.get("fulcra_userid") or "")
     return "" if owner == client.user else owner
 
@@ -84,9 +88,10 @@ def _window(start: datetime, end: datetime) -> dict[str, str]:
 
 
 def date_of(value: Any) -> datetime | None:
-    """The latest that it holds. A span's `recorded_at` is an object with two."""
+    """The latest date in a record, or in one of its fields. A span's `recorded_at` is an object with two dates."""
     if isinstance(value, dict):
-        return max(filter(None, (date_of(value.get(key)) for key in _DATES)), default=None)
+        dates = [date_of(value.get(key)) for key in _DATES]
+        return max(filter(None, dates), default=None)
     with suppress(ValueError, TypeError):
         date = datetime.fromisoformat(value)
         return date if date.tzinfo else date.replace(tzinfo=UTC)

@@ -28,9 +28,14 @@ class Folder(BaseModel, frozen=True):
     folders: tuple[str, ...] | None = None
 
     def landed(self) -> list[Version]:
-        """Oldest first. A version is registered before its bytes move, and has no upload time until they have."""
-        times = {v.id: v.uploaded_at.timestamp() for v in self.files if v.uploaded_at and v.state == "uploaded"}
-        return sorted((v for v in self.files if v.id in times), key=lambda v: (times[v.id], v.id))
+        """The versions whose bytes have arrived, oldest first. Until then a version is listed with no upload time."""
+        times = {
+            version.id: version.uploaded_at.timestamp()
+            for version in self.files
+            if version.uploaded_at and version.state == "uploaded"
+        }
+        landed = [version for version in self.files if version.id in times]
+        return sorted(landed, key=lambda version: (times[version.id], version.id))
 
 
 class Upload(BaseModel, frozen=True):
@@ -75,6 +80,7 @@ class Files:
         return retrying(attempt)
 
     def begin(self, path: str, size: int) -> httpx.Response:
+        """Register a version. The reply is an `Upload`, which says where to send its bytes."""
         folder, name = posixpath.split(path)
         body = {"path": f"/{folder}", "name": name, "content_type": content_type(name), "content_length": size}
         return self._client.request("POST", ROUTE, json=body, retry=False)

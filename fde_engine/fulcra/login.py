@@ -32,7 +32,7 @@ class Tokens:
     user: str
     issued: float  # Zero if the token does not say.
 
-    def serve(self, rejected: str) -> bool:
+    def are_usable(self, rejected: str) -> bool:
         return self.access != rejected and time.time() + MARGIN < self.expires
 
 
@@ -47,26 +47,29 @@ class Login:
 
     @property
     def account(self) -> str:
-        """Differs between users. It is a secret where the token names nobody."""
+        """What tells one user from another. If the token names nobody this is the token itself, so never show it."""
         return self.tokens.user or self.tokens.access
 
     def token(self, rejected: str = "") -> str:
         """A fresh access token, other than the one that was just rejected."""
         earlier_failure = self._failure
         with self._lock:
-            if not self.tokens.serve(rejected):
+            if not self.tokens.are_usable(rejected):
                 # Threads that queued behind a failed refresh share its outcome, and do not each repeat it.
                 if self._failure and self._failure is not earlier_failure:
                     raise self._failure
                 try:
-                    self._reread()
-                    if not self.tokens.serve(rejected):
-                        self._refresh()
-                        self._reread()
+                    self._renew(rejected)
                 except FdeError as error:
                     self._failure = error
                     raise
             return self.tokens.access
+
+    def _renew(self, rejected: str) -> None:
+        self._reread()  # Another process may have renewed the login already.
+        if not self.tokens.are_usable(rejected):
+            self._refresh()
+            self._reread()
 
     def _reread(self) -> None:
         tokens = _read(self._path)
@@ -109,14 +112,18 @@ def _read(path: Path) -> Tokens:
             raise ValueError
         claims = _claims(access)
         # The stored expiry is in the local time of whoever wrote it, so the token's own comes first.
-        stamp = stored.get("access_token_expiration")
-        expires = claims.get("exp") or (datetime.fromisoformat(stamp).timestamp() if stamp else 0)
+        expires = claims.get("exp") or _stored_expiry(stored)
         user = claims.get("fulcradynamics.com/userid") or claims.get("sub") or ""
         return Tokens(access, stored.get("refresh_token"), float(expires), str(user), float(claims.get("iat") or 0))
     except FileNotFoundError:
         raise signed_out("You are not signed in to Fulcra.") from None
     except (OSError, ValueError, KeyError, TypeError):
         raise signed_out(f"The Fulcra login in {path} cannot be read.") from None
+
+
+def _stored_expiry(stored: dict[str, Any]) -> float:
+    stamp = stored.get("access_token_expiration")
+    return datetime.fromisoformat(stamp).timestamp() if stamp else 0
 
 
 def _claims(token: str) -> dict[str, Any]:

@@ -15,9 +15,10 @@ class Records:
         self._client = client
 
     def provide(self, name: str) -> str:
+        """The id of the channel with this name, which is created if there is none."""
         about = "Events between agents."
         channel = custom_type(self._client, _BASE, name, about, lambda row: row.get("name") == name)
-        return channel.provide().partition("/")[2]
+        return channel.provide().removeprefix(f"{_BASE}/")
 
     def append(self, channel: str, row: dict[str, Any]) -> None:
         """Safe to send again: the row has an id, and readers drop repeats."""

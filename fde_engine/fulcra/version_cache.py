@@ -1,4 +1,4 @@
-"""The last version seen of each file, on disk. Any trouble with it is only a miss."""
+"""This machine's copy of the last version that it saw of each file. A copy that cannot be used is simply missing."""
 
 import hashlib
 import os
@@ -46,5 +46,5 @@ class VersionCache:
 
 
 def _seal(version: str, data: bytes) -> bytes:
-    """Fails to match for another version and for damaged content alike."""
+    """The hash that starts an entry. It matches neither another version nor damaged content."""
     return hashlib.sha256(version.encode() + b"\0" + data).digest()

@@ -15,7 +15,8 @@ LARGE = 5_000_000  # Deleting only hides a file, so the account keeps this for g
 
 
 def success_codes(scratch: Scratch) -> Seen:
-    versions, client = scratch.versions("codes"), scratch.client
+    client = scratch.client
+    versions = scratch.versions("codes")
     begun = scratch.files.begin(scratch.path("codes"), 1)
     upload = parse(begun, Upload)
     versions.append(upload.file.id)
@@ -24,27 +25,33 @@ def success_codes(scratch: Scratch) -> Seen:
         "its bytes": client.upload(upload.url, b"x", content_type("codes")),
         "a deletion": client.request("DELETE", route(upload.file.id), retry=True).status_code,
     }
-    return Seen(True, f"{', '.join(f'{code} for {step}' for step, code in codes.items())}.")  # Any other was raised.
+    listed = ", ".join(f"{code} for {step}" for step, code in codes.items())
+    return Seen(True, f"{listed}.")  # Any code but a success has raised an error.
 
 
 def look_up(scratch: Scratch) -> Seen:
-    fresh = sum(scratch.write("rewritten", b"%d" % n) == scratch.current("rewritten") for n in range(REWRITES))
+    fresh = 0
+    for number in range(REWRITES):
+        version = scratch.write("rewritten", str(number).encode())
+        if scratch.current("rewritten") == version:
+            fresh += 1
     return Seen(fresh == REWRITES, f"{fresh} of {REWRITES} writes were found by name at once.")
 
 
 def listing(scratch: Scratch) -> Seen:
-    written = set(parallel.each(lambda n: scratch.write(f"crowd/{n}", b"x"), range(CROWD), IN_FLIGHT))
+    written = set(parallel.each(lambda number: scratch.write(f"crowd/{number}", b"x"), range(CROWD), IN_FLIGHT))
     counts = []
 
     def is_whole() -> bool:
-        counts.append(len(written & {version.id for version in scratch.files.folder(scratch.path("crowd")).landed()}))
+        listed = {version.id for version in scratch.files.folder(scratch.path("crowd")).landed()}
+        counts.append(len(written & listed))
         return counts[-1] == CROWD
 
-    if (lag := scratch.until(is_whole)) is None:
+    lag = scratch.until(is_whole)
+    if lag is None:
         return Seen(False, f"Only {counts[-1]} of {CROWD} new files were listed when the wait ended.")
-    return Seen(
-        True, f"{counts[0]} of {CROWD} new files were listed at once{f', and all after {lag:.1f} s' * (lag > 0)}."
-    )
+    later = f", and all after {lag:.1f} s" if lag else ""
+    return Seen(True, f"{counts[0]} of {CROWD} new files were listed at once{later}.")
 
 
 def unfinished(scratch: Scratch) -> Seen:
@@ -52,30 +59,35 @@ def unfinished(scratch: Scratch) -> Seen:
     scratch.until(lambda: scratch.current("unfinished") == whole)
     begun = scratch.begin("unfinished", 5).file.id
     try:
-        state = f"is '{parse(scratch.client.request('GET', route(begun), retry=True), Version).state}'"
+        version = parse(scratch.client.request("GET", route(begun), retry=True), Version)
+        state = f"is '{version.state}'"
     except Refused as error:
         state = f"answers {error.status}"
     stays = scratch.current("unfinished") == whole
-    return Seen(
-        stays, f"A version without its bytes {state}, and the one before is {'still' if stays else 'not'} read."
-    )
+    earlier = "is still read" if stays else "is not read"
+    return Seen(stays, f"A version without its bytes {state}, and the one before {earlier}.")
 
 
 def race(scratch: Scratch) -> Seen:
-    first, second = (scratch.begin("raced", 1) for _ in range(2))
-    sent = {second.file.id: (second, b"2", "began last"), first.file.id: (first, b"1", "finished last")}
-    for upload, data, _ in sent.values():
-        scratch.client.upload(upload.url, data, content_type("raced"))
+    first = scratch.begin("raced", 1)
+    second = scratch.begin("raced", 1)
+    scratch.client.upload(second.url, b"2", content_type("raced"))
+    scratch.client.upload(first.url, b"1", content_type("raced"))
     scratch.until(lambda: scratch.current("raced"))
-    if (winner := scratch.current("raced")) not in sent:
+    winner = scratch.current("raced")
+    if winner == first.file.id:
+        data, which = b"1", "finished last"
+    elif winner == second.file.id:
+        data, which = b"2", "began last"
+    else:
         return Seen(False, "Of two uploads that overlapped, neither is read.")
-    _, data, which = sent[winner]
     is_whole = scratch.files.download(winner) == data
     return Seen(is_whole, f"The upload that {which} won, with {'its own' if is_whole else 'the wrong'} bytes.")
 
 
 def download(scratch: Scratch) -> Seen:
-    path = f"{route(scratch.write('fetched', b'text'))}/download"
+    version = scratch.write("fetched", b"text")
+    path = f"{route(version)}/download"
     response = scratch.client.request("GET", path, retry=True)
     how = "is not redirected" if response.url.path == path else "is redirected within the API"
     if origin(response.url) != origin(scratch.client.base):
@@ -85,7 +97,8 @@ def download(scratch: Scratch) -> Seen:
 
 
 def deleted(scratch: Scratch) -> Seen:
-    replaced, last = (scratch.write("deleted", data) for data in (b"old", b"new"))
+    replaced = scratch.write("deleted", b"old")
+    last = scratch.write("deleted", b"new")
     scratch.files.delete(last)
     old, new = _fetch(scratch, replaced, b"old"), _fetch(scratch, last, b"new")
     is_gone = scratch.current("deleted") is None
@@ -103,10 +116,12 @@ def _fetch(scratch: Scratch, version: str, data: bytes) -> Seen:
 
 
 def _round_trip(what: str, sizes: dict[str, int], scratch: Scratch) -> Seen:
-    written = {name: (scratch.write(name, data := os.urandom(size)), data) for name, size in sizes.items()}
-    if scratch.until(lambda: all(scratch.current(name) == version for name, (version, _) in written.items())) is None:
+    """Write random bytes of the given size to each name, and read them back."""
+    contents = {name: os.urandom(size) for name, size in sizes.items()}
+    versions = {name: scratch.write(name, data) for name, data in contents.items()}
+    if scratch.until(lambda: all(scratch.current(name) == versions[name] for name in sizes)) is None:
         return Seen(False, f"{what} could be written, and not found by name.")
-    is_whole = all(scratch.files.download(version) == data for version, data in written.values())
+    is_whole = all(scratch.files.download(versions[name]) == contents[name] for name in sizes)
     return Seen(is_whole, f"{what} came back {'unchanged' if is_whole else 'changed'}.")
 
 

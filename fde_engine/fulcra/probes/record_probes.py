@@ -17,41 +17,54 @@ NEEDED = 1_000  # Characters, which no note of the bus exceeds.
 # Each record's note length, and how many seconds back it is dated. The dates are out of order, to tell the two apart.
 SAMPLE = ((64_000, 5), (16_000, 6), (4_000, 4), (NEEDED, 2), (100, 3), (101, 1))
 _SHORT = {size for size, _ in SAMPLE if size < NEEDED}
+_REPEATED = min(_SHORT)  # This record is sent twice.
+_ID_LENGTH = 36
 
 
 class Sample:
-    """A record is known by its note's start, so that a changed id or a cut note can be seen."""
+    """Each record's note starts with its id, so it is recognised even if Fulcra changes the id or cuts the note."""
 
     def __init__(self, scratch: Scratch) -> None:
         self._scratch = scratch
-        self._sent: dict[int, Json] = {}
-        self._read: list[tuple[int, Json]] = []
+        self._sent: dict[int, Json] = {}  # By the length of the note.
+        self._read: list[tuple[int, Json]] = []  # The same lengths, each with a row that came back.
 
     def lag(self) -> Seen:
-        if (lag := self._arrival()) is None:
-            arrived = len(_SHORT & dict(self._read).keys())
+        lag = self._arrival()
+        if lag is None:
+            arrived = len(_SHORT & self._sizes_read())
             return Seen(False, f"{arrived} of {len(_SHORT)} short records could be read when the wait ended.")
-        return Seen(True, f"New records could be read {f'after {lag:.1f} s' if lag else 'at once'}.")
+        when = f"after {lag:.1f} s" if lag else "at once"
+        return Seen(True, f"New records could be read {when}.")
 
     def repeats(self) -> Seen:
-        copies = [row for size, row in self._rows() if size == min(_SHORT)]
+        copies = [row for size, row in self._rows() if size == _REPEATED]
         is_kept = all(row.get("id") == self._sent[size]["id"] for size, row in self._read)
         ids = "kept their ids" if is_kept else "were given other ids"
         return Seen(is_kept, f"A record sent twice was read {len(copies)} time(s), and records {ids}.")
 
     def order(self) -> Seen:
-        given = [self._sent[size]["recorded_at"] for size in dict(self._rows())]
-        orders = {"oldest first": sorted(given), "newest first": sorted(given, reverse=True)}
-        order = next((name for name, dates in orders.items() if dates == given), "in no order of date")
-        dates = [(date_of(row), datetime.fromisoformat(self._sent[size]["recorded_at"])) for size, row in self._read]
-        moved = max(abs((kept - sent).total_seconds()) if kept else float("inf") for kept, sent in dates)
+        sizes = dict.fromkeys(size for size, _ in self._rows())
+        dates = [self._sent[size]["recorded_at"] for size in sizes]
+        if dates == sorted(dates):
+            order = "oldest first"
+        elif dates == sorted(dates, reverse=True):
+            order = "newest first"
+        else:
+            order = "in no order of date"
+        moved = max(_seconds_moved(self._sent[size], row) for size, row in self._read)
         return Seen(moved < 1, f"Records came {order}, and their dates moved by at most {moved:g} s.")
 
     def note_length(self) -> Seen:
         whole = {size for size, row in self._rows() if row["note"] == self._sent[size]["note"]}
         lost = ", ".join(f"{size:,}" for size in sorted(self._sent.keys() - whole))
         text = f"The longest note that came back whole had {max(whole, default=0):,} characters."
-        return Seen(NEEDED in whole, text + (lost and f" Refused, cut or not yet readable: {lost}."))
+        if lost:
+            text += f" Refused, cut or not yet readable: {lost}."
+        return Seen(NEEDED in whole, text)
+
+    def _sizes_read(self) -> set[int]:
+        return {size for size, _ in self._read}
 
     def _rows(self) -> list[tuple[int, Json]]:
         self._arrival()
@@ -66,35 +79,43 @@ class Sample:
 
     @cached_property
     def _outcome(self) -> float | Unreachable | None:
-        """A failure is kept too, so that the sample is sent only once."""
+        """The seconds until the sample could be read. A failure is kept too, so that it is sent only once."""
         try:
-            return self._take()
+            channel, now = self._channel(), datetime.now(UTC)
+            self._send(channel, now)
+            return self._scratch.until(lambda: self._has_arrived(channel, now))
         except Unreachable as error:
             return error
 
-    def _take(self) -> float | None:
-        scratch, now = self._scratch, datetime.now(UTC)
-        made = custom_type(
-            scratch.client,
-            "MomentAnnotation",
-            TYPE,
-            f"Scratch. {_MARK}",
-            lambda row: _MARK in str(row.get("description")),
-        )
-        channel = made.provide().partition("/")[2]
+    def _channel(self) -> str:
+        def is_it(row: Json) -> bool:
+            return _MARK in str(row.get("description"))
+
+        made = custom_type(self._scratch.client, "MomentAnnotation", TYPE, f"Scratch. {_MARK}", is_it)
+        return made.provide().removeprefix("MomentAnnotation/")
+
+    def _send(self, channel: str, now: datetime) -> None:
         for size, back in SAMPLE:
             id, date = str(uuid.uuid4()), (now - timedelta(seconds=back)).isoformat()
             self._sent[size] = {"id": id, "recorded_at": date, "note": id.ljust(size, "x"), "sources": [], "tags": []}
-            scratch.record_ids.add(id)
-            with suppress(Refused):  # For its length. A refusal for any other cause is met again below.
-                scratch.records.append(channel, self._sent[size])
-        scratch.records.append(channel, self._sent[min(_SHORT)])
-        sizes = {row["id"]: size for size, row in self._sent.items()}
+            self._scratch.record_ids.add(id)
+            with suppress(Refused):  # The note may be too long. A refusal for any other cause is met again below.
+                self._scratch.records.append(channel, self._sent[size])
+        self._scratch.records.append(channel, self._sent[_REPEATED])
 
-        def have_arrived() -> bool:
-            rows = scratch.records.between(channel, now - timedelta(minutes=5), now + timedelta(minutes=5))
-            self._read = [(size, row) for row in rows if (size := sizes.get(str(row.get("note"))[:36]))]
-            scratch.record_ids |= {str(row["id"]) for _, row in self._read if row.get("id")}
-            return dict(self._read).keys() >= _SHORT  # They went last, so the longer ones have had as long.
+    def _has_arrived(self, channel: str, now: datetime) -> bool:
+        size_by_id = {row["id"]: size for size, row in self._sent.items()}
+        rows = self._scratch.records.between(channel, now - timedelta(minutes=5), now + timedelta(minutes=5))
+        self._read = []
+        for row in rows:
+            if size := size_by_id.get(str(row.get("note"))[:_ID_LENGTH]):
+                self._read.append((size, row))
+        self._scratch.record_ids |= {str(row["id"]) for _, row in self._read if row.get("id")}
+        return self._sizes_read() >= _SHORT  # The short ones went last, so the longer ones have had as long.
 
-        return scratch.until(have_arrived)
+
+def _seconds_moved(sent: Json, read: Json) -> float:
+    kept = date_of(read)
+    if kept is None:
+        return float("inf")
+    return abs((kept - datetime.fromisoformat(sent["recorded_at"])).total_seconds())

@@ -18,13 +18,17 @@ SECONDS = 600  # After these, no probe starts and none waits.
 
 
 class Seen(NamedTuple):
+    """Whether the assumption that a probe tries holds, and what it saw."""
+
     holds: bool
     text: str
 
 
 class Scratch:
     def __init__(self, client: Client, patience: float) -> None:
-        self.client, self.files, self.records = client, Files(client), Records(client)
+        self.client = client
+        self.files = Files(client)
+        self.records = Records(client)
         self.folder = f"fde/doctor/{os.urandom(6).hex()}"
         self.patience = patience
         self.record_ids: set[str] = set()
@@ -44,7 +48,8 @@ class Scratch:
 
     def write(self, name: str, data: bytes) -> str:
         versions = self.versions(name)
-        versions.append(version := self.files.upload(self.path(name), data))
+        version = self.files.upload(self.path(name), data)
+        versions.append(version)
         return version
 
     def begin(self, name: str, size: int) -> Upload:
@@ -55,16 +60,18 @@ class Scratch:
 
     def current(self, name: str) -> str | None:
         """The version that the engine would read."""
-        return next(reversed(self.files.current(self.path(name))), None)
+        versions = self.files.current(self.path(name))
+        return versions[-1] if versions else None
 
     def until(self, is_so: Callable[[], object]) -> float | None:
-        """The seconds that it took, which are 0 if it was so at the first look. None if patience ran out."""
+        """Wait until it is so. Return the seconds waited, 0 if it was so at once, or None if patience ran out."""
         began, pause, waited = time.monotonic(), 0.05, 0.0
         while not is_so():
             left = min(began + self.patience, self._deadline) - time.monotonic()
             if left <= 0:
                 return None
-            time.sleep(min(pause := min(pause * 1.5, 3), left))
+            pause = min(pause * 1.5, 3)
+            time.sleep(min(pause, left))
             waited = time.monotonic() - began
         return waited
 
@@ -80,7 +87,8 @@ class Scratch:
                     call()
             except FdeError as error:
                 troubles.append(error.message)
-                gave_up |= not isinstance(error, Refused)  # It is out of reach, and each file would wait to learn that.
+                if not isinstance(error, Refused):
+                    gave_up = True  # Fulcra is out of reach, and each further file would wait to learn that.
 
         def delete(path: str) -> None:
             for version in self._versions[path]:  # By id too, since a look-up may lag.

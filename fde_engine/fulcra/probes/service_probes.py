@@ -17,9 +17,11 @@ BURST = 5 * IN_FLIGHT
 def login(scratch: Scratch) -> Seen:
     """It renews nothing, since a renewal that goes wrong ends the login."""
     tokens = scratch.client.login.tokens
-    seconds = tokens.expires - (tokens.issued or time.time())
-    span = f"{'lasts' if tokens.issued else 'expires in'} {seconds / 60:.0f} minute(s)"
-    is_short = bool(tokens.issued) and seconds <= SHORT
+    if tokens.issued:
+        seconds = tokens.expires - tokens.issued
+        span, is_short = f"lasts {seconds / 60:.0f} minute(s)", seconds <= SHORT
+    else:
+        span, is_short = f"expires in {(tokens.expires - time.time()) / 60:.0f} minute(s)", False
     text = f"The access token {span}, and there is {'a' if tokens.refresh else 'no'} refresh token."
     return Seen(bool(tokens.refresh) and not is_short, text)
 
@@ -48,9 +50,10 @@ def rate_limit(scratch: Scratch) -> Seen:
     if not failures:
         return Seen(True, text)
     worst = max(failures, key=lambda error: error.wait)
-    return Seen(
-        False, f"{text} {worst.message}{f' It asked for a wait of {worst.wait:g} s or more.' * (worst.wait > 0)}"
-    )
+    text += f" {worst.message}"
+    if worst.wait:
+        text += f" It asked for a wait of {worst.wait:g} s or more."
+    return Seen(False, text)
 
 
 def _look(scratch: Scratch) -> None:

@@ -9,7 +9,7 @@ MODES: tuple[DataMode, ...] = ("sample", "Fulcra live read", "Fulcra live read/w
 
 
 def result_mode(result: ResultRecorded) -> DataMode:
-    """Every type must bear the check out. Older records do not make up for a write that never arrived."""
+    """A result is live only if every type that its check cites showed records, and new ones where it writes."""
     if not (result.passed and result.observed and all(seen.records for seen in result.observed)):
         return "sample"
     has_written = any(seen.access == "write" for seen in result.observed)
@@ -27,7 +27,7 @@ def is_observed(check: Item) -> bool:
 
 
 def describe_observation(seen: Observation) -> str:
-    subject = f"{seen.need}{f' ({seen.data_type})' if seen.data_type else ''}"
+    subject = f"{seen.need} ({seen.data_type})" if seen.data_type else seen.need
     if seen.trouble:
         return f"{subject} was not observed: {seen.trouble}"
     if seen.access == "read":
@@ -40,7 +40,9 @@ def describe_observation(seen: Observation) -> str:
 
 
 def why_sample(result: ResultRecorded) -> str:
+    """Why a real-data check that passed still leaves the data mode at sample."""
     if result.attested_by:
         return f"{result.item} is manual, so the engine observed nothing."
     unmet = dict.fromkeys(describe_observation(seen) for seen in result.observed if not seen.records)
-    return f"In {result.item}, {' '.join(unmet) or 'Reads and Writes name no need that has a Data type.'}"
+    reason = " ".join(unmet) or "Reads and Writes name no need that has a Data type."
+    return f"In {result.item}, {reason}"

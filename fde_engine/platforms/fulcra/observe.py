@@ -1,9 +1,10 @@
 """Asking Fulcra what a real-data check did, since its exit code cannot show that."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from typing import Literal
 
 from fde_engine.documents.items import Item
 from fde_engine.engagement.facts import Observation
@@ -22,90 +23,102 @@ AROUND = timedelta(days=1)  # How far before and after the run a write is looked
 
 
 class RecordObserver:
-    """Made just before the check runs. Trouble with Fulcra fails no check: it only leaves nothing observed."""
+    """It is made just before the check runs. Trouble with Fulcra fails no check: it only leaves nothing observed."""
 
     def __init__(self, session: Session, check: Item) -> None:
-        self.session = session
-        self.check = check
-        self.before: dict[str, set[str]] = {}
-        self.watched = [self._ask(self._note_records, seen) for seen in self._cited(check)]
-        self.started = datetime.now(UTC)
+        self._session = session
+        self._check = check
+        self._ids_before: dict[str, set[str]] = {}  # By data type.
+        self._reads = [self._ask(seen) for seen in self._cited(check.reads, "read")]
+        self._writes = [self._ask(seen, self._note_existing) for seen in self._cited(check.writes, "write")]
+        self._started = datetime.now(UTC)
 
     def finish(self) -> tuple[Observation, ...]:
-        context, began, pause = self.session.context, time.monotonic(), 0.25
-        seen = [self._ask(self._count_new, one) if one.access == "write" else one for one in self.watched]
-        patience = context.settings.record_wait
-        if patience and _awaited(seen):
-            what = f"records to arrive in {', '.join(_awaited(seen))} (FDE_RECORD_WAIT)"
+        writes = self._await_writes()
+        reads = [self._ask(seen, self._count_recent) for seen in self._reads]
+        for seen in reads + writes:
+            self._session.context.warn(f"{self._check.id} {seen.access}s: {describe_observation(seen)}")
+        return (*reads, *writes)
+
+    def _cited(self, need_ids: tuple[str, ...], access: Literal["read", "write"]) -> list[Observation]:
+        """An empty observation for each data type of these needs."""
+        engagement = self._session.engagement
+        cited = []
+        for need_id in need_ids:
+            need = engagement.by_id.get(need_id)
+            if need is None:
+                continue
+            type_ids = resources.type_ids(engagement, need)
+            cited += [Observation(need=need_id, access=access, data_type=type_id) for type_id in type_ids]
+            if not type_ids and resources.custom_type(need):
+                trouble = COMMAND_LINE.notice(Notice("it has no type yet.", do("provision", engagement.slug)))
+                cited.append(Observation(need=need_id, access=access, trouble=trouble))
+        return cited
+
+    def _await_writes(self) -> list[Observation]:
+        """Records become readable after a delay, so each type is asked again until it has one or the wait is over."""
+        context = self._session.context
+        patience, began = context.settings.record_wait, time.monotonic()
+        writes = [self._ask(seen, self._count_new) for seen in self._writes]
+        awaited = [seen.need for seen in writes if _is_awaited(seen)]
+        if patience and awaited:
+            what = f"records to arrive in {', '.join(awaited)} (FDE_RECORD_WAIT)"
             with context.progress.working(Awaiting(what, patience)) as tick:
-                while _awaited(seen) and (left := began + patience - time.monotonic()) > 0:
-                    time.sleep(min(pause := min(pause * 1.5, 5), left))
+                pause = 0.25
+                while any(map(_is_awaited, writes)):
+                    left = began + patience - time.monotonic()
+                    if left <= 0:
+                        break
+                    pause = min(pause * 1.5, 5)
+                    time.sleep(min(pause, left))
                     tick(b"")
-                    seen = [self._ask(self._count_new, one) if _awaited([one]) else one for one in seen]
+                    writes = [self._ask(seen, self._count_new) if _is_awaited(seen) else seen for seen in writes]
         waited = round(time.monotonic() - began, 1)
-        observed = tuple(
-            self._ask(self._count, one) if one.access == "read" else one.model_copy(update={"waited": waited})
-            for one in seen
-        )
+        return [seen.model_copy(update={"waited": waited}) for seen in writes]
 
-        for one in observed:
-            context.warn(f"{self.check.id} {one.access}s: {describe_observation(one)}")
-        return observed
-
-    def _cited(self, check: Item) -> Iterator[Observation]:
-        engagement = self.session.engagement
-        cited = [Observation(need=id, access="read") for id in check.reads]
-        for seen in cited + [Observation(need=id, access="write") for id in check.writes]:
-            if need := engagement.by_id.get(seen.need):
-                ids = resources.type_ids(engagement, need)
-                yield from (seen.model_copy(update={"data_type": id}) for id in ids)
-                if not ids and resources.custom_type(need):
-                    yield seen.model_copy(
-                        update={
-                            "trouble": COMMAND_LINE.notice(
-                                Notice("it has no type yet.", do("provision", engagement.slug))
-                            )
-                        }
-                    )
-
-    def _ask(self, question: Callable[[Observation], Observation], seen: Observation) -> Observation:
+    def _ask(self, seen: Observation, question: Callable[[Observation], Observation] | None = None) -> Observation:
+        """Check that the account has the type, and put any question about it. A failure becomes its `trouble`."""
+        if seen.trouble:
+            return seen
         try:
-            if not seen.trouble and seen.data_type not in self._entries:
-                return seen.model_copy(update={"trouble": "the account that is signed in has no such type."})
-            return seen if seen.trouble else question(seen)
+            if seen.data_type in self._entries:
+                return question(seen) if question else seen
+            trouble = "the account that is signed in has no such type."
         except FdeError as error:
-            return seen.model_copy(update={"trouble": COMMAND_LINE.error(error)})
+            trouble = COMMAND_LINE.error(error)
+        return seen.model_copy(update={"trouble": trouble})
 
-    def _note_records(self, seen: Observation) -> Observation:
-        if seen.access == "write":
-            self.before[seen.data_type] = set(self._dates(seen, 2 * AROUND, 2 * AROUND))
+    def _note_existing(self, seen: Observation) -> Observation:
+        self._ids_before[seen.data_type] = set(self._dates(seen, 2 * AROUND, 2 * AROUND))
         return seen
 
     def _count_new(self, seen: Observation) -> Observation:
-        """A record that was not there before may still be an older one that came late, unless its date says not."""
-        dates = [
-            date for id, date in self._dates(seen, AROUND, AROUND).items() if id not in self.before[seen.data_type]
-        ]
-        start = self.started
-        new = sum(
-            bool(date and date >= (start if date.microsecond else start.replace(microsecond=0))) for date in dates
-        )
-        return seen.model_copy(update={"records": new, "backdated": len(dates) - new})
+        """A record that has appeared counts only if it is dated during the run. It may be an older one that is late."""
+        ids_before = self._ids_before[seen.data_type]
+        appeared = [date for id, date in self._dates(seen, AROUND, AROUND).items() if id not in ids_before]
+        new = [date for date in appeared if date and self._is_during_run(date)]
+        return seen.model_copy(update={"records": len(new), "backdated": len(appeared) - len(new)})
 
-    def _count(self, seen: Observation) -> Observation:
+    def _is_during_run(self, date: datetime) -> bool:
+        """A date in whole seconds may have been rounded down, so it is compared with the start in whole seconds."""
+        start = self._started if date.microsecond else self._started.replace(microsecond=0)
+        return date >= start
+
+    def _count_recent(self, seen: Observation) -> Observation:
         for days in WINDOWS:
-            if records := len(self._dates(seen, timedelta(days=days), timedelta(minutes=1))):
+            records = len(self._dates(seen, timedelta(days=days), timedelta(minutes=1)))
+            if records:
                 break
         return seen.model_copy(update={"records": records, "days": days})
 
     def _dates(self, seen: Observation, back: timedelta, ahead: timedelta) -> dict[str, datetime | None]:
         now = datetime.now(UTC)
-        return Catalog(self.session.context.fulcra).dates(self._entries[seen.data_type], now - back, now + ahead)
+        return Catalog(self._session.context.fulcra).dates(self._entries[seen.data_type], now - back, now + ahead)
 
     @cached_property
     def _entries(self) -> dict[str, Json]:
-        return Catalog(self.session.context.fulcra).entries()
+        return Catalog(self._session.context.fulcra).entries()
 
 
-def _awaited(seen: list[Observation]) -> list[str]:
-    return [one.need for one in seen if one.access == "write" and not (one.records or one.trouble)]
+def _is_awaited(write: Observation) -> bool:
+    return not write.records and not write.trouble

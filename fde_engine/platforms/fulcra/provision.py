@@ -15,6 +15,9 @@ from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit, open_to_read
 from fde_engine.session.session import Session
 
+# With one of these blockers, even a waived one, the architecture does not say exactly what to create.
+_AMBIGUOUS = ("grammar", "no-base-type", "untyped-fields", "long-tag")
+
 
 class Provision(NamedTuple):
     resource: Resource
@@ -26,21 +29,26 @@ def provision(context: Context, slug: str, dry_run: bool = False) -> list[Provis
     """The account is asked each time, so a crash before the journal heard of a type cannot make a second."""
     if dry_run:
         session = open_to_read(context, slug)
-        found = [(resource, _definition(session, resource).find()) for resource in _approved(session)]
-        return [Provision(resource, "exists" if id else "to create", id) for resource, id in found]
-    done = []
+        return [_look_up(session, resource) for resource in _approved(session)]
     with open_to_edit(context, slug, push=True) as session:
-        for resource in _approved(session):
-            definition = _definition(session, resource)
-            existing = definition.find()
-            id = existing or definition.provide()
-            fact = Provisioned(key=resource.key, name=resource.name, id=id, fields=dict(resource.fields))
-            if existing and resource.fields:
-                _extend(context, resource, existing)
-            if session.state.provisioned.get(resource.key) != fact:
-                session.record(fact)
-            done.append(Provision(resource, "exists" if existing else "created", fact.id))
-    return done
+        return [_provide(session, resource) for resource in _approved(session)]
+
+
+def _look_up(session: Session, resource: Resource) -> Provision:
+    id = _definition(session, resource).find()
+    return Provision(resource, "exists" if id else "to create", id)
+
+
+def _provide(session: Session, resource: Resource) -> Provision:
+    definition = _definition(session, resource)
+    existing = definition.find()
+    if existing and resource.fields:
+        _extend(session.context, resource, existing)
+    id = existing or definition.provide()
+    fact = Provisioned(key=resource.key, name=resource.name, id=id, fields=dict(resource.fields))
+    if session.state.provisioned.get(resource.key) != fact:
+        session.record(fact)
+    return Provision(resource, "exists" if existing else "created", id)
 
 
 def _extend(context: Context, resource: Resource, id: str) -> None:
@@ -56,16 +64,14 @@ def _extend(context: Context, resource: Resource, id: str) -> None:
 
 
 def _approved(session: Session) -> list[Resource]:
-    engagement, hint = session.engagement, do("next", session.slug)
-    if (found := approvals.approval(engagement, "architecture")).status != "current":
-        message = f"Only an approved architecture is provisioned, and this one is {found.describe().rstrip('.')}."
-        raise FdeError("unapproved", message, hint)
-    if unreadable := [b for b in validate(engagement, "architecture") if b.code in _AMBIGUOUS]:
+    engagement = session.engagement
+    approval = approvals.approval(engagement, "architecture")
+    if approval.status != "current":
+        message = f"Only an approved architecture is provisioned, and this one is {approval.describe().rstrip('.')}."
+        raise FdeError("unapproved", message, do("next", session.slug))
+    if unreadable := [blocker for blocker in validate(engagement, "architecture") if blocker.code in _AMBIGUOUS]:
         raise Blocked("provision", unreadable, "Correct architecture.md, then approve it again.")
     return resources.wanted(engagement)
-
-
-_AMBIGUOUS = ("grammar", "no-base-type", "untyped-fields", "long-tag")
 
 
 def _definition(session: Session, resource: Resource) -> definitions.Definition:
