@@ -1,4 +1,4 @@
-"""Sending events, and receiving them at least once. An event is a hint: the task file decides."""
+"""Sending events, and receiving them at least once. An event is only a hint: the ticket decides."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,9 +12,9 @@ from fde_engine.coord.team import Team
 from fde_engine.errors import FdeError
 
 KINDS = ("directive", "response", "verdict", "claim")
-OVERLAP = timedelta(minutes=15)
+OVERLAP = timedelta(minutes=15)  # Each read goes back this far before the last, since a record can arrive late.
 _FIRST_WINDOW = timedelta(days=7)
-_REFRESH = timedelta(hours=1)
+_REFRESH = timedelta(hours=1)  # A cursor with nothing new in it is saved again only after this long.
 
 
 class Note(NamedTuple):
@@ -26,9 +26,15 @@ class Note(NamedTuple):
 
 
 class _Cursor(NamedTuple):
+    """How far an agent has read."""
+
     last_read: datetime
-    seen: set[str]
-    pending: list[Note]  # Kept whole, so that the window can move on without them.
+    seen: set[str]  # The ids of the notes in the window that was last read.
+    pending: list[Note]  # Notes not yet dealt with. They are kept whole, so that the window can move on without them.
+
+    def adds_nothing_to(self, saved: "_Cursor") -> bool:
+        is_recent = abs(self.last_read - saved.last_read) <= _REFRESH
+        return is_recent and self.seen <= saved.seen and self.pending == saved.pending
 
 
 @dataclass
@@ -36,15 +42,15 @@ class Inbox:
     notes: list[Note]
     _team: Team
     _saved: _Cursor | None = None
-    _reached: _Cursor | None = None
+    _reached: _Cursor | None = None  # None while the team has no bus.
 
     def advance(self, done: Iterable[Note]) -> None:
+        """Save the cursor. Every note that is not `done` is received again."""
         if self._reached is None:
             return
         finished = {note.id for note in done}
-        saved, new = self._saved, self._reached._replace(pending=[n for n in self.notes if n.id not in finished])
-        is_fresh = saved and abs(new.last_read - saved.last_read) <= _REFRESH
-        if saved and is_fresh and new.seen <= saved.seen and new.pending == saved.pending:
+        new = self._reached._replace(pending=[note for note in self.notes if note.id not in finished])
+        if self._saved and new.adds_nothing_to(self._saved):
             return
         pending = [note._asdict() for note in new.pending]
         cursor = {"v": 1, "last_read": wire.iso(new.last_read), "seen_ids": sorted(new.seen), "pending": pending}
@@ -55,10 +61,15 @@ class Inbox:
 def send(team: Team, kind: str, to: str, slug: str, ptr: str = "", *, priority: str = "P2", ends: str = "") -> None:
     """`ends` names the agent whose obligation a response ends, if that is not the sender."""
     note = {"v": 1, "kind": kind, "to": EVERYONE if to == "*" else to, "slug": checked_slug(slug), "pri": priority}
-    optional = {"ptr": ptr or (f"task/{slug}.md" if kind == "directive" else ""), "for": ends}
+    if ptr:
+        note["ptr"] = ptr
+    elif kind == "directive":
+        note["ptr"] = f"task/{slug}.md"
+    if ends:
+        note["for"] = ends
     team.set_up()
     if channel := team.channel():
-        team.record(channel, note | {key: value for key, value in optional.items() if value})
+        team.record(channel, note)
 
 
 def receive(team: Team) -> Inbox:
@@ -66,20 +77,32 @@ def receive(team: Team) -> Inbox:
         return Inbox([], team)
     saved, now = _cursor(team), wire.now()
     start = min(saved.last_read, now) - OVERLAP if saved else now - _FIRST_WINDOW
-    rows = team.channels.between(channel, start, now)
-    dated = [(time, note) for row in rows if (time := wire.time_of(row.get("recorded_at"))) and (note := _note(row))]
-    ours = [(time, note) for time, note in sorted(dated) if note.to in (team.agent, EVERYONE)]
-    seen, pending = (saved.seen, saved.pending) if saved else (set(), [])
-    notes = {note.id: note for note in [*pending, *(note for _, note in ours if note.id not in seen)]}
-    # Every id of this window is kept: a second's rounding at the service must not bring one back.
-    return Inbox(list(notes.values()), team, saved, _Cursor(now, {note.id for _, note in ours}, []))
+    in_window = _notes_to_agent(team.agent, team.channels.between(channel, start, now))
+    due = in_window
+    if saved:
+        due = saved.pending + [note for note in in_window if note.id not in saved.seen]
+    without_repeats = list({note.id: note for note in due}.values())
+    # Every id of this window is kept as seen, so that no note comes back because the service rounded its time.
+    return Inbox(without_repeats, team, saved, _Cursor(now, {note.id for note in in_window}, []))
+
+
+def _notes_to_agent(agent: str, rows: list[Row]) -> list[Note]:
+    """The notes for this agent or for everyone, oldest first."""
+    dated = []
+    for row in rows:
+        time, note = wire.time_of(row.get("recorded_at")), _note(row)
+        if time and note and note.to in (agent, EVERYONE):
+            dated.append((time, note))
+    return [note for _, note in sorted(dated)]
 
 
 def _note(row: Row) -> Note | None:
+    """None for a row that is no event, or that is only for information."""
     found = wire.decode(row["note"]) if isinstance(row.get("note"), str) else {}
+    if found.get("v") != 1 or found.get("fyi") is True:
+        return None
     sender = next((name for name in wire.strings(row.get("sources")) if not name.startswith("com.fulcradynamics.")), "")
-    parts = [found.get("kind"), found.get("to"), found.get("slug"), sender, row.get("id")]
-    return _checked(parts) if found.get("v") == 1 and found.get("fyi") is not True else None
+    return _checked([found.get("kind"), found.get("to"), found.get("slug"), sender, row.get("id")])
 
 
 def _checked(parts: list[object]) -> Note | None:
@@ -102,5 +125,5 @@ def _cursor(team: Team) -> _Cursor | None:
 
 
 def _cursor_path(team: Team) -> str:
-    """Not coord-engine's cursor: an id recorded there would be hidden from its `queue`."""
+    """We keep a cursor apart from coord-engine's, because an id recorded there would be hidden from its `queue`."""
     return team.path(f"_coord/agents/{team.agent}/fde-cursor.json")

@@ -8,7 +8,9 @@ from fde_engine.text import printable
 
 _WORDS = {"": None, "null": None, "~": None, "true": True, "false": False}
 _DOCUMENT = re.compile(r"\ufeff?\s*---[ \t]*\n(.*?)^[ \t]*---[ \t]*$\n?(.*)", re.S | re.M)
+# A key, the rest of its line, and the indented, blank or comment lines below it.
 _ENTRY = re.compile(r"^([^\s#:][^:\n]*):(.*)((?:\n(?:[ \t#].*)?$)*)", re.M)
+_NEEDS_QUOTES = re.compile(r"""^[\[{!&*#?|>%@`"']|: """)
 
 
 class Document(NamedTuple):
@@ -27,7 +29,9 @@ def parse(data: bytes | None, kind: str = "") -> Document | None:
         return None
     entries = _ENTRY.findall(match[1])
     fields = {key.strip(): _value(rest.strip(), below.split("\n")[1:]) for key, rest, below in entries}
-    return None if kind and fields.get("type") != kind else Document(fields, match[2])
+    if kind and fields.get("type") != kind:
+        return None
+    return Document(fields, match[2])
 
 
 def render(fields: Mapping[str, object], body: str) -> bytes:
@@ -40,14 +44,16 @@ def one_line(text: str) -> str:
 
 
 def _value(rest: str, below: list[str]) -> object:
+    """A key's value: a block of text, a scalar on its own line, or a list or mapping on the lines below."""
     if rest in ("|", "|-", "|+"):
         return "\n".join(line.removeprefix("  ") for line in below if not line.startswith("#")).rstrip("\n")
-    lines = [line for line in map(str.strip, below) if line and line[0] != "#"]
+    lines = [line for line in map(str.strip, below) if line and not line.startswith("#")]
     if rest or not lines:
         return _scalar(rest)
     if lines[0].startswith("- "):
         return [_unquoted(line[2:]) for line in lines if line.startswith("- ")]
-    return {key.strip(): _scalar(value.strip()) for key, _, value in (line.partition(":") for line in lines)}
+    entries = [line.partition(":") for line in lines]
+    return {key.strip(): _scalar(value.strip()) for key, _, value in entries}
 
 
 def _scalar(text: str) -> object:
@@ -58,7 +64,8 @@ def _scalar(text: str) -> object:
 
 def _unquoted(text: str) -> str:
     text = text.strip()
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
+    return text[1:-1] if is_quoted else text
 
 
 def _lines(key: str, value: object) -> list[str]:
@@ -78,5 +85,5 @@ def _written(value: object) -> str:
     if not isinstance(value, str):
         return "null" if value is None else str(value).lower()
     text = one_line(value)
-    is_plain = text.lower() not in _WORDS and text == text.strip() and not re.search(r"""^[\[{!&*#?|>%@`"']|: """, text)
+    is_plain = text.lower() not in _WORDS and text == text.strip() and not _NEEDS_QUOTES.search(text)
     return text if is_plain else f'"{text}"'

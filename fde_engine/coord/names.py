@@ -31,8 +31,10 @@ def checked_slug(text: str) -> str:
 
 
 def slugify(text: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:80].strip("-") or "task"
+    hyphenated = re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")
+    return hyphenated[:80].strip("-") or "task"
 
 
 def agent_key(agent: str) -> str:
+    """An agent's name as it stands in a file name. The hash keeps apart names that give the same slug."""
     return f"{slugify(agent)[:48]}-{hashlib.sha1(agent.encode(), usedforsecurity=False).hexdigest()[:6]}"

@@ -17,7 +17,9 @@ class Presence(NamedTuple):
 
     def state(self, now: datetime) -> Literal["live", "idle", "stale"]:
         age = now - self.timestamp
-        return "live" if age <= timedelta(hours=1) else "idle" if age <= timedelta(hours=24) else "stale"
+        if age <= timedelta(hours=1):
+            return "live"
+        return "idle" if age <= timedelta(hours=24) else "stale"
 
 
 def beat(team: Team, summary: str, workstreams: Sequence[str] = ()) -> None:

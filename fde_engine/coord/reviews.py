@@ -21,7 +21,26 @@ class Verdict(NamedTuple):
     model: str
 
 
+class _Order(NamedTuple):
+    """Sorts one reviewer's verdicts, so that the one that stands comes last.
+
+    A store gives no file times. Wherever the order is unknown, the objection stands.
+    """
+
+    is_undated_objection: bool
+    time: datetime  # From the file's name if it has one, which is to the second.
+    exact_time: datetime
+    withholds_approval: bool
+
+
+class _Filed(NamedTuple):
+    order: _Order
+    is_decisive: bool  # Whether its word is one that approves or objects.
+    verdict: Verdict
+
+
 def request(team: Team, slug: str, of: str, head: str, reviewer: str, description: str) -> str:
+    """Ask for a verdict on this head, and return the slug of the reviewer's ticket."""
     slug, head, of = slugify(slug), _checked(head), frontmatter.one_line(of)
     _open_round(team, slug, of, head, checked_name(reviewer))
     target = team.path(f"review/{slug}/verdicts/{head}--{reviewer}.md")
@@ -29,34 +48,42 @@ def request(team: Team, slug: str, of: str, head: str, reviewer: str, descriptio
     directive = tickets.write(
         team, f"REVIEW REQUEST: {slug}", summary, reviewer, description, {"review": slug, "head": head}
     )
-    if (task := tickets.read(team, directive)) is None or task.status not in tickets.CLOSED:
+    ticket = tickets.read(team, directive)
+    if ticket is None or ticket.status not in tickets.CLOSED:
         events.send(team, "directive", reviewer, directive, priority="P1")
     return directive
 
 
 def verdicts(team: Team, slug: str, head: str) -> list[Verdict]:
-    """The file's name says who the reviewer is. A newest one that neither approves nor objects leaves none."""
+    """Each reviewer's newest verdict on this head. If that neither approves nor objects, the reviewer has none."""
     folder, head = f"review/{slugify(slug)}/verdicts", _checked(head)
-    pattern = re.compile(rf"{head}--(.+?)(?:--(\d{{4}}-[\d-]+T[\d:]+Z)-[0-9a-f]+)?\.md")
+    # The file's name says who the reviewer is, and may say when.
+    pattern = re.compile(rf"{head}--(?P<reviewer>.+?)(?:--(?P<time>\d{{4}}-[\d-]+T[\d:]+Z)-[0-9a-f]+)?\.md")
     listed = team.store.listing(team.path(folder)).files
-    names = {name: match for name in listed if (match := pattern.fullmatch(name))}
-    ranked: list[tuple[tuple[bool, datetime, datetime, bool], bool, Verdict]] = []
-    for name, data in team.read_all(folder, {name: listed[name] for name in names}).items():
+    matches = {name: match for name in listed if (match := pattern.fullmatch(name))}
+    found = []
+    for name, data in team.read_all(folder, {name: listed[name] for name in matches}).items():
         document = frontmatter.parse(data)
-        if not document or document.text("head").lower() != head:
-            continue
-        word, exact = document.text("verdict").strip().lower(), wire.time_of(document.text("ts"))
-        time = wire.time_of(names[name][2]) or exact
-        # A store gives no file times. Where the order is unknown, the objection stands.
-        rank = (word in _OBJECTING and not time, time or wire.UNDATED, exact or wire.UNDATED, word not in _APPROVING)
-        verdict = Verdict(names[name][1], word in _APPROVING, document.body.strip(), document.text("model"))
-        ranked.append((rank, word in _APPROVING + _OBJECTING, verdict))
-    newest = {verdict.reviewer: (counts, verdict) for _, counts, verdict in sorted(ranked)}
-    return sorted(verdict for counts, verdict in newest.values() if counts)
+        if document and document.text("head").lower() == head:
+            found.append(_filed(document, matches[name]["reviewer"], wire.time_of(matches[name]["time"])))
+    newest = {filed.verdict.reviewer: filed for filed in sorted(found)}
+    return sorted(filed.verdict for filed in newest.values() if filed.is_decisive)
+
+
+def _filed(document: frontmatter.Document, reviewer: str, time_in_name: datetime | None) -> _Filed:
+    word = document.text("verdict").strip().lower()
+    approves, objects = word in _APPROVING, word in _OBJECTING
+    exact_time = wire.time_of(document.text("ts"))
+    time = time_in_name or exact_time
+    order = _Order(objects and time is None, time or wire.UNDATED, exact_time or wire.UNDATED, not approves)
+    return _Filed(
+        order, approves or objects, Verdict(reviewer, approves, document.body.strip(), document.text("model"))
+    )
 
 
 def give(team: Team, slug: str, head: str, approved: bool, note: str, model: str = "") -> None:
-    head, word, now = _checked(head), "approve" if approved else "changes", wire.now()
+    head, now = _checked(head), wire.now()
+    word = "approve" if approved else "changes"
     digest = hashlib.sha1(f"{team.agent}|{word}|{note}".encode(errors="replace"), usedforsecurity=False).hexdigest()
     name = f"{head}--{team.agent}--{now:%Y-%m-%dT%H:%M:%SZ}-{digest[:8]}.md"
     fields = {"type": "Verdict", "reviewer": team.agent, "head": head, "verdict": word, "ts": wire.iso(now)}
@@ -65,13 +92,15 @@ def give(team: Team, slug: str, head: str, approved: bool, note: str, model: str
 
 
 def _open_round(team: Team, slug: str, of: str, head: str, reviewer: str) -> None:
+    """A new head starts a new round of the review. For the same head, the reviewer joins the round that is open."""
     path = team.path(f"review/{slug}.md")
     data = team.store.read(path)
     old = frontmatter.Document({}, "") if data is None else frontmatter.parse(data)
     if old is None:
         raise FdeError("bad-review", f"{path} is not a review request: it has no frontmatter.", "Repair or delete it.")
     if old.text("head") == head:
-        if reviewer not in (required := wire.strings(old.fields.get("required"))):
+        required = wire.strings(old.fields.get("required"))
+        if reviewer not in required:
             team.store.write(path, frontmatter.render(old.fields | {"required": [*required, reviewer]}, old.body))
         return
     number = int(old.text("round")) + 1 if old.text("round").isdecimal() else 1

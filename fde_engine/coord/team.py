@@ -42,7 +42,7 @@ class Team:
         return channels_of(self.store, self.path("_coord/bus-v3/local-records"))
 
     def channel(self) -> str | None:
-        """Absence is not remembered, so that a worker who starts before the lead sees the bus appear."""
+        """The id of the bus's channel. Its absence is not remembered, so a worker that starts early sees it appear."""
         if self._channel is None and (data := self.store.read(self.path(_CONFIG))) is not None:
             self._channel = self._configured(wire.decode(data))
         return self._channel
@@ -77,7 +77,7 @@ class Team:
 
     @cached_property
     def _tags(self) -> list[str]:
-        """They only sort the timeline, so no problem with them stops a write."""
+        """This agent's tags. They only sort the timeline, so no problem with them stops a write."""
         tags = []
         with suppress(Unreachable, AttributeError):
             config = wire.decode(self.store.read(self.path("_coord/bus-v3/tags.json")))
@@ -86,6 +86,7 @@ class Team:
         return [tag for tag in wire.strings(tags) if re.fullmatch(_UUID, tag)]
 
     def _configured(self, config: dict[str, Any]) -> str:
+        """The channel that the bus's config names, if this engine can use that bus."""
         version = config.get("protocol_version", 1)
         if not (channel := channel_in(config)):
             problem = "does not name a v1alpha1 MomentAnnotation channel"
@@ -99,5 +100,7 @@ class Team:
 
 
 def channel_in(config: Mapping[str, object]) -> str | None:
+    if (config.get("api_version") or "v1alpha1") != "v1alpha1":
+        return None
     match = re.fullmatch(f"MomentAnnotation/({_UUID})", str(config.get("data_type")).strip())
-    return match[1] if match and (config.get("api_version") or "v1alpha1") == "v1alpha1" else None
+    return match[1] if match else None

@@ -1,4 +1,4 @@
-"""Task files and the responses to them."""
+"""Tickets and the responses to them. The wire format calls a ticket a `Task`, and keeps it under `task/`."""
 
 import hashlib
 import re
@@ -40,6 +40,7 @@ def directive_slug(title: str, description: str, assignee: str) -> str:
 
 
 def write(team: Team, title: str, description: str, assignee: str, body: str, fields: dict[str, str]) -> str:
+    """Write a ticket unless the same one is there already, and return its slug."""
     slug = directive_slug(title, description, assignee)
     own = {
         "type": "Task",
@@ -62,24 +63,30 @@ def write(team: Team, title: str, description: str, assignee: str, body: str, fi
 
 
 def read(team: Team, slug: str) -> Ticket | None:
-    if task := _read(team, slug):
-        return task
+    """The ticket, even if coord-engine has moved it to its archive."""
+    if ticket := _read(team, slug):
+        return ticket
     months = sorted(team.store.listing(team.path("task/archive")).folders, reverse=True)
-    return next(filter(None, team.store.each(lambda month: _read(team, slug, f"task/archive/{month}"), months)), None)
+    archived = team.store.each(lambda month: _read(team, slug, f"task/archive/{month}"), months)
+    return next(filter(None, archived), None)
 
 
 def owed(team: Team, prefix: str = "") -> list[Ticket]:
-    """Files that are not tasks, such as coord-engine's indexes, are left out."""
+    """The open tickets whose slugs start so. Other files, such as coord-engine's indexes, are left out."""
     listed = team.store.listing(team.path("task")).files
     files = {name: listed[name] for name in sorted(listed) if name.startswith(prefix) and name.endswith(".md")}
-    documents = {name[:-3]: frontmatter.parse(data, "Task") for name, data in team.read_all("task", files).items()}
-    found = [_task(slug, document) for slug, document in documents.items() if document and is_slug(slug)]
-    return [task for task in found if task.status not in CLOSED]
+    found = []
+    for name, data in team.read_all("task", files).items():
+        slug, document = name.removesuffix(".md"), frontmatter.parse(data, "Task")
+        if document and is_slug(slug):
+            found.append(_ticket(slug, document))
+    return [ticket for ticket in found if ticket.status not in CLOSED]
 
 
 def update(team: Team, slug: str, status: str, evidence: str = "", assignee: str = "") -> None:
     changes = {"assignee": assignee} if assignee else {}
-    _move(team, _read(team, slug), status, evidence and f"evidence: {evidence}", changes)
+    remark = f"evidence: {evidence}" if evidence else ""
+    _move(team, _read(team, slug), status, remark, changes)
 
 
 def responses(team: Team, slug: str) -> list[Response]:
@@ -88,38 +95,44 @@ def responses(team: Team, slug: str) -> list[Response]:
 
     folders = [f"_coord/{place}/{checked_slug(slug)}" for place in ("archive/responses", "responses")]
     archived, live = team.store.each(files_in, folders)
-    documents = filter(None, (frontmatter.parse(data, "Response") for data in (archived | live).values()))
-    found = [Response(d.text("agent"), d.text("outcome"), d.body.strip(), _time(d)) for d in documents]
+    documents = [frontmatter.parse(data, "Response") for data in (archived | live).values()]
+    found = [_response(document) for document in documents if document]
     return sorted(found, key=lambda response: (response.timestamp, response))
 
 
 def respond(team: Team, slug: str, outcome: str, evidence: str) -> None:
-    task, now = _read(team, slug), wire.now()
+    ticket, now = _read(team, slug), wire.now()
     outcome = frontmatter.one_line(outcome).strip() or "responded"  # An empty one would stop `reconcile`.
     pointer = f"_coord/responses/{slug}/{wire.stamp(now)}-{agent_key(team.agent)}.md"
     fields = {"type": "Response", "agent": team.agent, "outcome": outcome, "timestamp": wire.iso(now)}
     team.store.write(team.path(pointer), frontmatter.render(fields, evidence or outcome))
-    _move(team, task, "done", f"evidence: {outcome} (respond by {team.agent})", {})
-    events.send(team, "response", (task and task.owner) or team.agent, slug, pointer, ends=team.agent)
+    _move(team, ticket, "done", f"evidence: {outcome} (respond by {team.agent})", {})
+    owner = ticket.owner if ticket else ""
+    events.send(team, "response", owner or team.agent, slug, pointer, ends=team.agent)
 
 
 def abandon(team: Team, slug: str, reason: str, assignee: str = "") -> None:
-    """Repeating it sends the event again. Give `assignee` where a block has since handed the task to a person."""
-    if (task := _read(team, slug)) and task.status != "done":
-        _move(team, task, "abandoned", f"reason: {reason}", {})
-        if holder := assignee or task.assignee:
-            events.send(team, "response", holder, slug, f"task/{slug}.md", ends=holder)
+    """Repeating it sends the event again. Give `assignee` if a block has since handed the ticket to a person."""
+    ticket = _read(team, slug)
+    if ticket is None or ticket.status == "done":
+        return
+    _move(team, ticket, "abandoned", f"reason: {reason}", {})
+    if holder := assignee or ticket.assignee:
+        events.send(team, "response", holder, slug, f"task/{slug}.md", ends=holder)
 
 
-def _move(team: Team, task: Ticket | None, status: str, remark: str, changes: dict[str, Any]) -> None:
-    if task is None or task.status in CLOSED:
+def _move(team: Team, ticket: Ticket | None, status: str, remark: str, changes: dict[str, Any]) -> None:
+    """Give an open ticket a new status, and add a line that says so to its body."""
+    if ticket is None or ticket.status in CLOSED:
         return
     now = wire.iso(wire.now())
-    fields = task.fields | {"status": status, "timestamp": now}
-    if task.status == "blocked" != status:
-        fields |= {"blocked_on": None, "unlock": None, "tags": _other_tags(task)}
-    line = f"- {now}: {task.status} → {status}" + (f" ({frontmatter.one_line(remark)})" if remark else "")
-    team.store.write(_path(team, task.slug), frontmatter.render(fields | changes, f"\n{task.body}\n\n{line}"))
+    fields = ticket.fields | {"status": status, "timestamp": now}
+    if ticket.status == "blocked" and status != "blocked":
+        fields |= {"blocked_on": None, "unlock": None, "tags": _other_tags(ticket)}
+    line = f"- {now}: {ticket.status} → {status}"
+    if remark:
+        line += f" ({frontmatter.one_line(remark)})"
+    team.store.write(_path(team, ticket.slug), frontmatter.render(fields | changes, f"\n{ticket.body}\n\n{line}"))
 
 
 def _read(team: Team, slug: str, folder: str = "task") -> Ticket | None:
@@ -127,22 +140,34 @@ def _read(team: Team, slug: str, folder: str = "task") -> Ticket | None:
     if (data := team.store.read(path)) is None:
         return None
     if document := frontmatter.parse(data, "Task"):
-        return _task(slug, document)
-    raise FdeError("bad-task", f"{path} is not a task: it has no frontmatter with type Task.", "Repair or delete it.")
+        return _ticket(slug, document)
+    raise FdeError("bad-task", f"{path} is not a ticket: it has no frontmatter with type Task.", "Repair or delete it.")
 
 
-def _task(slug: str, document: Document) -> Ticket:
-    title, status, owner, assignee, blocked = map(document.text, ("title", "status", "owner", "assignee", "blocked_on"))
-    body = document.body.strip("\n")
-    return Ticket(slug, title, status or "proposed", owner, assignee, _time(document), blocked, document.fields, body)
+def _ticket(slug: str, document: Document) -> Ticket:
+    return Ticket(
+        slug=slug,
+        title=document.text("title"),
+        status=document.text("status") or "proposed",
+        owner=document.text("owner"),
+        assignee=document.text("assignee"),
+        timestamp=_time(document),
+        blocked_on=document.text("blocked_on"),
+        fields=document.fields,
+        body=document.body.strip("\n"),
+    )
+
+
+def _response(document: Document) -> Response:
+    return Response(document.text("agent"), document.text("outcome"), document.body.strip(), _time(document))
 
 
 def _time(document: Document) -> datetime:
     return wire.time_of(document.text("timestamp")) or wire.UNDATED
 
 
-def _other_tags(task: Ticket) -> list[str]:
-    return [tag for tag in wire.strings(task.fields.get("tags")) if tag != _NEEDS_HUMAN]
+def _other_tags(ticket: Ticket) -> list[str]:
+    return [tag for tag in wire.strings(ticket.fields.get("tags")) if tag != _NEEDS_HUMAN]
 
 
 def _path(team: Team, slug: str, folder: str = "task") -> str:

@@ -17,7 +17,7 @@ def iso(time: datetime) -> str:
 
 
 def stamp(time: datetime) -> str:
-    """For file names, which then sort by time."""
+    """The time as it stands in a file name, so that the names sort by time."""
     return re.sub(r"[-:.]", "", iso(time))
 
 
@@ -38,7 +38,7 @@ def compact(value: object) -> str:
 
 
 def decode(data: bytes | str | None) -> dict[str, Any]:
-    """Empty for anything but a JSON object."""
+    """The JSON object in the data. Anything else gives an empty one, since anyone may have written it."""
     try:
         found = json.loads(data or "")
     except (ValueError, RecursionError):
@@ -47,5 +47,6 @@ def decode(data: bytes | str | None) -> dict[str, Any]:
 
 
 def strings(value: object) -> list[str]:
+    """The texts in a field that should hold one text or a list of them."""
     items = value if isinstance(value, list) else [value]
     return [item for item in items if item and isinstance(item, str)]

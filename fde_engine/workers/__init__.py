@@ -1,1 +1,1 @@
-"""Those who do the work."""
+"""The workers that can be given a task: coding agents, the built-in worker, and any command."""

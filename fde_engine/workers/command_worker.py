@@ -8,10 +8,13 @@ from pathlib import Path
 from fde_engine.errors import FdeError
 from fde_engine.machine.shell import run_shell
 from fde_engine.secrets_guard import redact
-from fde_engine.workers.protocol import Assignment, Report
+from fde_engine.workers.protocol import CANNOT_START, Assignment, Report
 
-OUT_OF_QUOTA = 75
-CANNOT_START = (126, 127)
+OUT_OF_QUOTA = 75  # The exit code by which a worker says so.
+
+# The script that a command starts with: one given to a usual interpreter, or a first word with a slash in it.
+_INTERPRETER = r"(?:python[\d.]*|(?:ba|z)?sh|node|ruby|perl) +"
+_SCRIPT = re.compile(rf"(?:{_INTERPRETER}|(?=\S*/))([\w.][\w./-]*)(?= |$)")
 
 
 class CommandWorker:
@@ -23,10 +26,16 @@ class CommandWorker:
         return "A command of your own. It is not tried before there is work."
 
     def work(self, assignment: Assignment) -> Report:
-        task = assignment
-        done = run_shell(self.command, task.folder, task.environment, task.timeout, task.tick, task.prompt)
+        done = run_shell(
+            self.command,
+            assignment.folder,
+            assignment.environment,
+            assignment.timeout,
+            assignment.tick,
+            assignment.prompt,
+        )
         if done.timed_out:
-            return Report("failed", done.output, f"The worker timed out after {task.timeout:g} s.")
+            return Report("failed", done.output, f"The worker timed out after {assignment.timeout:g} s.")
         if done.exit_code in CANNOT_START:
             hint = "A worker starts in a folder of its own, so name its files by their full paths."
             raise FdeError("worker-missing", f"Cannot start {self.name}: {done.output.strip()[-300:]}", hint)
@@ -39,7 +48,7 @@ class CommandWorker:
 
 def _anchored(command: str) -> str:
     """A worker starts in a folder of its own, so a script named from here gets its full path."""
-    match = re.match(r"(?:(?:python[\d.]*|(?:ba|z)?sh|node|ruby|perl) +|(?=\S*/))([\w.][\w./-]*)(?= |$)", command)
+    match = _SCRIPT.match(command)
     if not match or not Path(match[1]).is_file():
         return command
     return command[: match.start(1)] + shlex.quote(str(Path(match[1]).absolute())) + command[match.end() :]

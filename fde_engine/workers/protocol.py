@@ -6,14 +6,18 @@ from typing import Literal, NamedTuple, Protocol
 
 from fde_engine.engagement.facts import Usage
 
+CANNOT_START = (126, 127)  # The shell's exit codes for a program that it cannot run, or cannot find.
+
 
 class Assignment(NamedTuple):
+    """All that a worker is given for one attempt at a task."""
+
     prompt: str
-    root: Path  # The task's folder. It holds everything below.
+    root: Path  # The task's folder, which holds the three paths below.
     folder: Path  # Where the worker starts: a git worktree if there is code, else `root`.
-    documents: Path  # A copy, to read.
+    documents: Path  # A copy of the engagement's documents, to read.
     output: Path | None  # The one file to write. With none, the work is the code in `folder`.
-    commands: tuple[str, ...]  # The plan's, which are trusted here. None are given for a document.
+    commands: tuple[str, ...]  # The plan's commands, which this machine trusts. A document task gets none.
     environment: Mapping[str, str]  # Holds FDE_TASK.
     timeout: float
     budget: float | None  # US dollars that are left.
@@ -23,7 +27,7 @@ class Assignment(NamedTuple):
 
 
 class Report(NamedTuple):
-    """Submitted is never done: the engine judges the work itself."""
+    """How a worker says that it ended. "Submitted" is not "accepted": the engine judges the work itself."""
 
     status: Literal["submitted", "failed", "quota"]
     output: str  # The transcript, which the engine redacts and stores.
@@ -42,7 +46,7 @@ class Delegate(NamedTuple):
 
 
 class Worker(Protocol):
-    """Both methods raise FdeError with the code `worker-missing` when it cannot start, which is no attempt."""
+    """Both methods raise FdeError with the code `worker-missing` when it cannot start, which spends no attempt."""
 
     name: str
 

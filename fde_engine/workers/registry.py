@@ -15,9 +15,9 @@ def worker_named(name: str, settings: Settings) -> Worker | Delegate:
         case "bus" if argument:
             return Delegate(argument)
         case "model" if argument:
-            from fde_engine.workers.builtin import builtin_worker
+            from fde_engine.workers.builtin import BuiltinWorker
 
-            return builtin_worker(argument, settings)
+            return BuiltinWorker(argument, settings)
         case agent if agent in AGENTS:
             return coding_agent(agent, argument, settings)
     raise UsageError(

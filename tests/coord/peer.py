@@ -32,7 +32,7 @@ def coord(env: Mapping[str, str], agent: str, *arguments: object) -> subprocess.
 
 def block_on_user(team, slug, question):
     """What its `task block --on-user` writes, for tests that run without it."""
-    task = tickets.read(team, slug)
+    ticket = tickets.read(team, slug)
     blocked = {"status": "blocked", "assignee": "human", "blocked_on": f"user:{question}", "unlock": "an answer"}
-    fields = task.fields | blocked | {"tags": [*task.fields["tags"], "needs:human"]}
-    team.store.write(team.path(f"task/{slug}.md"), frontmatter.render(fields, task.body))
+    fields = ticket.fields | blocked | {"tags": [*ticket.fields["tags"], "needs:human"]}
+    team.store.write(team.path(f"task/{slug}.md"), frontmatter.render(fields, ticket.body))

@@ -26,16 +26,16 @@ def test_a_task_from_directive_to_response(lead, builder):
     slug = tickets.write(lead, "Build: M1", "two\nlines", "builder", "Do it.\n\n---\n", {"attempt": "7"})
     block_on_user(builder, slug, "Which region?")
     assert tickets.write(lead, "Build: M1", "two\nlines", "builder", "", {}) == slug
-    assert [(task.assignee, task.blocked_on) for task in tickets.owed(lead, "build")] == [
+    assert [(ticket.assignee, ticket.blocked_on) for ticket in tickets.owed(lead, "build")] == [
         ("human", "user:Which region?")
     ]
     tickets.update(lead, slug, "active", "The nearest.", "builder")
     tickets.respond(builder, slug, "built", "All pass.")
     tickets.update(lead, slug, "active")
-    task = tickets.read(lead, slug)
-    assert (task.status, task.blocked_on, task.fields["tags"]) == ("done", "", ["kind:directive"])
-    assert (task.fields["attempt"], task.fields["description"]) == ("7", "two\nlines")
-    assert "Do it." in task.body and "blocked → active (evidence: The nearest.)" in task.body
+    ticket = tickets.read(lead, slug)
+    assert (ticket.status, ticket.blocked_on, ticket.fields["tags"]) == ("done", "", ["kind:directive"])
+    assert (ticket.fields["attempt"], ticket.fields["description"]) == ("7", "two\nlines")
+    assert "Do it." in ticket.body and "blocked → active (evidence: The nearest.)" in ticket.body
     assert [response[:3] for response in tickets.responses(lead, slug)] == [("builder", "built", "All pass.")]
     assert [note.kind for note in events.receive(lead).notes] == ["response"]
     assert tickets.owed(lead) == []

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from fde_engine.errors import FdeError
 from fde_engine.settings import Settings
 from fde_engine.workers.builtin.endpoint import Endpoint, named_endpoint
-from fde_engine.workers.protocol import Assignment, Report, Worker
+from fde_engine.workers.protocol import Assignment, Report
 
 _EXTRA = ("pydantic_ai", "pydantic_ai_harness", "openai", "fastmcp", "keyring")
 
@@ -21,16 +21,12 @@ class BuiltinWorker:
 
     def work(self, assignment: Assignment) -> Report:
         endpoint = self._endpoint()
-        from fde_engine.workers.builtin.agent_run import Attempt
+        from fde_engine.workers.builtin.agent_run import AgentRun
 
-        return Attempt(self.model, endpoint, self.settings, assignment).run()
+        return AgentRun(self.model, endpoint, self.settings, assignment).run()
 
     def _endpoint(self) -> Endpoint:
         if not all(map(find_spec, _EXTRA)):
             hint = "In a clone of fde-engine, run `pip install '.[model]'`."
             raise FdeError("worker-missing", f"{self.name} needs the model extra, which is not installed.", hint)
         return named_endpoint(self.settings)
-
-
-def builtin_worker(model: str, settings: Settings) -> Worker:
-    return BuiltinWorker(model, settings)

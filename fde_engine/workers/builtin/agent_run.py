@@ -28,11 +28,11 @@ LONGEST_WAIT = 60
 pydantic_ai.BANNER_ENABLED = False
 
 
-class Attempt:
+class AgentRun:
     def __init__(self, model: str, endpoint: Endpoint, settings: Settings, assignment: Assignment) -> None:
         self.endpoint = endpoint
         self.settings = settings
-        self.task = assignment
+        self._assignment = assignment
         self.chat = Chat(model, endpoint, settings, assignment)
         self.shell = Shell(assignment, settings, endpoint)
         self.transcript = Transcript(endpoint, assignment.say)
@@ -44,17 +44,23 @@ class Attempt:
             self.shell.serve(conversation)
         error = conversation.exception()
         causes = [self._cause(error)] if error else []
-        if refused := ", ".join(f"`{command}`" for command in dict.fromkeys(self.shell.refused)):
-            refused = self.endpoint.hide_key(refused)[:1000]
-            causes.append(f"These commands were refused: {refused}. The setting `allow` (FDE_ALLOW) permits more.")
+        if self.shell.refused:
+            causes.append(self._refusals())
         cause = self.endpoint.hide_key("\n".join(causes))
-        report = Report("failed" if error else "submitted", str(self.transcript), cause, self.chat.spent)
-        return report._replace(status="quota") if _is_quota(error) else report
+        if _is_quota(error):
+            return Report("quota", str(self.transcript), cause, self.chat.spent)
+        return Report("failed" if error else "submitted", str(self.transcript), cause, self.chat.spent)
+
+    def _refusals(self) -> str:
+        commands = ", ".join(f"`{command}`" for command in dict.fromkeys(self.shell.refused))
+        shown = self.endpoint.hide_key(commands)[:1000]
+        return f"These commands were refused: {shown}. The setting `allow` (FDE_ALLOW) permits more."
 
     async def _converse(self) -> None:
-        task, settings = self.task, self.settings
+        assignment, settings = self._assignment, self.settings
         retry = RetryOnModelErrors[None](retry_on=self._may_pass, max_attempts=TRIES, max_delay=LONGEST_WAIT)
-        values = {"task": task, "prefixes": self.shell.prefixes, "conventions": equipment.conventions(task)}
+        conventions = equipment.conventions(assignment)
+        values = {"task": assignment, "prefixes": self.shell.prefixes, "conventions": conventions}
         async with self.chat.client, AsyncExitStack() as stack:
             agent = Agent(
                 self.chat,
@@ -62,12 +68,12 @@ class Attempt:
                 output_type=[str, type(None)],  # Some models say nothing when they have finished.
                 tools=[self.shell.shell],
                 toolsets=await equipment.mcp_servers(settings.mcp_servers, stack),
-                capabilities=equipment.capabilities(task, settings.context_window, retry),
+                capabilities=equipment.capabilities(assignment, settings.context_window, retry),
                 retries={"tools": REQUESTS},
             )
             stack.enter_context(agent.parallel_tool_call_execution_mode("sequential"))
             limits = UsageLimits(request_limit=REQUESTS)
-            async with agent.iter(task.prompt, usage_limits=limits, timeout=task.timeout) as run:
+            async with agent.iter(assignment.prompt, usage_limits=limits, timeout=assignment.timeout) as run:
                 async for node in run:
                     if isinstance(node, CallToolsNode):
                         self.transcript.add(node.model_response)
@@ -77,10 +83,11 @@ class Attempt:
                             raise errors.UnexpectedModelBehavior(f"It did the same thing {REPEATS} times in a row.")
 
     def _may_pass(self, error: Exception) -> bool:
+        """Whether a request that failed so is worth sending again."""
         garbled = isinstance(error, errors.ModelInvalidResponseError) or isinstance(error.__cause__, JSONDecodeError)
         if not (garbled or isinstance(error, TRANSIENT_MODEL_ERRORS)) or self._cannot_start(error):
             return False
-        self.transcript.note(f"A request failed: {self._brief(error)}")
+        self.transcript.note(f"A request failed: {self._summary(error)}")
         return True
 
     def _cannot_start(self, error: BaseException) -> bool:
@@ -92,24 +99,25 @@ class Attempt:
         return isinstance(error, errors.ModelConnectionError) and error.phase == "connect"
 
     def _cause(self, error: BaseException) -> str:
+        """Why the attempt failed. An error that should spend no attempt is raised instead."""
         if isinstance(error, FdeError):
             raise error
         if self._cannot_start(error):
-            raise self.endpoint.unusable(self.chat.model_name, _status(error), self._brief(error))
+            raise self.endpoint.unusable(self.chat.model_name, _status(error), self._summary(error))
         match error:
             case errors.RunTimedOut():
-                return f"The worker timed out after {self.task.timeout:g} s."
+                return f"The worker timed out after {self._assignment.timeout:g} s."
             case errors.UsageLimitExceeded() if "request_limit" in error.message:
                 return f"The model did not finish in {REQUESTS} requests."
             case errors.UsageLimitExceeded():
                 return f"{error.message.partition('. ')[0]}."
             case errors.ModelContextWindowExceededError():
-                return f"The model's context is full. Set FDE_CONTEXT_WINDOW to its real size. {self._brief(error)}"
+                return f"The model's context is full. Set FDE_CONTEXT_WINDOW to its real size. {self._summary(error)}"
             case errors.ModelAPIError():
-                return f"The request to {self.endpoint.url} failed: {self._brief(error)}"
-        return f"The model's run ended early. {self._brief(error)}"
+                return f"The request to {self.endpoint.url} failed: {self._summary(error)}"
+        return f"The model's run ended early. {self._summary(error)}"
 
-    def _brief(self, error: BaseException) -> str:
+    def _summary(self, error: BaseException) -> str:
         text = str(error) or repr(error)
         if isinstance(error, errors.ModelHTTPError):
             body = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
@@ -123,5 +131,7 @@ def _is_quota(error: BaseException | None) -> bool:
 
 
 def _status(error: BaseException | None) -> int | None:
-    """For a redirect, only the client's own error has it."""
-    return getattr(error, "status_code", None) or getattr(error and error.__cause__, "status_code", None)
+    """The HTTP status behind an error. For a redirect, only the client's error that caused it has one."""
+    if error is None:
+        return None
+    return getattr(error, "status_code", None) or getattr(error.__cause__, "status_code", None)

@@ -22,7 +22,7 @@ from fde_engine.workers.protocol import Assignment
 _PROFILE = OpenAIModelProfile(
     # A stream that just stops would otherwise pass for a whole reply.
     openai_chat_streaming_requires_finish_reason=True,
-    # Many local servers take neither.
+    # Many local servers support neither of these.
     openai_chat_supports_multiple_system_messages=False,
     openai_supports_strict_tool_definition=False,
 )
@@ -30,7 +30,7 @@ _PROFILE = OpenAIModelProfile(
 
 @dataclass
 class _Stream(OpenAIStreamedResponse):
-    """Keeps the server's own figures. The library's include prices guessed from the model's name."""
+    """A stream that keeps the server's own usage figures, since the library guesses prices from the model's name."""
 
     reported: CompletionUsage | None = None
 
@@ -51,7 +51,7 @@ class Chat(OpenAIChatModel):
         super().__init__(model, provider=OpenAIProvider(openai_client=client), profile=_PROFILE)
         self.replies: list[CompletionUsage | None] = []
         self._prices = settings.input_price, settings.output_price
-        self._task = assignment
+        self._assignment = assignment
 
     @property
     def streamed_response_cls(self) -> type[OpenAIStreamedResponse]:
@@ -64,13 +64,13 @@ class Chat(OpenAIChatModel):
         model_request_parameters: ModelRequestParameters,
     ) -> ModelResponse:
         """The agent gets only whole replies, so it can retry one that breaks off, and runs no half of a tool call."""
-        cost, budget = self.spent.cost, self._task.budget
+        cost, budget = self.spent.cost, self._assignment.budget
         if cost is not None and budget is not None and cost >= budget:
             raise UsageLimitExceeded(f"The budget is spent: this attempt cost ${cost:.4f}.")
         async with self.request_stream(messages, model_settings, model_request_parameters) as stream:
             async for _ in stream:
                 if text := stream.get().text:
-                    self._task.tick(text[-400:].encode(errors="replace"))
+                    self._assignment.tick(text[-400:].encode(errors="replace"))
         assert isinstance(stream, _Stream)
         self.replies.append(stream.reported)
         return stream.get()
@@ -89,7 +89,9 @@ class Chat(OpenAIChatModel):
         )
 
     def _cost(self, reply: CompletionUsage) -> float | None:
-        if isinstance(cost := getattr(reply, "cost", None), int | float) and 0 <= cost < float("inf"):
+        """The cost that the server gives, else what the prices in the settings make it, else None."""
+        cost = getattr(reply, "cost", None)
+        if isinstance(cost, int | float) and 0 <= cost < float("inf"):
             return cost
         price_in, price_out = self._prices
         if price_in is None or price_out is None:

@@ -24,14 +24,13 @@ class Endpoint:
         return text.replace(self.key, "[redacted]") if len(self.key) >= _SHORTEST_SECRET else text
 
     def without_key(self, environment: Mapping[str, str]) -> dict[str, str]:
-        return {
-            name: value
-            for name, value in environment.items()
-            if not (self.key and value.strip() == self.key) and self.hide_key(value) == value
-        }
+        def holds_key(value: str) -> bool:
+            return value.strip() == self.key or self.hide_key(value) != value
+
+        return {name: value for name, value in environment.items() if not (self.key and holds_key(value))}
 
     def probe(self, model: str) -> str:
-        """Asks for the list of models, which costs nothing."""
+        """A line for `doctor`. It asks only for the list of models, which costs nothing."""
         import httpx
 
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
@@ -43,13 +42,14 @@ class Endpoint:
             raise self.unusable(model, 401, response.text)
         try:
             names = {entry["id"] for entry in response.json()["data"]}
-            listing = f"{'lists' if {model, f'{model}:latest'} & names else 'does not list'} {model}"
+            is_listed = model in names or f"{model}:latest" in names
+            listing = f"lists {model}" if is_listed else f"does not list {model}"
         except (ValueError, LookupError, TypeError):
             listing = f"gives no list of models (HTTP {response.status_code})"
         return f"{self.url} answers, and {listing}. {self._key_line}"
 
     def unusable(self, model: str, status: int | None, said: str) -> FdeError:
-        """With no status, nothing answered."""
+        """The error for an endpoint that answered with this status, or for None did not answer."""
         match status:
             case None:
                 what, hint = "does not answer", "Start the server (`ollama serve` for Ollama), or correct FDE_ENDPOINT."
@@ -84,8 +84,11 @@ def named_endpoint(settings: Settings) -> Endpoint:
 
 
 def _key(url: str, is_openai: bool) -> tuple[str, str]:
-    """OPENAI_API_KEY is often set for other programs, so it goes only where they would send it."""
-    for name in ("FDE_API_KEY", "OPENAI_API_KEY") if is_openai else ("FDE_API_KEY",):
+    """The key for this endpoint, and where it was found."""
+    variables = ["FDE_API_KEY"]
+    if is_openai:  # OPENAI_API_KEY is often set for other programs, so it goes only where they would send it.
+        variables.append("OPENAI_API_KEY")
+    for name in variables:
         if key := os.environ.get(name, "").strip():
             return key, name
     import keyring

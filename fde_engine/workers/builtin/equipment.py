@@ -19,11 +19,11 @@ _FILE_TOOLS = "read_file", "write_file", "edit_file", "create_directory", "list_
 _GIT = "**/.[gG][iI][tT]"  # A file in a worktree. Some file systems ignore case.
 
 
-def capabilities(task: Assignment, window: int, retry: AbstractCapability[Any]) -> list[AbstractCapability[Any]]:
+def capabilities(assignment: Assignment, window: int, retry: AbstractCapability[Any]) -> list[AbstractCapability[Any]]:
     characters = max(window // 2, 1000)  # One result takes about an eighth of the window's tokens at most.
     files = FileSystem[Any](
-        root_dir=task.root,
-        cwd=task.folder,
+        root_dir=assignment.root,
+        cwd=assignment.folder,
         protected_patterns=[_GIT, f"{_GIT}/*"],
         max_read_chars=characters,
         content_hashes=False,
@@ -34,7 +34,10 @@ def capabilities(task: Assignment, window: int, retry: AbstractCapability[Any]) 
 
 
 def _compaction(window: int, retry: AbstractCapability[Any]) -> AbstractCapability[Any]:
-    """As a capability of its own, it would shorten one request only, and summarise the whole history for each."""
+    """Shorten the history itself when it nears the window.
+
+    Given to the agent directly, TieredCompaction would shorten one request only, and summarise afresh for each.
+    """
     target = window * 3 // 4 + 1
     summary = SummarizingCompaction[Any](max_tokens=target, keep_tokens=window // 4, summarization_capabilities=[retry])
     tiers = TieredCompaction[Any]([ClearToolResults(max_tokens=target), summary], target_tokens=target)
@@ -45,17 +48,19 @@ def _compaction(window: int, retry: AbstractCapability[Any]) -> AbstractCapabili
     return ProcessHistory(compact)
 
 
-def conventions(task: Assignment) -> str:
-    """The harness's RepoContext follows a link out of the folder. It also listens to events, which makes the agent
-    bypass `Chat.request`, and with it the retry of a broken stream and the count of what was spent.
+def conventions(assignment: Assignment) -> str:
+    """The text of the repo's AGENTS.md, if it has one.
+
+    The harness's RepoContext is not used, because it follows a link out of the folder. It also listens to events,
+    which makes the agent bypass `Chat.request`, and with it the retry of a broken stream and the count of the cost.
     """
-    file = task.folder / "AGENTS.md"
-    is_inside = file.is_file() and file.resolve().is_relative_to(task.root.resolve())
+    file = assignment.folder / "AGENTS.md"
+    is_inside = file.is_file() and file.resolve().is_relative_to(assignment.root.resolve())
     return file.read_text("utf-8", "replace").strip() if is_inside else ""
 
 
 async def mcp_servers(file: str, stack: AsyncExitStack) -> list[AbstractToolset[Any]]:
-    """Started here, so that one that cannot start is told apart from a failed attempt."""
+    """The servers are started here, so that one that cannot start is told apart from a failed attempt."""
     if not file:
         return []
     from pydantic_ai.mcp import load_mcp_toolsets
@@ -64,6 +69,7 @@ async def mcp_servers(file: str, stack: AsyncExitStack) -> list[AbstractToolset[
         return [await stack.enter_async_context(server) for server in load_mcp_toolsets(Path(file).expanduser())]
     except Exception as error:  # noqa: BLE001 - each transport fails in its own way
         # A validation error quotes its input below the first line, and that may hold a server's token.
-        message = f"Cannot start the MCP servers in {file}: {next(iter(str(error).splitlines()), repr(error))}"
+        lines = str(error).splitlines()
+        message = f"Cannot start the MCP servers in {file}: {lines[0] if lines else repr(error)}"
         hint = 'Correct the file, or unset FDE_MCP_SERVERS. Its form is {"mcpServers": {"NAME": {"command": "..."}}}.'
         raise FdeError("worker-missing", message, hint) from None

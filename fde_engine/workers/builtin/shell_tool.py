@@ -12,7 +12,8 @@ from fde_engine.settings import Settings
 from fde_engine.workers.builtin.endpoint import Endpoint
 from fde_engine.workers.protocol import Assignment
 
-# Plain words and inert quotes. A `#` counts as an operator, since quotes mean nothing in a comment.
+# One command has only plain words, and quotes in which nothing is expanded.
+# A `#` counts as an operator, since quotes mean nothing in a comment.
 _ONE_COMMAND = re.compile(r"""(?:[^;&|<>()$`\\'"#\r\n]|'[^']*'|"[^"$`\\]*")*""")
 
 
@@ -20,9 +21,9 @@ class Shell:
     """The model asks from the event loop's thread, and `serve` answers in the caller's, where Ctrl-C arrives."""
 
     def __init__(self, assignment: Assignment, settings: Settings, endpoint: Endpoint) -> None:
-        self.prefixes = [words for entry in settings.allow.split(",") if (words := entry.split())]
+        self.prefixes = [entry.split() for entry in settings.allow.split(",") if entry.strip()]
         self.refused: list[str] = []
-        self._task = assignment
+        self._assignment = assignment
         self._endpoint = endpoint
         self._timeout = settings.command_timeout
         self._deadline = time.monotonic() + assignment.timeout
@@ -35,30 +36,39 @@ class Shell:
         return await asyncio.wrap_future(answer)
 
     def serve(self, conversation: Future[None]) -> None:
+        """Run the commands that the model asks for, until the conversation ends."""
         conversation.add_done_callback(lambda _: self._asked.put(None))
         while not conversation.done():
-            self._task.tick(b"")
+            self._assignment.tick(b"")
             try:
                 asked = self._asked.get(timeout=0.2)
             except queue.Empty:
                 continue
-            if asked and asked[1].set_running_or_notify_cancel():
-                asked[1].set_result(self._run(asked[0]))
+            if asked is None:
+                continue  # The conversation has just ended.
+            command, answer = asked
+            if answer.set_running_or_notify_cancel():
+                answer.set_result(self._run(command))
 
     def _run(self, command: str) -> str:
-        task = self._task
-        if not (self._is_allowed(command) or (task.confirm and task.confirm(f"Let the model run {command!r}?"))):
+        assignment = self._assignment
+        if not (self._is_allowed(command) or self._is_confirmed(command)):
             self.refused.append(command)
-            task.say(f"Refused to run {self._endpoint.hide_key(command)[:200]!r}.")
+            assignment.say(f"Refused to run {self._endpoint.hide_key(command)[:200]!r}.")
             return "Refused: this command is not allowed. Use the file tools, or a command that your instructions list."
         seconds = min(self._timeout, self._deadline - time.monotonic())
+        environment = self._endpoint.without_key(assignment.environment)
         try:
-            done = run_shell(command, task.folder, self._endpoint.without_key(task.environment), seconds, task.tick)
+            done = run_shell(command, assignment.folder, environment, seconds, assignment.tick)
         except (OSError, ValueError) as error:
             return f"The command cannot start: {error}"
         ending = f"Stopped after {seconds:.3g} s." if done.timed_out else f"Exit code {done.exit_code}."
         return f"{ending}\n{self._endpoint.hide_key(done.output)}"
 
+    def _is_confirmed(self, command: str) -> bool:
+        confirm = self._assignment.confirm
+        return confirm is not None and confirm(f"Let the model run {command!r}?")
+
     def _is_allowed(self, command: str) -> bool:
         words = shlex.split(command) if _ONE_COMMAND.fullmatch(command) else []
-        return command in self._task.commands or any(words[: len(prefix)] == prefix for prefix in self.prefixes)
+        return command in self._assignment.commands or any(words[: len(prefix)] == prefix for prefix in self.prefixes)

@@ -8,6 +8,7 @@ from typing import Any
 
 from fde_engine.engagement.facts import Usage
 from fde_engine.secrets_guard import redact
+from fde_engine.text import one_line
 
 Event = dict[str, Any]
 
@@ -17,25 +18,30 @@ _SUBJECTS = ("command", "pattern", "file_path", "filePath", "path", "dir_path", 
 
 class Transcript:
     def __init__(self, read: Callable[[Event, "Transcript"], None], say: Callable[[str], None], folder: Path) -> None:
-        self.parts: list[str] = []
-        self.calls: dict[str, str] = {}
+        self.parts: list[str] = []  # The text, in pieces.
+        self.calls: dict[str, str] = {}  # A line for each tool call, by its id.
         self.refused: list[str] = []
         self.usage = Usage()
         self.finished = False
         self.error = ""
-        self._read, self._say, self._folder = read, say, folder
+        self._read = read
+        self._say = say
+        self._folder = folder
         self._pending = bytearray()
 
     def feed(self, chunk: bytes) -> None:
         self._pending += chunk
         if b"\n" in chunk:
             *lines, self._pending = self._pending.split(b"\n")
-            for line in filter(None, (line.decode(errors="replace").strip() for line in lines)):
-                try:
-                    self._read(json.loads(line), self)
-                except (ValueError, LookupError, TypeError, AttributeError):
-                    # The tools change often. What is not understood is kept, and decides nothing.
-                    self.note(line[:RESULT_CHARACTERS])
+            for line in lines:
+                self._take_line(line.decode(errors="replace").strip())
+
+    def _take_line(self, line: str) -> None:
+        try:
+            self._read(json.loads(line), self)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            # The tools change often. What is not understood is kept, and decides nothing.
+            self.note(line[:RESULT_CHARACTERS])
 
     def note(self, text: str) -> None:
         if text.strip():
@@ -63,6 +69,9 @@ class Transcript:
         if (short := _short(call)) not in self.refused:
             self.refused.append(short)
 
+    def fail(self, message: str, http_status: object) -> None:
+        self.error = f"{message} (HTTP {http_status})" if http_status else message
+
     def count(self, input_tokens: int, output_tokens: int, cost: float | None = None) -> None:
         """The tools write 0 for a price that they do not know, and for tokens that they never counted."""
         before = self.usage
@@ -84,6 +93,6 @@ class Transcript:
 
 
 def _short(text: str) -> str:
-    """Redacted before it is cut, since half a credential would not be recognised."""
-    line = " ".join("".join(c if c.isprintable() else " " for c in redact(text, os.environ)).split())
+    """One short line. It is redacted before it is cut, since half a credential would not be recognised."""
+    line = one_line("".join(char if char.isprintable() else " " for char in redact(text, os.environ)))
     return line if len(line) <= 120 else f"{line[:117]}..."

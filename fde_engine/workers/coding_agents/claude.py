@@ -16,16 +16,18 @@ class Claude(CodingAgent):
     package = "@anthropic-ai/claude-code"
     sign_in = "Sign in with `claude auth login`, or set ANTHROPIC_API_KEY."
 
-    def launch(self, task: Assignment, commands: list[str]) -> Launch:
+    def launch(self, assignment: Assignment, commands: list[str]) -> Launch:
         # acceptEdits covers the working folder. In a rule, a path from the root starts with two slashes.
-        rules = [_rule("Read", f"/{task.documents}/**"), *(_rule("Bash", f"{command} *") for command in commands)]
-        rules += [_rule(tool, f"/{task.output}") for tool in ("Read", "Edit") if task.output]
+        rules = [_rule("Read", f"/{assignment.documents}/**")]
+        rules += [_rule("Bash", f"{command} *") for command in commands]
+        if assignment.output:
+            rules += [_rule(tool, f"/{assignment.output}") for tool in ("Read", "Edit")]
         arguments = ["--print", "--output-format=stream-json", "--verbose", "--no-session-persistence"]
         arguments += ["--permission-mode=acceptEdits", "--permission-prompts=none", "--strict-mcp-config"]
         arguments += [f"--tools=Read,Glob,Grep,Edit,Write{',Bash' if commands else ''}"]
         arguments += ["--settings", json.dumps({"permissions": {"allow": rules}})]
-        if task.budget is not None:
-            arguments += [f"--max-budget-usd={max(task.budget, 0.0001):.4f}"]
+        if assignment.budget is not None:
+            arguments += [f"--max-budget-usd={max(assignment.budget, 0.0001):.4f}"]
         return Launch(arguments)
 
     def read(self, event: Event, transcript: Transcript) -> None:
@@ -63,8 +65,7 @@ def _read_block(block: Event, transcript: Transcript) -> None:
 def _read_result(event: Event, transcript: Transcript) -> None:
     text = event.get("result") or " ".join(event.get("errors", ()))
     if event["is_error"] or _LIMIT_NOTICE.match(text):
-        status = event.get("api_error_status")
-        transcript.error = (text or event["subtype"]) + (f" (HTTP {status})" if status else "")
+        transcript.fail(text or event["subtype"], event.get("api_error_status"))
     transcript.finished = True
     for denial in event.get("permission_denials", ()):
         transcript.refuse(transcript.describe(denial["tool_name"], denial["tool_input"]))

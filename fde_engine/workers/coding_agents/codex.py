@@ -10,6 +10,7 @@ from fde_engine.workers.protocol import Assignment
 
 # With "never", what the sandbox stops is not passed on to a reviewer who might let it out.
 _SETTINGS = ('approval_policy="never"', 'web_search="disabled"', "sandbox_workspace_write.exclude_slash_tmp=true")
+_IN_A_SHELL = re.compile(r"""^\S*sh -l?c (['"]?)(.*)\1$""", re.S)  # Codex wraps each command so.
 _SANDBOXED = re.compile(r"Read-only file system|Operation not permitted")
 
 
@@ -19,13 +20,14 @@ class Codex(CodingAgent):
     sign_in = "Sign in with `codex login`, or set CODEX_API_KEY."
     how_to_allow = "Its sandbox is set in its own config.toml. The `allow` setting and FDE_ALLOW do not widen it."
 
-    def launch(self, task: Assignment, commands: list[str]) -> Launch:
+    def launch(self, assignment: Assignment, commands: list[str]) -> Launch:
         arguments = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=workspace-write"]
         arguments += [f"--config={setting}" for setting in _SETTINGS]
-        if task.output and task.output.parent != task.folder:
-            arguments += [f"--add-dir={task.output.parent}"]
+        if assignment.output and assignment.output.parent != assignment.folder:
+            arguments += [f"--add-dir={assignment.output.parent}"]
         # The sandbox leaves TMPDIR writable, so the task gets one of its own.
-        (temporary := task.root / "tmp").mkdir(exist_ok=True)
+        temporary = assignment.root / "tmp"
+        temporary.mkdir(exist_ok=True)
         return Launch(arguments, {"TMPDIR": str(temporary)})
 
     def briefing(self, listed: str) -> str:
@@ -46,17 +48,18 @@ class Codex(CodingAgent):
             case {"type": "turn.completed", "usage": usage}:
                 transcript.count(usage["input_tokens"], usage["output_tokens"])
                 # An error before this was a connection that it then made again.
-                transcript.finished, transcript.error = True, ""
+                transcript.error = ""
+                transcript.finished = True
 
     def refusals(self, stderr: str) -> list[str]:
-        """A refused edit is in no event."""
+        """Codex reports a refused edit on stderr only."""
         return [f"a patch ({reason})" for reason in re.findall(r"patch rejected: ([^;\n]+)", stderr)]
 
     def signed_in(self) -> bool | None:
         done = self.probe("login", "status")
         if "Not logged in" not in done.output:
             return None if done.exit_code else True
-        # It says the same when it needs no login.
+        # Codex also says "Not logged in" when a provider or a key makes a login needless.
         config = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
         has_provider = config.is_file() and b"model_provider" in config.read_bytes()
         return None if has_provider or os.environ.get("CODEX_API_KEY") else False
@@ -67,7 +70,7 @@ def _read_item(item: Event, transcript: Transcript) -> None:
         case {"type": "agent_message", "text": text} | {"type": "error", "message": text}:
             transcript.note(text)
         case {"type": "command_execution", "id": id, "aggregated_output": output}:
-            command = re.sub(r"(?s)^\S*sh -l?c (['\"]?)(.*)\1$", r"\2", item["command"])
+            command = _IN_A_SHELL.sub(r"\2", item["command"])
             transcript.call(id, "shell", {"command": command})
             transcript.result(output)
             if item["status"] == "declined" or (item["status"] == "failed" and _SANDBOXED.search(output)):

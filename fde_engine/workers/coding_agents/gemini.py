@@ -17,17 +17,18 @@ class Gemini(CodingAgent):
     sign_in = "Run `gemini` once to sign in, or set GEMINI_API_KEY."
     signed_out_exit = 41
 
-    def launch(self, task: Assignment, commands: list[str]) -> Launch:
+    def launch(self, assignment: Assignment, commands: list[str]) -> Launch:
         rules = [_rule("*", "deny", 0), _rule(_FILE_TOOLS, "allow", 1)]
         if commands:
             rules.append(_rule("run_shell_command", "allow", 1, commandPrefix=commands))
-        policy = task.root / "gemini-policy.toml"
+        policy = assignment.root / "gemini-policy.toml"
         policy.write_text("\n".join(rules), "utf-8")
         # --policy takes the place of the user's own rules, so those are named again. They outrank these.
         own = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini", "policies")
         arguments = ["--output-format=stream-json", "--approval-mode=default", "--skip-trust"]
         arguments += [f"--policy={path}" for path in (policy, own) if path.exists()]
-        return Launch([*arguments, f"--include-directories={task.root if task.output else task.documents}"])
+        outside_folder = assignment.root if assignment.output else assignment.documents
+        return Launch([*arguments, f"--include-directories={outside_folder}"])
 
     def read(self, event: Event, transcript: Transcript) -> None:
         match event:
@@ -38,11 +39,8 @@ class Gemini(CodingAgent):
             case {"type": "tool_use"}:
                 transcript.call(event["tool_id"], event["tool_name"], event["parameters"])
             case {"type": "tool_result"}:
-                error, output = event.get("error") or {}, event.get("output") or ""
-                transcript.result(output)
-                if error.get("type") in ("policy_violation", "tool_not_registered") or (
-                    error and "not in workspace" in output
-                ):
+                transcript.result(event.get("output") or "")
+                if _is_refusal(event):
                     transcript.refuse(transcript.calls[event["tool_id"]])
             case {"type": "error"}:
                 transcript.note(event["message"])
@@ -53,6 +51,13 @@ class Gemini(CodingAgent):
 def _rule(tools: str | list[str], decision: str, priority: int, **conditions: object) -> str:
     fields = {"toolName": tools, "decision": decision, "priority": priority, **conditions}
     return "[[rule]]\n" + "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+
+
+def _is_refusal(tool_result: Event) -> bool:
+    error, output = tool_result.get("error"), tool_result.get("output") or ""
+    if not error:
+        return False
+    return error.get("type") in ("policy_violation", "tool_not_registered") or "not in workspace" in output
 
 
 def _read_result(event: Event, transcript: Transcript) -> None:

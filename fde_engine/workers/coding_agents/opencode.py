@@ -18,20 +18,21 @@ class Opencode(CodingAgent):
     package = "@opencode/cli"
     sign_in = "Sign in with `opencode auth login`, or set your provider's API key."
 
-    def launch(self, task: Assignment, commands: list[str]) -> Launch:
+    def launch(self, assignment: Assignment, commands: list[str]) -> Launch:
+        outside_folder = assignment.root if assignment.output else assignment.documents
         # The last rule that matches wins, and an agent's rules come after the user's. Version 2 reads this form too.
         permission = {
             "*": "deny",
             **dict.fromkeys(("read", "glob", "grep", "list", "edit"), "allow"),
             "bash": {"*": "deny"} | {f"{command} *": "allow" for command in commands},
-            "external_directory": {"*": "deny", f"{task.root if task.output else task.documents}/*": "allow"},
+            "external_directory": {"*": "deny", f"{outside_folder}/*": "allow"},
         }
         try:
-            config = json.loads(task.environment.get(CONFIG) or "{}")
+            config = json.loads(assignment.environment.get(CONFIG) or "{}")
             config.setdefault("agent", {})[AGENT] = {"mode": "primary", "permission": permission}
         except (ValueError, AttributeError, TypeError):
             raise FdeError("worker-missing", f"{CONFIG} is not a plain JSON object.", "Correct or unset it.") from None
-        # A title spares it a request to the model for one.
+        # Without a title, opencode would ask the model for one.
         arguments = ["run", "--format=json", f"--agent={AGENT}", f"--title={AGENT}"]
         if not self.version().startswith(("0.", "1.")):
             # Otherwise a shared server does the work, which has neither these rules nor this time limit.
@@ -50,11 +51,11 @@ class Opencode(CodingAgent):
                 else:
                     transcript.result(state.get("output") or state.get("error", ""))
             case {"type": "step_finish", "part": {"tokens": tokens} as part}:
-                read, written = tokens["input"] + sum(tokens["cache"].values()), tokens["output"] + tokens["reasoning"]
-                transcript.count(read, written, part.get("cost"))
+                input_tokens = tokens["input"] + sum(tokens["cache"].values())
+                transcript.count(input_tokens, tokens["output"] + tokens["reasoning"], part.get("cost"))
                 transcript.finished = True
             case {"type": "error", "error": error}:
                 details = error.get("data", error)
                 status = details.get("statusCode") or details.get("status")
                 words = f"{error.get('name') or error.get('type')}: {details.get('message', '')}"
-                transcript.error = words + (f" (HTTP {status})" if status else "")
+                transcript.fail(words, status)

@@ -11,22 +11,23 @@ HARMLESS = ("git status", "git diff", "git log", "git show", "git mv", "git rm",
 _PLAIN = re.compile(r"[\w./-]+( [\w./:=@%+,-]+)*")
 
 
-def grant(task: Assignment, allow: str) -> dict[str, str]:
+def grant(assignment: Assignment, allow: str) -> dict[str, str]:
     """The first words of each command that is allowed, and how the prompt names it. A document or review gets none.
 
     Each tool has its own idea of how quotes, pipes and variables match a rule. A plan's command that has any is put
     in a script outside the worktree, so that the rule allows exactly that command.
     """
-    if task.output:
+    if assignment.output:
         return {}
     granted: dict[str, str] = {}
-    for number, command in enumerate(task.commands, 1):
+    for number, command in enumerate(assignment.commands, 1):
         parts = [part.strip() for part in command.split("&&")]
         if all(map(_PLAIN.fullmatch, parts)):
             granted |= {part: f"`{part}`" for part in parts}
         else:
-            script = task.root / f"command-{number}.sh"
+            script = assignment.root / f"command-{number}.sh"
             script.write_text(f"{command}\n", "utf-8")
-            words = f"sh {os.path.relpath(script, task.folder)}"
+            words = f"sh {os.path.relpath(script, assignment.folder)}"
             granted[words] = f"`{words}` (use it to run `{command}`)"
-    return granted | {words: f"`{words}`" for words in (*map(str.strip, allow.split(",")), *HARMLESS) if words}
+    allowed = [words.strip() for words in allow.split(",") if words.strip()]
+    return granted | {words: f"`{words}`" for words in (*allowed, *HARMLESS)}

@@ -14,10 +14,10 @@ from fde_engine.machine.shell import Finished, run_shell
 from fde_engine.secrets_guard import redact
 from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
 from fde_engine.workers.coding_agents.permissions import grant
-from fde_engine.workers.protocol import Assignment, Report
+from fde_engine.workers.protocol import CANNOT_START, Assignment, Report
 
 PROBE_SECONDS = 20
-CANNOT_START = (126, 127)
+_STACK_FRAME_OR_COLOUR = re.compile(r"^\s+at .*\n|\x1b\[[\d;]*m", re.M)
 
 # These are matched against a tool's own error alone. The work itself may well be about quotas or logins.
 _QUOTA = re.compile(
@@ -47,11 +47,12 @@ class CodingAgent(ABC):
     )
 
     def __init__(self, model: str, allow: str) -> None:
-        self.model, self.allow = model, allow
+        self.model = model
+        self.allow = allow
         self.name = f"{self.program}:{model}" if model else self.program
 
     @abstractmethod
-    def launch(self, task: Assignment, commands: list[str]) -> Launch:
+    def launch(self, assignment: Assignment, commands: list[str]) -> Launch:
         """The command line, less the program and the model."""
 
     @abstractmethod
@@ -59,13 +60,15 @@ class CodingAgent(ABC):
         """Take in one line of the tool's output."""
 
     def refusals(self, stderr: str) -> list[str]:
+        """The refused calls that the tool reports only on stderr."""
         return []
 
     def signed_in(self) -> bool | None:
-        """None where the tool cannot tell without the network."""
+        """Whether the tool is signed in, or None if it cannot tell without the network."""
         return None
 
     def briefing(self, listed: str) -> str:
+        """The end of the prompt, which says what the shell may be used for."""
         if not listed:
             return "You have no shell. Read and edit with your file tools."
         return f"You may run only commands that start with one of these, and any other is refused: {listed}."
@@ -84,45 +87,46 @@ class CodingAgent(ABC):
         return found[1]
 
     def probe(self, *arguments: str) -> Finished:
-        # Not in the user's folder, whose project settings a tool would load.
+        # It runs outside the user's folder, whose project settings a tool would load.
         return run_shell(self._command(*arguments), Path("/"), os.environ, PROBE_SECONDS, lambda _: None)
 
     def work(self, assignment: Assignment) -> Report:
-        task = assignment
-        granted = grant(task, self.allow)
-        arguments, variables = self.launch(task, list(granted))
-        command = self._command(*arguments, *([f"--model={self.model}"] if self.model else []))
-        transcript = Transcript(self.read, task.say, task.folder)
+        granted = grant(assignment, self.allow)
+        arguments, variables = self.launch(assignment, list(granted))
+        if self.model:
+            arguments.append(f"--model={self.model}")
+        transcript = Transcript(self.read, assignment.say, assignment.folder)
         transcript.name_model(self.model)
 
         def tick(chunk: bytes) -> None:
             transcript.feed(chunk)
-            task.tick(b"")
+            assignment.tick(b"")
 
-        # In the same pipe, a warning could land in the middle of a line of JSON.
-        log = task.root / f"{self.program}.log"
-        command += f" 2> {shlex.quote(str(log))}"
-        prompt = f"{task.prompt.rstrip()}\n\n{self.briefing(', '.join(granted.values()))}\n"
-        done = run_shell(command, task.folder, {**task.environment, **variables}, task.timeout, tick, prompt)
+        # Stderr goes to a file, because in the same pipe a warning could land in the middle of a line of JSON.
+        log = assignment.root / f"{self.program}.log"
+        command = f"{self._command(*arguments)} 2> {shlex.quote(str(log))}"
+        prompt = f"{assignment.prompt.rstrip()}\n\n{self.briefing(', '.join(granted.values()))}\n"
+        environment = {**assignment.environment, **variables}
+        done = run_shell(command, assignment.folder, environment, assignment.timeout, tick, prompt)
         transcript.feed(b"\n")
         stderr = log.read_text("utf-8", "replace") if log.is_file() else ""
-        return self._report(task, done, transcript, re.sub(r"(?m)^\s+at .*\n|\x1b\[[\d;]*m", "", stderr))
+        return self._report(assignment, done, transcript, _STACK_FRAME_OR_COLOUR.sub("", stderr))
 
-    def _report(self, task: Assignment, done: Finished, transcript: Transcript, stderr: str) -> Report:
+    def _report(self, assignment: Assignment, done: Finished, transcript: Transcript, stderr: str) -> Report:
         for call in self.refusals(stderr):
             transcript.refuse(call)
         refused = ""
         if transcript.refused:
             refused = f"{self.program} was refused: {'; '.join(transcript.refused[:5])}. {self.how_to_allow}"
-            task.say(refused)
+            assignment.say(refused)
         if transcript.finished and not (transcript.error or done.exit_code):
             return Report("submitted", str(transcript), refused, transcript.usage)
 
-        stderr = redact(stderr, task.environment).strip()[-1000:]
-        error = redact(transcript.error, task.environment)[:1000] or stderr
+        stderr = redact(stderr, assignment.environment).strip()[-1000:]
+        error = redact(transcript.error, assignment.environment)[:1000] or stderr
         transcript.note(stderr)
         if done.timed_out:
-            cause = f"{self.program} timed out after {task.timeout:g} s."
+            cause = f"{self.program} timed out after {assignment.timeout:g} s."
         elif done.exit_code in CANNOT_START:
             raise self._cannot_start(error)
         elif _QUOTA.search(error):

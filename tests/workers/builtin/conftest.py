@@ -3,7 +3,7 @@ import os
 import pytest
 
 from fde_engine.settings import Settings
-from fde_engine.workers.builtin import builtin_worker
+from fde_engine.workers.builtin import BuiltinWorker
 from fde_engine.workers.protocol import Assignment
 from tests.workers.builtin.server import Server
 
@@ -30,7 +30,7 @@ class Bench:
         self.said, self.ticks = [], []
 
     def worker(self, **settings):
-        return builtin_worker("scripted", Settings.model_validate({"endpoint": self.server.url} | settings))
+        return BuiltinWorker("scripted", Settings.model_validate({"endpoint": self.server.url} | settings))
 
     def work(self, *, commands=(), timeout=30, budget=None, confirm=None, **settings):
         assignment = Assignment(
