@@ -1,24 +1,37 @@
-"""A stand-in for a coding agent. See `acme.worker`."""
+"""A stand-in for a coding agent. See `acme.worker`.
+
+It is started hundreds of times, so it imports no more than it must.
+"""
+# ruff: noqa: PTH110, PTH123
 
 import json
 import os
-import subprocess
 import sys
-from pathlib import Path
 
-folder = Path(sys.argv[1])
-task = json.loads(Path(os.environ["FDE_TASK"]).read_text())
+
+def read(path):
+    with open(path) as file:
+        return file.read()
+
+
+def write(path, text, mode="w"):
+    with open(path, mode) as file:
+        file.write(text)
+
+
+folder = sys.argv[1]
+task = json.loads(read(os.environ["FDE_TASK"]))
 call = f"{task['id']}:{task['attempt']}"
-(folder / f"{call}.prompt").write_text(sys.stdin.read())
-with (folder / "calls").open("a") as log:
-    print(call, file=log)
+write(f"{folder}/{call}.prompt", sys.stdin.read())
+write(f"{folder}/calls", f"{call}\n", "a")
 
-script = folder / f"{task['id']}.sh"
-if script.exists():
-    variables = {"ATTEMPT": str(task["attempt"]), "OUTPUT": task["output"] or "", "HERE": str(folder)}
+script, text = f"{folder}/{task['id']}.sh", f"{folder}/{task['id']}.md"
+if os.path.exists(script):
+    import subprocess
+
+    variables = {"ATTEMPT": str(task["attempt"]), "OUTPUT": task["output"] or "", "HERE": folder}
     sys.exit(subprocess.run(["sh", script], env=os.environ | variables).returncode)
-if task["output"]:
-    if (text := folder / f"{task['id']}.md").exists() or task["id"] != "topics":
-        Path(task["output"]).write_text(text.read_text())
-else:
-    Path("spike" if task["kind"] == "prototype" else task["id"].lower()).write_text("good")
+if not task["output"]:
+    write("spike" if task["kind"] == "prototype" else task["id"].lower(), "good")
+elif task["id"] != "topics" or os.path.exists(text):
+    write(task["output"], read(text))

@@ -40,15 +40,21 @@ class Worktree:
 
     def snapshot(self) -> str:
         """The files as they are now, as a tree, whatever has been done to the index or to HEAD."""
-        flags = ("--others", "--modified", "--exclude-standard", *EXCLUDE_GENERATED)
-        listed = nul_split(self._base_index.git("ls-files", "-z", *flags))
-        # A name that ends in a slash is a nested repo. Sorted, a file goes before a folder takes its place.
-        paths = sorted(path for path in listed if not path.endswith("/"))
+        paths = self._changed_paths()
         if not paths:
             return self._base_tree
         with self._base_index.copy() as index:
             index.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_joined(paths))
             return index.git("write-tree")
+
+    def _changed_paths(self) -> list[str]:
+        """The paths that differ from the base, sorted so that a file is removed before a folder takes its place."""
+        flags = ("--others", "--modified", "--exclude-standard", *EXCLUDE_GENERATED)
+        listed = nul_split(self._base_index.git("ls-files", "-z", *flags))
+        paths = [path for path in listed if not path.endswith("/")]  # Git lists a nested repo as a folder.
+        # Git refuses a path that leads through a link. Adding the link removes the folder that it replaced.
+        through_links = tuple(f"{path}/" for path in paths if (self.folder / path).is_symlink())
+        return sorted(path for path in paths if not path.startswith(through_links))
 
     def commit_since(self, before: str, subject: str) -> tuple[str, list[str]]:
         """One commit of what changed since a snapshot, and the secret-shaped files left out of it.

@@ -69,7 +69,7 @@ def beside_the_reference(folder, *accounts):
             for place in (machine.folder / "in", machine.home / ".cache/fde-engine/fulcra"):
                 shutil.rmtree(place, ignore_errors=True)
             return time("sync", "e0", "pull", "--dir", "in")
-        return time(name, *["acme"] * (name != "list"))
+        return time("list") if name == "list" else time(name, "acme")
 
     for name, target in TARGETS.items():
         ours, theirs = medians(*(lambda n=name, t=tool: timed(n, *t) for tool in tools), rounds=3)

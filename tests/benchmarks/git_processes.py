@@ -22,7 +22,7 @@ def calls_for_one_milestone(fde):
     log, wrapper = fde.root / "git-calls", fde.root / "counting/git"
     wrapper.parent.mkdir()
     real_git = shlex.quote(shutil.which("git"))
-    wrapper.write_text(f'#!/bin/sh\necho $* >> {shlex.quote(str(log))}\nexec {real_git} "$@"\n')
+    wrapper.write_text(f'#!/bin/sh\necho "$*" >> {shlex.quote(str(log))}\nexec {real_git} "$@"\n')
     wrapper.chmod(0o755)
     fde("run", "acme", "--worker", acme.worker(fde), PATH=f"{wrapper.parent}:{fde.env['PATH']}")
     assert fde.json("status", "acme")["complete"]

@@ -177,6 +177,17 @@ def test_a_commit_holds_the_work_but_not_what_set_up_left_or_a_secret(repo, tmp_
     assert left_out == [".env"]
 
 
+def test_a_folder_may_be_replaced_by_a_link(repo, tmp_path):
+    with checkout(repo, tmp_path / "work", repo.head()) as work:
+        before = work.snapshot()
+        (work.folder / "deep").rename(work.folder / "moved")
+        (work.folder / "moved/café.txt").write_text("two\n")
+        (work.folder / "deep").symlink_to("moved")
+        commit, _ = work.commit_since(before, "M1")
+    assert user(repo.root, "ls-tree", commit, "deep").startswith("120000")
+    assert user(repo.root, "show", f"{commit}:moved/café.txt") == "two"
+
+
 def test_a_commit_that_arrives_later_is_not_remembered_as_absent(repo, tmp_path):
     first = repo.head()
     user(repo.root, "commit", "--quiet", "--allow-empty", "-m", "Second")
