@@ -14,8 +14,8 @@ from fde_engine.cli import app
 from tests import acme
 from tests.machine import Done, Machine, standing_in_for
 
-# The commands below do not reach these. Without xdist, each fork imports pytest again as the main program.
-ALSO_IMPORTED = ("pytest", "fde_engine.store.fulcra", "httpcore", "stamina", "encodings.cp1252")
+# The commands below do not reach these. Without xdist, each fork needs the first two to load the main program.
+ALSO_IMPORTED = ("pkgutil", "pytest", "fde_engine.store.fulcra", "httpcore", "stamina", "encodings.cp1252")
 
 
 class InThisProcess(Machine):

@@ -37,10 +37,10 @@ def events_apply_as_they_arrived(patch):
 @pytest.mark.parametrize(
     ("guarantee", "fault", "first"),
     [
-        pytest.param("lost", last_writer_wins, 1, marks=pytest.mark.slow),
+        ("lost", last_writer_wins, 1),
         pytest.param("gate", approvals_never_go_stale, 0, marks=pytest.mark.slow),
         pytest.param("twice", a_superseded_attempt_is_accepted, 140, marks=pytest.mark.slow),
-        ("apart", events_apply_as_they_arrived, 2),
+        pytest.param("apart", events_apply_as_they_arrived, 2, marks=pytest.mark.slow),
     ],
 )
 def test_a_broken_guarantee_is_caught(world, monkeypatch, guarantee, fault, first):

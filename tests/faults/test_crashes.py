@@ -66,7 +66,7 @@ def test_a_run_killed_at_any_step_of_the_build_continues_and_repeats_no_finished
     assert kills_survived(fde, tmp_path, arguments, check) > 15
 
 
-@pytest.mark.parametrize("moment", ["worker", "acceptance"])
+@pytest.mark.parametrize("moment", [pytest.param("worker", marks=pytest.mark.slow), "acceptance"])
 def test_a_run_killed_while_a_command_runs_continues(fde, moment):
     pid = fde.root / "pid"
     kill = f"if [ -f {pid} ]; then p=$(cat {pid}); rm {pid}; kill -9 $p; sleep 60; fi"

@@ -10,6 +10,11 @@ from tests import acme
 from tests.mcp.chat import connect, says
 
 
+def newest_first(versions):
+    """Each version starts a server of its own, so all but the newest are slow."""
+    return [versions[-1], *(pytest.param(version, marks=pytest.mark.slow) for version in versions[:-1])]
+
+
 def test_nothing_but_a_complete_approval_is_recorded(chat):
     chat.reach_first_gate()
     before = chat("read_document", name="history")
@@ -35,7 +40,7 @@ def test_a_request_for_changes_goes_to_the_author_and_the_next_form_shows_what_c
     assert chat.approvals() == {"architecture": "current"}
 
 
-@pytest.mark.parametrize("version", KNOWN_PROTOCOL_VERSIONS[:2])
+@pytest.mark.parametrize("version", newest_first(KNOWN_PROTOCOL_VERSIONS[:2]))
 def test_a_protocol_from_before_elicitation_is_refused_plainly(chat, host, monkeypatch, version):
     monkeypatch.setattr("mcp.client.session.LATEST_HANDSHAKE_VERSION", version)
     with connect(host, mode="legacy") as old:
@@ -44,7 +49,7 @@ def test_a_protocol_from_before_elicitation_is_refused_plainly(chat, host, monke
     assert error["code"] == "no-elicitation" and version in error["message"]
 
 
-@pytest.mark.parametrize("version", KNOWN_PROTOCOL_VERSIONS[2:])
+@pytest.mark.parametrize("version", newest_first(KNOWN_PROTOCOL_VERSIONS[2:]))
 def test_a_change_meanwhile_is_refused_and_an_approval_is_recorded(chat, host, monkeypatch, version):
     def edit_then_approve():
         chat.write("architecture", f"{acme.ARCHITECTURE}\nAnd the bank's.\n")

@@ -93,7 +93,7 @@ def test_the_example_goes_from_source_to_retro_through_a_429_and_a_broken_stream
     assert not [file for file in fde.store.rglob("*") if file.is_file() and key.encode() in file.read_bytes()]
 
 
-@pytest.mark.parametrize("during", ["a reply", "a command"])
+@pytest.mark.parametrize("during", [pytest.param("a reply", marks=pytest.mark.slow), "a command"])
 def test_ctrl_c_stops_it_cleanly_and_spends_no_attempt(fde, server, during):
     asked, pid = threading.Event(), fde.root / "pid"
     command = f"sh -c 'echo $$ > {pid}; kill -INT $(cat {fde.root}/engine); exec sleep 60'"
@@ -122,6 +122,7 @@ def test_ctrl_c_stops_it_cleanly_and_spends_no_attempt(fde, server, during):
     assert acme.calls(fde) == ["brief:1"]
 
 
+@pytest.mark.slow
 def test_a_weak_model_fails_at_the_attempt_cap_and_is_never_done(fde, server, loaded):
     ways = iter(
         [
