@@ -1,14 +1,19 @@
 """`copy`: the same journal in a second store. Events only ever add up, so it can be repeated, both ways."""
 
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from fde_engine.engagement.facts import Fact, Revised
 from fde_engine.errors import Damaged, FdeError, UsageError, required
+from fde_engine.hashing import blob_id
 from fde_engine.session import views
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import exists, open_to_edit
+from fde_engine.session.ownership import own_part
 from fde_engine.session.session import Session
+from fde_engine.store import layout
 
 
 class Copied(NamedTuple):
@@ -48,8 +53,20 @@ def _copy_journal(source: Session, target: Session) -> Copied:
     blobs = {blob: data for blob, data in zip(wanted, contents, strict=True) if data is not None}
     facts = [fact for name in names for fact in journal.events[name].facts]
     target.context.guard.check_facts(facts, lambda blob: blobs.get(blob, b""), target.journal)
+    _drop_outdated_views(target, facts)
     target.journal.receive({name: journal.raw[name] for name in names}, blobs)
     return Copied(target.store.name, len(names), len(blobs))
+
+
+def _drop_outdated_views(target: Session, facts: list[Fact]) -> None:
+    """Delete the views that arriving outside edits replace, which could be taken for an earlier text put back."""
+    paths = {fact.path for fact in facts if isinstance(fact, Revised) and fact.origin == "outside"}
+    target.look_at(filter(layout.is_safe, paths))
+    for path in sorted(paths & target.views.keys()):
+        with suppress(FdeError):
+            own = own_part(target.state, path, target.views[path])
+            if own is not None and target.state.has_held(path, blob_id(own)):
+                target.store.delete(f"{target.root}/{path}")
 
 
 def _content(source: Session, blob: str) -> bytes | None:

@@ -40,31 +40,35 @@ class Written(NamedTuple):
 
 
 def document_names(state: State) -> list[str]:
-    """All that can be read."""
+    """The name of everything that `read_text` can give."""
     return [*DOCUMENTS, HISTORY, *(path for path in state.blobs() if path not in DOCUMENT_PATHS)]
 
 
 def read_text(session: Session, name: str) -> Text:
     state, path = session.state, _path(name)
     if path == HISTORY:
-        lines = "".join(f"{at}  {actor}  {log.sentence(state, fact)}\n" for fact, at, actor, _ in state.entries)
+        lines = "".join(f"{entry.at}  {entry.actor}  {log.sentence(state, entry.fact)}\n" for entry in state.entries)
         return Text(path, lines, _version(lines.encode()))
     data = views.view(session, path)
     if path in _AUTHORED and not (data or b"").strip():
         blank = scaffold(session.context.templates, session.engagement, _AUTHORED[path])
         return Text(path, blank, _scaffold_version(blank), scaffold=True)
-    if data is None and path in SHARED:
-        raise FdeError("unwritten", f"The engine has not written {path} yet.", "It does so as the work goes on.")
     if data is None:
-        raise FdeError(
-            "not-found", f"There is no document '{name}'.", f"Use one of {', '.join(document_names(state))}."
-        )
+        raise _absent(state, name, path)
     text = data.decode(errors="replace") if path in DOCUMENT_PATHS else decode(data)
     if text is None or "\0" in text:
-        extracted = path in state.sources and state.sources[path].text
-        hint = f"Read {extracted}, which holds its text." if extracted else "Ask the person what it holds."
-        raise FdeError("not-text", f"{path} is not a text file.", hint)
+        source = state.sources.get(path)
+        advice = "Ask the person what it holds."
+        if source and source.text:
+            advice = f"Read {source.text}, which holds its text."
+        raise FdeError("not-text", f"{path} is not a text file.", advice)
     return Text(path, text, _version(data))
+
+
+def _absent(state: State, name: str, path: str) -> FdeError:
+    if path in SHARED:
+        return FdeError("unwritten", f"The engine has not written {path} yet.", "It does so as the work goes on.")
+    return FdeError("not-found", f"There is no document '{name}'.", f"Use one of {', '.join(document_names(state))}.")
 
 
 def write_text(context: Context, slug: str, name: str, text: str, based_on: str) -> Written:
@@ -81,7 +85,8 @@ def write_text(context: Context, slug: str, name: str, text: str, based_on: str)
         own = own_part(session.state, path, text.encode()) or b""
         merged = merge(path, _base(session, path, based_on), own, session.content(path))
         session.look_at(merged)
-        session.record(*(session.revision(p, data) for p, data in merged.items() if data != session.content(p)))
+        changed = {file: data for file, data in merged.items() if data != session.content(file)}
+        session.record(*(session.revision(file, data) for file, data in changed.items()))
         blockers = gates.blockers(session.engagement)
         if path in _AUTHORED and not session.engagement.reached(AUTHORED[_AUTHORED[path]].phase):
             blockers += validate(session.engagement, _AUTHORED[path])
@@ -107,13 +112,15 @@ def _is_untouched(session: Session, path: str, text: str, based_on: str) -> bool
 
 
 def _base(session: Session, path: str, version: str) -> bytes | None:
+    """The text that an edit was made on. One made on a scaffold replaces the engine's own draft, or a blank."""
     if version.startswith(_SCAFFOLD):
         current = session.state.revision(path)
         is_draft = current and current.origin == "engine" and not current.replaces
         return session.content(path) if is_draft or not session.text(path).strip() else None
-    for revision in session.state.files[path].versions.values() if path in session.state.files else ():
-        if revision.blob and revision.blob[:_DIGITS] == version:
-            return session.blob(revision.blob)
+    if path in session.state.files:
+        for revision in session.state.files[path].versions.values():
+            if revision.blob and revision.blob[:_DIGITS] == version:
+                return session.blob(revision.blob)
     hint = "Read it, and base your text on the version that comes with it."
     raise FdeError("unknown-version", f"{path} has no version '{version}'.", hint)
 

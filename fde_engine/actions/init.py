@@ -20,7 +20,9 @@ from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import exists, finish, open_to_edit
 from fde_engine.session.platform_services import default_platform
 from fde_engine.session.session import Session
+from fde_engine.store.conflicted_copies import original_of
 from fde_engine.store.layout import check_slug
+from fde_engine.store.names import folded
 from fde_engine.text import one_line
 
 
@@ -103,39 +105,45 @@ def _read(files: Sequence[Path], idea: str | None) -> list[Source]:
 
 def _record(session: Session, sources: list[Source], *first: Fact) -> list[SourceAdded]:
     held = {source.blob for source in session.state.sources.values()}
-    taken = {path.casefold() for path in (*session.state.files, *DOCUMENT_PATHS, *session.mirror.paths())}
-    facts, added = list(first), []
+    taken = {folded(path) for path in (*session.state.files, *DOCUMENT_PATHS, *session.mirror.paths())}
+    facts = list(first)
+    added = []
     for name, data, extraction in sources:
         if blob_id(data) in held:
             continue
-        original, text = _free_paths(session, name, data, taken)
+        original, text_path = _free_paths(session, name, data, taken)
         held.add(blob_id(data))
         facts.append(session.revision(original, data))
         if extraction.text:
-            facts.append(session.revision(text, extraction.text.encode()))
-        added.append(
-            SourceAdded(
-                original=original, blob=blob_id(data), text=extraction.text and text, warnings=extraction.warnings
-            )
-        )
+            facts.append(session.revision(text_path, extraction.text.encode()))
+        text = text_path if extraction.text else None
+        added.append(SourceAdded(original=original, blob=blob_id(data), text=text, warnings=extraction.warnings))
     session.record(*facts, *added)
-    for warning in (warning for source in added for warning in source.warnings):
-        session.context.warn(warning)
+    for source in added:
+        for warning in source.warnings:
+            session.context.warn(warning)
     return added
 
 
 def _free_paths(session: Session, name: str, data: bytes, taken: set[str]) -> tuple[str, str]:
-    plain = re.sub(r"[\\\x00-\x1f\x7f\ud800-\udfff]", "_", unicodedata.normalize("NFC", name)).lstrip(".")
-    file = PurePosixPath(plain or "source")
-    file = file.with_stem(file.stem.encode()[:180].decode(errors="ignore"))
+    """Paths for an original and for its text that no other file has. They are added to `taken`."""
+    file = _storable_name(name)
     for number in count(1):
-        candidate = file.with_stem(f"{file.stem}-{number}") if number > 1 else file
-        paths = (f"{ORIGINALS}/{candidate}", f"intake/{candidate}.md")
+        candidate = file if number == 1 else file.with_stem(f"{file.stem}-{number}")
+        original, text = f"{ORIGINALS}/{candidate}", f"intake/{candidate}.md"
         # The user may have put the file among the mirror's originals before adding it.
-        claimed = paths[1:] if session.mirror.read(paths[0]) == data else paths
-        if not any(path.casefold() in taken for path in claimed):
-            session.look_at(paths)
-            if all(session.views[path] is None for path in claimed):
+        needed = [text] if session.mirror.read(original) == data else [original, text]
+        if taken.isdisjoint(map(folded, needed)):
+            session.look_at([original, text])
+            if all(path in session.views and session.views[path] is None for path in needed):
                 break
-    taken.update(path.casefold() for path in paths)
-    return paths
+    taken.update([folded(original), folded(text)])
+    return original, text
+
+
+def _storable_name(name: str) -> PurePosixPath:
+    """A name that is safe in every store, and that does not mark the source as a conflict."""
+    name = unicodedata.normalize("NFC", original_of(name) or name)
+    name = re.sub(r"[\\\x00-\x1f\x7f\ud800-\udfff]", "_", name).lstrip(".")
+    file = PurePosixPath(name or "source")
+    return file.with_stem(file.stem.encode()[:180].decode(errors="ignore"))

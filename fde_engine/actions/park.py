@@ -15,6 +15,7 @@ from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
+from fde_engine.text import well_formed
 
 NAMED_AT_MOST = 50
 
@@ -29,7 +30,7 @@ def park_engagement(
     context: Context, slug: str, actions: Sequence[str], questions: Sequence[str], named_repo: Path | None, remote: str
 ) -> HandOver:
     """The notes are recorded first, so that trouble with the mirror or the code does not lose them."""
-    notes = Parked(
+    given = Parked(
         next_actions=tuple(required(action, "A next action") for action in actions),
         open_questions=tuple(required(question, "An open question") for question in questions),
     )
@@ -39,34 +40,49 @@ def park_engagement(
         # Before there is code to write, the repo that the user stands in may be any at all.
         has_code = named_repo or remote or session.engagement.reached("prototype")
         repo = saved_code.find_repo(session, named_repo) if has_code else session.repo
-        left = uncommitted_code(session, repo) if repo else []
-        more = [f"and {len(left) - NAMED_AT_MOST} more"] * (len(left) > NAMED_AT_MOST)
-        if actions or questions or left or not session.state.parked:
-            # A park with no words of its own, as from a script, does not wipe those left before.
-            kept = notes if actions or questions or not session.state.parked else session.state.parked.fact
-            notes = kept.model_copy(update={"uncommitted": (*left[:NAMED_AT_MOST], *more)})
-        if notes != (session.state.parked.fact if session.state.parked and not (actions or questions) else Parked()):
-            session.record(notes)
+        uncommitted = uncommitted_code(session, repo) if repo else []
+        notes = _record_notes(session, given, uncommitted)
         pushed = mirror_sync.push(session, session.mirror).moved
         if remote:
             _name_remote(session, repo, remote)
-        if repo and (elsewhere := repo.elsewhere()):
-            context.warn(f"Only the current branch is saved, not {', '.join(elsewhere[:10])}.")
-        try:
-            commit = saved_code.save_head(session, repo) if repo and repo.head() else None
-        except FdeError as error:
-            error.remedy = error.remedy.plus("Your notes and documents are saved, but not the code.")
-            raise
-        if left and not session.engagement.tree:
+        commit = _save_code(session, repo) if repo else None
+        if uncommitted and not session.engagement.tree:
             message = f"No code was saved, because none is committed: {', '.join(notes.uncommitted)}."
             raise FdeError("nothing-saved", message, "Commit it, then park again. Your notes are recorded.")
         if not (actions or questions or pushed or commit):
-            hint = Remedy("", Action("leave-notes"), Action("name-repo"))
-            raise FdeError("nothing-saved", "Nothing was saved: no notes, no edits and no code on this machine.", hint)
+            remedy = Remedy("", Action("leave-notes"), Action("name-repo"))
+            message = "Nothing was saved: no notes, no edits and no code on this machine."
+            raise FdeError("nothing-saved", message, remedy)
         if has_code and not commit:
             context.warn("This machine has no commits to save.", do("name-repo"))
         write_checkpoint(session)
         return HandOver(notes, pushed, commit)
+
+
+def _record_notes(session: Session, given: Parked, uncommitted: list[str]) -> Parked:
+    """Record the notes with the names of the uncommitted files, and return what this park has to say."""
+    names = [well_formed(path) for path in uncommitted[:NAMED_AT_MOST]]
+    if len(uncommitted) > NAMED_AT_MOST:
+        names.append(f"and {len(uncommitted) - NAMED_AT_MOST} more")
+    has_words = bool(given.next_actions or given.open_questions)
+    earlier = session.state.parked.fact if session.state.parked else Parked()
+    # A park with no words of its own, as from a script, keeps those that were left before.
+    words = given if has_words else earlier
+    notes = words.model_copy(update={"uncommitted": tuple(names)})
+    if has_words or notes != earlier:
+        session.record(notes)
+    return notes
+
+
+def _save_code(session: Session, repo: Repo) -> str | None:
+    """Save the repo's HEAD, if it has one, and return its commit."""
+    if elsewhere := repo.elsewhere():
+        session.context.warn(f"Only the current branch is saved, not {', '.join(elsewhere[:10])}.")
+    try:
+        return saved_code.save_head(session, repo) if repo.head() else None
+    except FdeError as error:
+        error.remedy = error.remedy.plus("Your notes and documents are saved, but not the code.")
+        raise
 
 
 def _name_remote(session: Session, repo: Repo | None, remote: str) -> None:

@@ -1,4 +1,4 @@
-"""`sync`."""
+"""`sync`: exchanging edits between a mirror and the journal."""
 
 from pathlib import Path
 from typing import Literal
@@ -12,20 +12,26 @@ from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
 from fde_engine.session.mirror_sync import Transfer
 from fde_engine.session.open import open_to_edit
+from fde_engine.session.session import Session
 
 
 def sync(context: Context, slug: str, direction: Literal["push", "pull"], folder: Path | None) -> Transfer:
     with open_to_edit(context, slug, mirror="leave") as session:
         mirror = Mirror(folder) if folder else session.mirror
         if direction == "push":
-            if not mirror.exists():
-                hint = "Pull first to make it, or name another folder with --dir."
-                raise FdeError("no-mirror", f"local dir {mirror.root} does not exist.", hint)
-            pushed = mirror_sync.push(session, mirror)
-            for name in (name for name, document in AUTHORED.items() if document.path in pushed.moved):
-                for blocker in validate(session.engagement, name):
-                    context.warn(f"Pushed, but still to mend: {context.wording.blocker(blocker)}")
-            return pushed
+            return _push(session, mirror)
         session.look_everywhere()
         import_outside(session)
         return mirror_sync.pull(session, mirror, merging=True)
+
+
+def _push(session: Session, mirror: Mirror) -> Transfer:
+    if not mirror.exists():
+        advice = "Pull first to make it, or name another folder with --dir."
+        raise FdeError("no-mirror", f"local dir {mirror.root} does not exist.", advice)
+    pushed = mirror_sync.push(session, mirror)
+    for name, document in AUTHORED.items():
+        if document.path in pushed.moved:
+            for blocker in validate(session.engagement, name):
+                session.context.warn(f"Pushed, but still to mend: {session.context.wording.blocker(blocker)}")
+    return pushed

@@ -12,6 +12,7 @@ from fde_engine.engagement.facts import AttemptSubmitted, Outcome
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
+from fde_engine.git.merge_file import has_markers
 from fde_engine.git.repo import Repo
 from fde_engine.git.worktree import MergeConflict, checkout
 from fde_engine.render.command_line import COMMAND_LINE
@@ -41,7 +42,8 @@ class Trial(NamedTuple):
 
 def judge_document(session: Session, attempt: Attempt, work: Work) -> Outcome:
     engagement, task, report = session.engagement, attempt.task, work.report
-    path, given = task.document.path, starting_text(session.context.templates, engagement, task.id)
+    path = task.document.path
+    given = starting_text(session.context.templates, engagement, task.id)
     try:
         written = own_part(session.state, path, work.document) or b""
         session.context.guard.check_revision(session.journal, path, written)
@@ -58,6 +60,8 @@ def judge_document(session: Session, attempt: Attempt, work: Work) -> Outcome:
     revised = engagement.with_texts({task.id: text})
     faults = [str(COMMAND_LINE.blocker(blocker)) for blocker in validate(revised, task.id)]
     faults += follow_ups.oversteps(engagement, revised)
+    if has_markers(written):
+        faults.append(f"{path} holds conflict markers. Keep what is right of each side, and remove them.")
     if faults:
         return end_attempt(session, attempt, "failed", detail="\n".join(faults), report=report, draft=written)
     revisions = [session.revision(path, written)] if written != session.content(path) else []

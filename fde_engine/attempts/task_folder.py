@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fde_engine.documents.catalog import DOCUMENT_PATHS, ORIGINALS
-from fde_engine.files import write_atomically
 from fde_engine.git.command import git_environment
 from fde_engine.git.scratch import CODE, scratch
 from fde_engine.rules.platform import platform_variables
 from fde_engine.session import views
 from fde_engine.session.session import Session
-from fde_engine.store.layout import is_safe
 
 
 class TaskFolder(NamedTuple):
@@ -60,10 +58,7 @@ def _copy_documents(session: Session, folder: Path, with_originals: bool) -> Non
         paths -= session.state.sources.keys()
     blobs = [session.state.blob(path) for path in paths]
     session.journal.fetch(blob for blob in blobs if blob)
-    for path in filter(is_safe, paths):
-        data = views.view(session, path)
-        if data is not None:
-            write_atomically(folder / path, data)
+    views.write_copies(session, folder, paths)
 
 
 def _resources(session: Session) -> list[dict[str, object]]:

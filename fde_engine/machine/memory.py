@@ -6,9 +6,13 @@ from typing import Literal
 from fde_engine.files import write_atomically
 from fde_engine.settings import FOLDERS
 
-# Where the code is; the hash of the trusted commands; the integration heads that have reached the repo;
-# the step that a person was last told of; and, for all engagements, the worker that they chose.
-Name = Literal["repo", "trusted", "landed", "notified", "worker"]
+Name = Literal[
+    "repo",  # Where the code is.
+    "trusted",  # The hash of the trusted commands.
+    "landed",  # The integration heads that have reached the repo.
+    "notified",  # The step that a person was last told of.
+    "worker",  # The worker that a person chose. This one is kept for all engagements at once.
+]
 
 
 class Memory:

@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 from fde_engine.limits import OUTPUT_BYTES
 from fde_engine.secrets_guard import redact
+from fde_engine.text import well_formed
 
-# Its stdin closes when the engine dies, even by SIGKILL, and it then ends the command's process group.
+# The watchdog's stdin closes when the engine dies, even by SIGKILL, and it then ends the command's process group.
 _WATCHDOG = 'read _; kill -s KILL -- "-$0" 2>/dev/null'
 # The command waits for a line until the watchdog is in place, so an interrupt before that leaves nothing behind.
 # That takes up stdin, so the command's own input comes in stderr's place.
@@ -39,7 +40,7 @@ def run_shell(
     """`tick` gets the newest output, or nothing, several times a second."""
     started = time.monotonic()
     with tempfile.TemporaryFile() as prompt:
-        prompt.write(stdin.encode())
+        prompt.write(well_formed(stdin).encode())
         prompt.seek(0)
         process = subprocess.Popen(
             ["/bin/sh", "-c", _GATE, command],
@@ -58,7 +59,10 @@ def run_shell(
             output = _collect(process, started + timeout, tick)
             timed_out = process.poll() is None
         finally:
-            for group in {process.pid} | (_groups_below(process.pid) if process.poll() is None else set()):
+            groups = {process.pid}
+            if process.poll() is None:
+                groups |= _groups_below(process.pid)
+            for group in groups:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(group, signal.SIGKILL)
             watching.kill()
@@ -66,7 +70,7 @@ def run_shell(
 
 
 def _groups_below(root: int) -> set[int]:
-    """Coding agents start each command in a process group of its own."""
+    """The process groups of a process's descendants. Coding agents start each command in a group of its own."""
     try:
         table = subprocess.check_output(["/bin/ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="], timeout=5)
     except (OSError, subprocess.SubprocessError):
@@ -87,9 +91,11 @@ def _collect(process: subprocess.Popen[bytes], deadline: float, tick: Callable[[
         selector.register(process.stdout, selectors.EVENT_READ)
         while time.monotonic() < deadline:
             exited = process.poll() is not None
-            chunk = os.read(process.stdout.fileno(), 1 << 20) if selector.select(0 if exited else 0.1) else b""
+            has_output = selector.select(timeout=0 if exited else 0.1)
+            chunk = os.read(process.stdout.fileno(), 1 << 20) if has_output else b""
             kept += chunk
-            if (excess := len(kept) - 2 * OUTPUT_BYTES) > 0:
+            excess = len(kept) - 2 * OUTPUT_BYTES
+            if excess > 0:  # Both ends of the output are kept, and its middle is dropped.
                 del kept[OUTPUT_BYTES : OUTPUT_BYTES + excess]
                 dropped += excess
             tick(chunk)

@@ -38,6 +38,6 @@ def write_checkpoint(session: Session) -> None:
 
 
 def checkpoint_team(context: Context) -> Team:
-    """Someone who never delegates needs no name that the bus allows."""
+    """The team to save a checkpoint in. An agent whose name the bus does not allow gets one that is made from it."""
     agent = context.settings.agent
     return Team(context.store, context.settings.team, agent if is_name(agent) else agent_key(agent))

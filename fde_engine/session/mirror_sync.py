@@ -4,14 +4,18 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from fde_engine.documents.catalog import DOCUMENT_PATHS, authored_in
+from fde_engine.engagement.state import State
 from fde_engine.git.merge_file import in_conflict, merge
 from fde_engine.hashing import blob_id, digest
 from fde_engine.machine.mirror import Mirror
+from fde_engine.remedies import Notice, Remedy
 from fde_engine.render import markers, scaffolds
 from fde_engine.session import views
 from fde_engine.session.import_outside import import_outside
+from fde_engine.session.outside_edits import is_needless_copy
 from fde_engine.session.ownership import SHARED, own_part
 from fde_engine.session.session import Session
+from fde_engine.store.names import clashes
 
 
 class Transfer(NamedTuple):
@@ -27,18 +31,18 @@ def edits(session: Session, mirror: Mirror, among: Iterable[str] | None = None) 
     # A mirror that was emptied deletes nothing, and a base from another journal means nothing here.
     mirror.base = {path: blob for path, blob in mirror.base.items() if present and state.has_held(path, blob)}
     paths = {*present, *mirror.base}
+    if among is not None:
+        paths &= set(among)
     found = {}
-    for path in sorted(paths if among is None else paths.intersection(among)):
-        if not mirror.owns(path):
-            continue
+    for path in filter(mirror.owns, sorted(paths)):
         data = mirror.read(path)
         if data is None and (path in SHARED or path in state.sources):
+            continue  # These cannot be deleted.
+        if data is not None and is_needless_copy(session, path, data):
             continue
         own = own_part(state, path, data)
         blob = None if own is None else blob_id(own)
-        # With no base, a version that the journal knows is a stale copy, unless this mirror saw it deleted.
-        unplaced = path not in mirror.base and (state.blob(path) or not mirror.is_recorded)
-        if blob and (blob == state.blob(path) or (unplaced and state.has_held(path, blob))):
+        if blob and _is_unedited(state, mirror, path, blob):
             mirror.base[path] = blob
         if blob != mirror.base.get(path) and not is_scaffold(mirror, path, own):
             found[path] = own
@@ -47,6 +51,19 @@ def edits(session: Session, mirror: Mirror, among: Iterable[str] | None = None) 
 
 def is_scaffold(mirror: Mirror, path: str, own: bytes | None) -> bool:
     return path in mirror.scaffolds and own is not None and mirror.scaffolds[path] == _scaffold_hash(own)
+
+
+def name_warnings(session: Session, local_paths: Iterable[str]) -> list[Notice]:
+    """A warning for each name, in the journal or among `local_paths`, that differs from another only in case."""
+    warnings = []
+    for first, *others in clashes([*DOCUMENT_PATHS, *session.state.blobs(), *local_paths]):
+        if first in DOCUMENT_PATHS:
+            message = f"{', '.join(others)} does not count as {first}, because its name differs in case."
+            warnings.append(Notice(message, Remedy(f"Move its text to {first}, or give it a name of its own.")))
+        else:
+            message = f"{' and '.join([first, *others])} are one name on some disks, which then hold only one of them."
+            warnings.append(Notice(message, Remedy("Rename one.")))
+    return warnings
 
 
 def push(session: Session, mirror: Mirror) -> Transfer:
@@ -67,12 +84,14 @@ def push(session: Session, mirror: Mirror) -> Transfer:
     session.record(*(session.revision(path, data) for path, data in changed.items()))
     for path, data in merged.items():
         if mirror.read(path) != before.get(path):
-            continue  # Saved again meanwhile. With its old base, the next push merges that too.
+            continue  # The user saved it again meanwhile. It keeps its old base, so the next push merges that too.
         if data != local.get(path):
             _write(session, mirror, path, views.view(session, path))
         _settle(session, mirror, path)
     if mirror.exists():
         mirror.save()
+    if changed:
+        _warn_of_names(session)
     unchanged = len(set(mirror.paths()) - changed.keys() - set(originals))
     conflicts = [path for path, data in merged.items() if in_conflict(path, data)]
     return Transfer(sorted(changed), unchanged, conflicts, sorted(mirror.skipped + originals))
@@ -81,35 +100,82 @@ def push(session: Session, mirror: Mirror) -> Transfer:
 def pull(session: Session, mirror: Mirror, merging: bool) -> Transfer:
     """Bring the mirror up to date. An edited file is merged if `merging`, and otherwise left alone."""
     state = session.state
-    # Deletions go first, since a file may have given way to a folder of its name.
-    paths = sorted({*state.files, *DOCUMENT_PATHS}, key=lambda path: (state.blob(path) is not None, path))
-    blobs = {path: blob for path in paths if (blob := state.blob(path))}
-    session.journal.fetch(blob for path, blob in blobs.items() if blob != mirror.base.get(path))
+    session.journal.fetch(blob for path, blob in state.blobs().items() if blob != mirror.base.get(path))
     local = edits(session, mirror)
-    moved, conflicts, skipped = [], [], []
-    for path in paths:
+    moved, skipped = [], []
+    for path in _in_pull_order(state):
         if not mirror.reaches(path):
-            skipped += [path] if state.blob(path) else []
+            if state.blob(path):
+                skipped.append(path)
             continue
-        data = mirror.read(path)
-        files: dict[str, bytes | None] = {}
-        if path in local and data is not None:
-            if not merging or state.blob(path) == mirror.base.get(path):
-                conflicts += [path] if in_conflict(path, data) else []
-                continue
-            files = merge(path, _base(session, mirror, path), local[path], session.content(path))
-            if path in SHARED:
-                files[path] = views.around(session, path, (files[path] or b"").decode(errors="replace"))
-        elif (path in local and not merging) or (path in mirror.scaffolds and not state.blob(path)):
+        files = _pulled_files(session, mirror, path, local, merging)
+        if files is None:
             continue
-        elif path in SHARED or data is None or state.blob(path) != mirror.base.get(path):
-            files = {path: views.view(session, path)}
-        moved += [name for name, new in files.items() if _write(session, mirror, name, new)]
-        conflicts += [name for name, new in files.items() if in_conflict(name, new)]
+        for name, data in files.items():
+            if _write(session, mirror, name, data):
+                moved.append(name)
         _settle(session, mirror, path)
     _place_scaffold(session, mirror)
     mirror.save()
-    return Transfer(sorted(moved), len(set(mirror.paths()) - set(moved)), conflicts, skipped)
+    if merging:
+        _warn_of_names(session)
+    present = mirror.paths()
+    suspects = {*moved, *local, *state.conflicts()}.intersection(present)
+    conflicts = [path for path in sorted(suspects) if _holds_conflict(session, mirror, path)]
+    return Transfer(sorted(moved), len(set(present) - set(moved)), conflicts, skipped)
+
+
+def _in_pull_order(state: State) -> list[str]:
+    """Deletions go first, since a file may have given way to a folder of its name, or to that name in another case.
+
+    Documents go next, so that on a disk that folds names no other file takes a document's place.
+    """
+    deleted = sorted(path for path in state.files if not state.blob(path))
+    return list(dict.fromkeys([*deleted, *DOCUMENT_PATHS, *state.blobs()]))
+
+
+def _pulled_files(
+    session: Session, mirror: Mirror, path: str, local: dict[str, bytes | None], merging: bool
+) -> dict[str, bytes | None] | None:
+    """The files to write in order to bring one path up to date, or None if it is to keep its present base."""
+    is_present = mirror.read(path) is not None
+    has_moved_on = session.state.blob(path) != mirror.base.get(path)
+    if path in local and not merging:
+        return None
+    if path in local and is_present:
+        return _merged_files(session, mirror, path, local[path]) if has_moved_on else None
+    if path in mirror.scaffolds and not session.state.blob(path):
+        return None
+    if path in SHARED or has_moved_on or not is_present:
+        return {path: views.view(session, path)}
+    return {}
+
+
+def _merged_files(session: Session, mirror: Mirror, path: str, own: bytes | None) -> dict[str, bytes | None]:
+    files = merge(path, _base(session, mirror, path), own, session.content(path))
+    if path in SHARED:
+        files[path] = views.around(session, path, (files[path] or b"").decode(errors="replace"))
+    return files
+
+
+def _holds_conflict(session: Session, mirror: Mirror, path: str) -> bool:
+    data = mirror.read(path)
+    if path in SHARED:  # The engine's part may quote a conflict in the code.
+        data = own_part(session.state, path, data)
+    return in_conflict(path, data)
+
+
+def _is_unedited(state: State, mirror: Mirror, path: str, blob: str) -> bool:
+    """With no base, a version that the journal knows is a stale copy, unless this mirror saw the file deleted."""
+    if blob == state.blob(path):
+        return True
+    saw_it_deleted = mirror.is_recorded and not state.blob(path)
+    return path not in mirror.base and not saw_it_deleted and state.has_held(path, blob)
+
+
+def _warn_of_names(session: Session) -> None:
+    for warning in name_warnings(session, ()):
+        session.context.warn_once(*warning)
 
 
 def _base(session: Session, mirror: Mirror, path: str) -> bytes | None:
@@ -121,6 +187,7 @@ def _base(session: Session, mirror: Mirror, path: str) -> bytes | None:
 
 
 def _settle(session: Session, mirror: Mirror, path: str) -> None:
+    """Make the journal's present version the file's base."""
     mirror.scaffolds.pop(path, None)
     mirror.base.pop(path, None)
     if blob := session.state.blob(path):
@@ -128,6 +195,7 @@ def _settle(session: Session, mirror: Mirror, path: str) -> None:
 
 
 def _write(session: Session, mirror: Mirror, path: str, data: bytes | None) -> bool:
+    """Write a file in the mirror, and say whether that changed it."""
     old = mirror.read(path)
     if old == data:
         return False

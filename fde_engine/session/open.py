@@ -21,7 +21,7 @@ def exists(session: Session) -> bool:
 
 
 def open_to_read(context: Context, slug: str) -> Session:
-    """It takes no lock and writes no view, unless something has happened beside the journal."""
+    """Open an engagement without a lock, unless something that happened beside the journal has to be imported."""
     try:
         session = _existing(context, slug)
     except Unreachable as error:
@@ -34,10 +34,18 @@ def open_to_read(context: Context, slug: str) -> Session:
         with context.store.lock(slug):
             session = _existing(context, slug)
             import_outside(session)
-    if not session.engagement.local.faults and (card := views.card(session).as_file()) != session.card:
-        with suppress(Unreachable):  # A store that is read-only can still be read.
-            context.store.write(layout.card(slug), card)
+            if session.state.conflicts():  # A conflict can be resolved in the store only once it is shown there.
+                finish(session, "leave")
+    if not session.engagement.local.faults:
+        _update_card(session)
     return session
+
+
+def _update_card(session: Session) -> None:
+    card = views.card(session).as_file()
+    if card != session.card:
+        with suppress(Unreachable):  # A store that is read-only can still be read.
+            session.store.write(layout.card(session.slug), card)
 
 
 @contextmanager
@@ -66,9 +74,12 @@ def open_to_edit(
 
 
 def finish(session: Session, mirror: Literal["make", "update", "leave"]) -> None:
+    """Bring the views and the mirror up to date with the journal."""
     try:
         session.store.each(lambda write: write(), [lambda: views.publish(session), *session.afterwards])
-        if session.context.has_mirror and (mirror == "make" or (mirror == "update" and session.mirror.exists())):
+        if mirror == "leave" or not session.context.has_mirror:
+            return
+        if mirror == "make" or session.mirror.exists():
             mirror_sync.pull(session, session.mirror, merging=False)
     except (FdeError, OSError) as error:
         # The journal has the event, so the operation happened. Failing now would invite a repeat.

@@ -21,6 +21,7 @@ from fde_engine.rules.platform import all_platforms, vocabulary
 from fde_engine.session.context import Context
 from fde_engine.store import layout
 from fde_engine.store.journal.codec import Fault
+from fde_engine.store.names import folded, folds_names, spelling_on_disk
 from fde_engine.store.protocol import walk
 
 
@@ -34,7 +35,7 @@ class Session:
         self.root = f"{layout.ENGAGEMENTS}/{slug}"
         self.journal = store.open_journal(slug)
         self.views: dict[str, bytes | None] = {}  # What the store held at each path that was looked at.
-
+        self.withheld: dict[str, tuple[str, ...]] = {}  # The views to leave alone, each with its file's tips then.
         self.rendered: dict[str, bytes | None] = {}  # Views made from the present snapshot.
         self.afterwards: list[Callable[[], object]] = []  # Writes to make alongside those of the views.
         self.card: bytes | None = None
@@ -42,12 +43,7 @@ class Session:
         if offline:
             self.journal.read_cache()
         else:
-            # One round trip. Views are asked for by name, because a listing may be stale.
-            paths = [layout.card(slug), *(f"{self.root}/{path}" for path in DOCUMENT_PATHS)]
-            calls: list[Callable[[], Any]] = [self.journal.listing, *(partial(store.read, path) for path in paths)]
-            listing, self.card, *views = store.each(lambda call: call(), calls)
-            self._note_views(DOCUMENT_PATHS, views)
-            self.journal.read(listing, state_file.heads(self.views[STATE_FILE] or b""))
+            self._read_store()
         self.state = fold(self.journal.events)
 
     @property
@@ -57,19 +53,36 @@ class Session:
 
     def look_at(self, paths: Iterable[str]) -> None:
         """Read more views. None may be overwritten before it has been looked at."""
-        new = sorted(set(paths) - self.views.keys())
-        self._note_views(new, self.store.each(lambda path: self.store.read(f"{self.root}/{path}"), new))
+        new = sorted(filter(self.can_have_view, set(paths) - self.views.keys()))
+        contents = self.store.each(lambda path: self.store.read(f"{self.root}/{path}"), new)
+        for path, data in zip(new, contents, strict=True):
+            if data is not None and path not in self.state.files and self.store.root and self._folds_names:
+                path = spelling_on_disk(self.store.root / self.root, path)  # The file may be a namesake's.
+            self._note_view(path, data)
 
     def look_everywhere(self) -> None:
+        """Read every view that the store lists or the journal knows of."""
         listed = {path: version for path, version in walk(self.store, self.root).items() if not is_generated(path)}
         # Originals are large and never change, so those that are there are left alone.
-        settled = {path for path in listed if path in self.state.sources}
-        new = sorted(path for path in listed.keys() - self.views.keys() - settled if layout.is_safe(path))
-        found = self.store.each(lambda path: self.store.read(f"{self.root}/{path}", listed[path]), new)
-        agreed = {p: data for p, data in zip(new, found, strict=True) if data and blob_id(data) == self.state.blob(p)}
-        self._note_views(agreed, agreed.values())
+        originals = listed.keys() & self.state.sources.keys()
+        unread = listed.keys() - self.views.keys() - originals
+        new = sorted(path for path in unread if layout.is_safe(path) and self.can_have_view(path))
+        contents = self.store.each(lambda path: self.store.read(f"{self.root}/{path}", listed[path]), new)
+        for path, data in zip(new, contents, strict=True):
+            if data and blob_id(data) == self.state.blob(path):
+                self._note_view(path, data)
         # Where the listing differs from the journal it may just be stale, so those are read by name.
-        self.look_at(filter(layout.is_safe, {*new, *self.state.blobs()} - settled))
+        self.look_at(filter(layout.is_safe, {*new, *self.state.blobs()} - originals))
+
+    def can_have_view(self, path: str) -> bool:
+        """On a disk that folds names, only the first of two files whose names differ in case has a view."""
+        return not self._folds_names or self._first_spellings.get(folded(path), path) == path
+
+    def is_view_of_namesake(self, path: str, blob: str) -> bool:
+        """Whether a disk that folds names gave, for this path, a version of a file with another spelling."""
+        if not self._folds_names:
+            return False
+        return any(folded(other) == folded(path) and self.state.has_held(other, blob) for other in self.state.files)
 
     def record(self, *facts: Fact, op: str = "") -> None:
         """Append one event."""
@@ -84,17 +97,24 @@ class Session:
     def refresh(self) -> None:
         """Forget the snapshot, after a change to the journal or to this machine."""
         self.__dict__.pop("engagement", None)
+        self.__dict__.pop("_first_spellings", None)
         self.rendered.clear()
 
-    def revision(self, path: str, data: bytes | None, origin: Origin = "author") -> Revised:
-        """A fact that makes `data` the file's content, in place of every version seen so far."""
+    def revision(
+        self, path: str, data: bytes | None, origin: Origin = "author", replaces: tuple[str, ...] | None = None
+    ) -> Revised:
+        """A fact that makes `data` the file's content, by default in place of every version seen so far."""
         return Revised(
             path=path,
             blob=None if data is None else self.journal.stage(data),
-            replaces=tuple(self.state.files[path].tips) if path in self.state.files else (),
+            replaces=self.tips(path) if replaces is None else replaces,
             origin=origin,
             conflict=in_conflict(path, data),
         )
+
+    def tips(self, path: str) -> tuple[str, ...]:
+        """The keys of the file's versions that nothing replaces."""
+        return tuple(self.state.files[path].tips) if path in self.state.files else ()
 
     def content(self, path: str) -> bytes | None:
         return self.blob(self.state.blob(path))
@@ -128,7 +148,7 @@ class Session:
 
     @property
     def memory(self) -> Memory:
-        """Keyed by the start time too, so that a new engagement inherits nothing from a deleted namesake."""
+        """Its key includes the start time, so that a new engagement inherits nothing from a deleted namesake."""
         history = self.state.history
         return Memory(f"{self.slug}-{digest(self.store.identity, history[0].at if history else '')[:12]}")
 
@@ -139,7 +159,7 @@ class Session:
 
     @cached_property
     def mirror(self) -> Mirror:
-        """Where there is none near, the one in the repo is used rather than a second one made."""
+        """The mirror near the working folder. If there is none, one in the repo is used rather than a second made."""
         near = Mirror.near(self.context.folder, self.slug)
         if near.exists() or not self.repo:
             return near
@@ -162,8 +182,26 @@ class Session:
         repo = self.repo if self.state.phase in ("plan", "prototype", "build") else None
         return repo.code_tree(repo.recent_head) if repo and not self.is_behind(repo) else None
 
-    def _note_views(self, paths: Iterable[str], contents: Iterable[bytes | None]) -> None:
-        for path, data in zip(paths, contents, strict=True):
-            self.views[path] = data
-            if data is not None:
-                self.journal.remember(data)
+    def _read_store(self) -> None:
+        """One round trip reads everything. The views are asked for by name, because a listing may be stale."""
+        paths = [layout.card(self.slug), *(f"{self.root}/{path}" for path in DOCUMENT_PATHS)]
+        calls: list[Callable[[], Any]] = [self.journal.listing, *(partial(self.store.read, path) for path in paths)]
+        listing, self.card, *views = self.store.each(lambda call: call(), calls)
+        for path, data in zip(DOCUMENT_PATHS, views, strict=True):
+            self._note_view(path, data)
+        self.journal.read(listing, state_file.heads(self.views[STATE_FILE] or b""))
+
+    def _note_view(self, path: str, data: bytes | None) -> None:
+        self.views[path] = data
+        if data is not None:
+            self.journal.remember(data)
+
+    @cached_property
+    def _folds_names(self) -> bool:
+        return self.store.root is not None and folds_names(self.store.root / "fde")
+
+    @cached_property
+    def _first_spellings(self) -> dict[str, str]:
+        """For each folded name, the document that has it, or else the file that had it first."""
+        paths = [*DOCUMENT_PATHS, *filter(self.state.blob, self.state.files)]
+        return {folded(path): path for path in reversed(paths)}

@@ -16,7 +16,8 @@ ROUNDS = 4
 
 
 def contribute(session: Session) -> None:
-    store, section = session.store, playbook.section(session.context.templates, session.engagement)
+    store = session.store
+    section = playbook.section(session.context.templates, session.engagement)
     saved, book = store.each(store.read, [layout.lessons(session.slug), layout.PLAYBOOK])
     if saved != section.encode():
         store.write(layout.lessons(session.slug), section.encode())
@@ -25,32 +26,37 @@ def contribute(session: Session) -> None:
         _gather(session.context, section)
 
 
-def _gather(context: Context, section: str) -> None:
-    """Put every section in the playbook. Reading it again shows whether that held."""
-    store = context.store
-    with store.lock("fde.playbook"):
-        for _ in range(ROUNDS):
-            old, new = _playbook(context, section, by_name=True)
-            if old is None or new == old:
-                break
-            store.unguarded.write(layout.PLAYBOOK, playbook.with_recurring(new).encode())
-
-
 def recall(session: Session) -> LessonsRecalled:
-    known = playbook.lessons(_playbook(session.context, "", by_name=False)[1])
-    return LessonsRecalled(lessons=lessons.relevant(known, session.engagement))
+    _, whole = _playbook(session.context, "", ask_every_engagement=False)
+    return LessonsRecalled(lessons=lessons.relevant(playbook.lessons(whole), session.engagement))
 
 
-def _playbook(context: Context, section: str, by_name: bool) -> tuple[str | None, str]:
-    """As it is, and as it should be. A listing may lack a new section, so `by_name` asks for every engagement's."""
+def _gather(context: Context, section: str) -> None:
+    """Put every section in the playbook, and read it again to see whether another writer undid that."""
+    with context.store.lock("fde.playbook"):
+        for _ in range(ROUNDS):
+            stored, whole = _playbook(context, section, ask_every_engagement=True)
+            if stored is None or stored == whole:
+                break
+            # All of it is in the store already, so one engagement's false alarm must not stop another's lessons.
+            context.store.unguarded.write(layout.PLAYBOOK, playbook.with_recurring(whole).encode())
+
+
+def _playbook(context: Context, section: str, ask_every_engagement: bool) -> tuple[str | None, str]:
+    """The playbook as it is stored, and with every saved section in it.
+
+    A listing may lack a new section, which `ask_every_engagement` makes up for by reading each by name.
+    """
     store = context.store
     saved, journals = store.each(store.listing, [layout.LESSONS, layout.JOURNALS])
-    old = decode(store.read(layout.PLAYBOOK) or b"")
-    if old is None:
+    stored = decode(store.read(layout.PLAYBOOK) or b"")
+    if stored is None:
         context.warn(f"{layout.PLAYBOOK} is not text, so it is left alone. Lessons are kept in {layout.LESSONS}.")
-    new = playbook.with_section(old or "", section)
-    slugs = {name.removesuffix(".md") for name in saved.files}.union(journals.folders if by_name else ())
-    missing = sorted(filter(layout.is_slug, slugs - playbook.slugs(new)))
+    whole = playbook.with_section(stored or "", section)
+    slugs = {name.removesuffix(".md") for name in saved.files}
+    if ask_every_engagement:
+        slugs.update(journals.folders)
+    missing = sorted(filter(layout.is_slug, slugs - playbook.slugs(whole)))
     for data in store.each(lambda slug: store.read(layout.lessons(slug)), missing):
-        new = playbook.with_section(new, (data or b"").decode(errors="replace"))
-    return old, new
+        whole = playbook.with_section(whole, (data or b"").decode(errors="replace"))
+    return stored, whole

@@ -1,20 +1,27 @@
 """Writing the views: the files in the store that are made from the journal."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 from pydantic import BaseModel
 
-from fde_engine.documents.catalog import STATE_FILE
-from fde_engine.hashing import blob_id
+from fde_engine.documents.catalog import DOCUMENT_PATHS, STATE_FILE
+from fde_engine.files import write_atomically
+from fde_engine.hashing import blob_id, digest
 from fde_engine.phases import Phase
 from fde_engine.render import markers, records, state_file
 from fde_engine.rules.waiting import waiting
-from fde_engine.session.ownership import SHARED
+from fde_engine.secrets_guard import Secret
+from fde_engine.session import withheld
+from fde_engine.session.ownership import SHARED, engine_part_is_cut
 from fde_engine.session.session import Session
+from fde_engine.session.share_lessons import contribute
 from fde_engine.store import layout
 from fde_engine.text import printable
 
 
 class Card(BaseModel, frozen=True):
-    """What `list` shows. A hint only: nothing is decided from it."""
+    """What `list` shows. It is only a hint, so nothing is decided from it."""
 
     format: int = 1
     slug: str
@@ -31,17 +38,24 @@ class Card(BaseModel, frozen=True):
 def card(session: Session) -> Card:
     engagement = session.engagement
     on, what = waiting(engagement)
-    named = Card(slug=session.slug, title=printable(session.state.title), phase=engagement.phase)
-    return named.model_copy(update={"complete": not what, "waiting_on": printable(on), "waiting_for": what})
+    return Card(
+        slug=session.slug,
+        title=printable(session.state.title),
+        phase=engagement.phase,
+        complete=not what,
+        waiting_on=printable(on),
+        waiting_for=what,
+    )
 
 
 def view(session: Session, path: str) -> bytes | None:
     """What a file should hold, in the store and in a mirror."""
-    if path == STATE_FILE or (path in records.RECORDS and records.exists(session.engagement, records.RECORDS[path])):
-        if path not in session.rendered:
-            session.rendered[path] = around(session, path, session.text(path))
-        return session.rendered[path]
-    return session.content(path)
+    is_record = path in records.RECORDS and records.exists(session.engagement, records.RECORDS[path])
+    if path != STATE_FILE and not is_record:
+        return session.content(path)
+    if path not in session.rendered:
+        session.rendered[path] = around(session, path, session.text(path))
+    return session.rendered[path]
 
 
 def around(session: Session, path: str, own: str) -> bytes:
@@ -52,37 +66,87 @@ def around(session: Session, path: str, own: str) -> bytes:
 
 
 def publish(session: Session) -> list[str]:
-    """Rewrite each view that was looked at and found out of date, and return their paths."""
-    store = session.store
-    session.journal.fetch(blob for path in session.views if (blob := session.state.blob(path)))
-    wanted = {path: view(session, path) for path in session.views}
-    changed = {path: data for path, data in wanted.items() if data != session.views[path]}
-    writes = {f"{session.root}/{path}": data for path, data in changed.items()}
-    for path in changed:
-        _set_aside(session, path)
-    writes |= session.journal.packs_due()
+    """Rewrite each view that was looked at and found out of date, and return the paths that were written."""
+    changed = _outdated(session)
+    withheld.note_versions(session)
+    # A conflict's view goes before engagement.md, whose heads then show that the conflict was there to be resolved.
+    in_conflict = set(session.state.conflicts())
+    first = {f"{session.root}/{path}": data for path, data in changed.items() if path in in_conflict}
+    rest = {f"{session.root}/{path}": data for path, data in changed.items() if path not in in_conflict}
+    rest |= session.journal.packs_due()
     current = card(session)
     if current.as_file() != session.card:
-        writes[layout.card(session.slug)] = current.as_file()
-
-    def put(path: str) -> None:
-        data = writes[path]
-        return store.delete(path) if data is None else store.unguarded.write(path, data)
-
-    store.each(put, sorted(writes, key=lambda path: writes[path] is not None))
+        rest[layout.card(session.slug)] = current.as_file()
+    _write(session, first)
+    _write(session, rest)
     session.views |= changed
     session.card = current.as_file()
     if current.complete:
-        from fde_engine.session.share_lessons import contribute
-
         contribute(session)
-    return sorted(writes)
+    return sorted(first | rest)
 
 
-def _set_aside(session: Session, path: str) -> None:
-    """An outside edit of an original, or of the engine's block, counts for nothing. It is still someone's text."""
-    old = session.views[path]
-    if old and (path in session.state.sources or (path in SHARED and markers.block_was_edited(old))):
-        copy = f"{layout.SET_ASIDE}/{session.slug}/{path}.{blob_id(old)[:6]}"
-        session.store.write(copy, old)
-        session.context.warn(f"{path} was edited where only the engine writes. That version is now {copy}.")
+def write_copies(session: Session, folder: Path, paths: Iterable[str]) -> None:
+    """Write views into an empty local folder. One whose name the disk takes for an earlier one's gets another."""
+    for path in sorted(filter(layout.is_safe, paths), key=lambda path: (path not in DOCUMENT_PATHS, path)):
+        data = view(session, path)
+        if data is None:
+            continue
+        file = folder / path
+        if file.exists():
+            file = file.with_stem(f"{file.stem}.{digest(path)[:6]}")
+        write_atomically(file, data)
+
+
+def _outdated(session: Session) -> dict[str, bytes | None]:
+    """What to write in place of each view that is out of date and may be replaced. None deletes it."""
+    session.journal.fetch(blob for path in session.views if (blob := session.state.blob(path)))
+    changed = {}
+    for path, found in session.views.items():
+        wanted = view(session, path)
+        if wanted == found or path in session.withheld:
+            continue
+        if wanted is None and path not in session.state.files:
+            continue  # It never entered the journal, so it is not the engine's to delete.
+        if wanted is not None and not session.can_have_view(path):
+            continue
+        if found and _holds_unkept_text(session, path, found) and not _set_aside(session, path, found):
+            continue
+        changed[path] = wanted
+    return changed
+
+
+def _holds_unkept_text(session: Session, path: str, found: bytes) -> bool:
+    """An outside edit of an original, or of the engine's part, counts for nothing. It is still someone's text."""
+    if (view(session, path) or b"").startswith(found.rstrip(b"\0")):
+        return False
+    if path in SHARED:
+        return markers.block_was_edited(found) or engine_part_is_cut(path, found)
+    return path in session.state.sources
+
+
+def _set_aside(session: Session, path: str, found: bytes) -> bool:
+    """Keep a copy of a view that is about to be rewritten, and say whether that could be done."""
+    copy = f"{layout.SET_ASIDE}/{session.slug}/{path}.{blob_id(found)[:6]}"
+    try:
+        session.store.write(copy, found)
+    except Secret:
+        withheld.withhold(session, path, f"an edit of {path} holds what looks like a credential.", "Take it out.")
+        return False
+    session.context.warn(f"{path} was edited where only the engine writes. That version is now {copy}.")
+    return True
+
+
+def _write(session: Session, files: dict[str, bytes | None]) -> None:
+    """These files are made from the journal alone, so the guard has passed all that they hold."""
+    store = session.store.unguarded
+
+    def put(path: str) -> None:
+        data = files[path]
+        if data is None:
+            store.delete(path)
+        else:
+            store.write(path, data)
+
+    # Deletions go first, since a file may have given way to a folder of its name.
+    store.each(put, sorted(files, key=lambda path: files[path] is not None))

@@ -33,6 +33,38 @@ def test_park_saves_notes_edits_and_commits_and_names_what_it_could_not(fde, oth
     assert "Which till?" in other.json("next", "acme")["instructions"]
 
 
+def test_a_park_with_no_words_keeps_the_notes_and_forgets_what_is_now_committed(fde):
+    reach(fde, "prototype")
+    fde.commit(spike="good")
+    fde.write("draft.py", "unfinished")
+    fde("park", "acme", "--next", "Run the checks")
+    fde.commit(**{"draft.py": "finished"})
+    parked = fde.json("park", "acme")
+    assert (parked["next_actions"], parked["uncommitted"]) == (["Run the checks"], [])
+
+
+def test_names_that_are_not_utf_8_stop_nothing_and_reach_no_output(fde, store):
+    name = os.fsdecode(b"caf\xe9.txt")
+    reach(fde, "prototype")
+    fde.commit(**{"spike": "good", f"committed-{name}": "x"})
+    fde.write(name, "x")
+    fde.write(f"fde/acme/{name}", "x")
+    (store / "fde/engagements/acme" / name).write_text("x")
+    assert fde.json("park", "acme", "--next", "Kept")["uncommitted"] == ["caf\ufffd.txt"]
+    assert fde.json("sync", "acme", "push")["skipped"] == ["caf\ufffd.txt"]
+    assert "nothing new to save" in fde("context", "--park").all
+    for arguments in (("sync", "acme", "pull"), ("verify", "acme"), ("resume", "acme"), ("doctor", "acme")):
+        assert "\\udce9" not in fde(*arguments, "--json", code=None).out
+    assert "Next: Kept" in fde("resume", "acme").out
+
+
+@pytest.mark.parametrize("variable", ["FDE_AGENT", "FDE_MODEL"])
+def test_a_variable_that_is_not_utf_8_is_recorded_with_a_replacement(fde, variable):
+    fde("init", "acme")
+    fde.json("park", "acme", "--next", "Kept", **{variable: os.fsdecode(b"Ren\xe9")})
+    assert "Next: Kept" in fde("resume", "acme").out
+
+
 def test_park_fails_loudly_when_it_saved_nothing(fde):
     reach(fde, "prototype")
     assert fde.error("park", "acme")["code"] == "nothing-saved"

@@ -72,6 +72,16 @@ def test_a_person_can_go_on_without_an_event_that_is_beyond_repair(fde, store):
     assert all(part in fde("resume", "acme").out for part in ("Kept", "Onward", "were lost"))
 
 
+def test_a_loss_can_be_accepted_whatever_words_the_slug_holds(fde, store):
+    fde("init", "renewer")
+    for text in ("Lost", "Kept"):
+        fde("decide", "renewer", text)
+    sorted((store / "fde/journals/renewer/events").iterdir())[1].unlink()
+    assert "--accept-loss" in fde("doctor", "renewer", code=1).out
+    fde("doctor", "renewer", "--accept-loss")
+    fde("decide", "renewer", "Onward")
+
+
 def test_doctor_names_a_missing_git_a_lapsed_login_and_a_store_that_is_down(fde, account):
     def problems(**env):
         return [f["subject"] for f in fde.json("doctor", code=1, **env)["findings"] if f["status"] == "problem"]
