@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Annotated
 
 from platformdirs import PlatformDirs
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from fde_engine.errors import FdeError, did_you_mean
-from fde_engine.text import decode
+from fde_engine.text import decode, well_formed
 
 FOLDERS = PlatformDirs("fde-engine", appauthor=False)
 
@@ -18,8 +18,8 @@ class Settings(BaseModel, frozen=True):
     """Each setting is `name` in config.toml and `FDE_NAME` in the environment."""
 
     store: str = ""
-    agent: str = ""
-    model: str = ""
+    agent: Annotated[str, AfterValidator(well_formed)] = ""
+    model: Annotated[str, AfterValidator(well_formed)] = ""
     team: str = "fde"
     notify: str = ""
     lease: Annotated[float, Field(gt=0)] = 1800

@@ -15,7 +15,6 @@ from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
-from fde_engine.text import well_formed
 
 NAMED_AT_MOST = 50
 
@@ -61,7 +60,7 @@ def park_engagement(
 
 def _record_notes(session: Session, given: Parked, uncommitted: list[str]) -> Parked:
     """Record the notes with the names of the uncommitted files, and return what this park has to say."""
-    names = [well_formed(path) for path in uncommitted[:NAMED_AT_MOST]]
+    names = uncommitted[:NAMED_AT_MOST]
     if len(uncommitted) > NAMED_AT_MOST:
         names.append(f"and {len(uncommitted) - NAMED_AT_MOST} more")
     has_words = bool(given.next_actions or given.open_questions)

@@ -14,6 +14,7 @@ from fde_engine.hashing import blob_id
 from fde_engine.remedies import Action, Remedy
 from fde_engine.session.session import Session
 from fde_engine.store import layout
+from fde_engine.text import well_formed
 
 # All that the engine writes in a folder store. The store's folder may be the repo's own, so it is not ruled out whole.
 _STORE_PARTS = (
@@ -205,4 +206,4 @@ def uncommitted_code(session: Session, repo: Repo) -> list[str]:
         is_source = file.name in source_names and file.is_file() and blob_id(file.read_bytes()) in source_blobs
         return not is_source
 
-    return [path for path in repo.uncommitted() if is_code(repo.root / path)]
+    return [well_formed(path) for path in repo.uncommitted() if is_code(repo.root / path)]

@@ -4,7 +4,7 @@ import re
 
 # What each client puts into the copy's name, before or after the extension.
 _TAGS = (
-    r" ?\([^()/]*conflicted copy[^/]*?\)(?: \(\d+\))?",  # Dropbox, Nextcloud
+    r" ?\([^()/]*conflicted copy[^()]*(?:\(\d+\))?\)",  # Dropbox, Nextcloud
     r" \([^()/]*(?:in Konflikt stehende Kopie|copie en conflit|copia en conflicto)[^/]*?\)",  # Dropbox, translated
     r" \((?:case|unicode encoding|whitespace|selective sync) conflict[^()/]*\)",  # Dropbox
     r"\.sync-conflict-\d{8}-\d{6}(?:-[A-Z0-9]{7})?",  # Syncthing

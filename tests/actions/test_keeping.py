@@ -91,3 +91,17 @@ def test_doctor_names_a_missing_git_a_lapsed_login_and_a_store_that_is_down(fde,
     assert problems() == ["login"]
     account.down = True
     assert problems() == ["store"]
+
+
+def test_every_way_of_naming_a_store_is_checked(fde):
+    fde("init", "acme")
+    (fde.home / ".config/fde-engine").mkdir(parents=True)
+    (fde.home / ".config/fde-engine/config.toml").write_text('store = "s3://bucket"')
+    refusals = [
+        fde.error("init", "new", "--store", "s3://bucket"),
+        fde.error("init", "new", FDE_STORE="s3://bucket"),
+        fde.error("init", "new", FDE_STORE=None),
+        fde.error("copy", "acme", "--to", "fulcr"),
+    ]
+    assert {refusal["code"] for refusal in refusals} == {"bad-setting"}
+    assert [path.name for path in fde.folder.iterdir()] == ["fde"]

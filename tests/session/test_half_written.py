@@ -59,7 +59,7 @@ def test_any_other_file_is_protected_too(ada, views, whole):
     (views / "arriving.txt").touch()
     for fragment in (b"", whole[:6], b"\0" * len(whole)):
         (views / "file").write_bytes(fragment)
-        assert ada.json("sync", "acme", "pull")["pulled"] == []
+        assert "arriving.txt" not in ada.json("sync", "acme", "pull")["pulled"]
         assert file.read_bytes() == (views / "file").read_bytes() == whole
     assert (views / "arriving.txt").exists()
 

@@ -40,17 +40,3 @@ def test_a_near_miss_of_fulcra_is_refused_unless_it_is_a_folder(tmp_path, name):
 @pytest.mark.parametrize("name", ["store", "fulcra-store", "backups/fulcr", "notes:2026", "./s3://bucket"])
 def test_any_other_name_is_a_folder(tmp_path, name):
     assert open_store(name).root == tmp_path / name
-
-
-def test_every_way_of_naming_a_store_is_checked(fde):
-    fde("init", "acme")
-    (fde.home / ".config/fde-engine").mkdir(parents=True)
-    (fde.home / ".config/fde-engine/config.toml").write_text('store = "s3://bucket"')
-    refusals = [
-        fde.error("init", "new", "--store", "s3://bucket"),
-        fde.error("init", "new", FDE_STORE="s3://bucket"),
-        fde.error("init", "new", FDE_STORE=None),
-        fde.error("copy", "acme", "--to", "fulcr"),
-    ]
-    assert {refusal["code"] for refusal in refusals} == {"bad-setting"}
-    assert [path.name for path in fde.folder.iterdir()] == ["fde"]
