@@ -95,7 +95,7 @@ def _engagement(session: Session, accept_loss: bool) -> Iterator[Finding]:
 
     losses = _losses(session, lost_blobs)
     if losses and not accept_loss:
-        remedy = Remedy("Run doctor on a machine that has read it.", Action("accept-loss", slug))
+        remedy = Remedy("Try again on a machine that has read it.", Action("accept-loss", slug))
         for message in dict.fromkeys(losses.values()):
             yield Finding(slug, "problem", wording.notice(Notice(message, remedy)))
         return
@@ -121,8 +121,9 @@ def _losses(session: Session, lost_blobs: set[str]) -> dict[str, str]:
             losses[path] = f"The content of {path} is missing or corrupt."
     for head in session.state.saved:
         if head.bundle and head.bundle in lost_blobs:
+            park = session.context.wording.reference(Action("park"))
             losses[head.bundle] = (
-                "A bundle of the code is missing or corrupt. Once that is accepted, `park` saves it all again."
+                f"A bundle of the code is missing or corrupt. Once that is accepted, {park} saves it all again."
             )
     return losses
 

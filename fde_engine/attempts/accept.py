@@ -15,6 +15,7 @@ from fde_engine.errors import FdeError
 from fde_engine.git.merge_file import has_markers
 from fde_engine.git.repo import Repo
 from fde_engine.git.worktree import MergeConflict, checkout
+from fde_engine.remedies import Action
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.scaffolds import starting_text
 from fde_engine.rules import evidence, follow_ups, reviews
@@ -73,7 +74,8 @@ def reason_not_to_submit(session: Session, attempt: Attempt, work: Work) -> str:
     if work.commit == attempt.base and _needs_new_code(session.engagement, attempt.task):
         reason = "The worker changed nothing."
         if work.passed_before_work:
-            reason += f" The Accept command {VACUOUS}. If {attempt.task} is built, `verify` will count it."
+            verify = COMMAND_LINE.reference(Action("verify"))
+            reason += f" The Accept command {VACUOUS}. If {attempt.task} is built, {verify} will count it."
         return reason
     try:
         session.context.guard.check_commits(saved_code.ensure_repo(session), work.commit, [attempt.base])

@@ -71,7 +71,7 @@ def push(session: Session, mirror: Mirror) -> Transfer:
     local = edits(session, mirror)
     originals = sorted(local.keys() & session.state.sources.keys())
     for path in originals:
-        session.context.warn(f"{path} is an original, so your edit was not pushed. Use `add` for a new one.")
+        session.context.warn(f"{path} is an original, so your edit was not pushed. Add it as a new source.")
         del local[path]
     before = {path: mirror.read(path) for path in local}
     session.look_at(local)
