@@ -32,6 +32,7 @@ class Settings(BaseModel, frozen=True):
     worker: str = ""
     budget: Annotated[float, Field(ge=0)] | None = None
     allow: str = ""  # Commands, by their first words and with commas between, that a worker may run unasked.
+    sandbox: bool = False
     endpoint: str = ""
     mcp_servers: str = ""
     context_window: Annotated[int, Field(gt=0)] = 64_000
@@ -48,7 +49,10 @@ def load_settings(**flags: object) -> Settings:
     environment = {name: os.environ.get(f"FDE_{name.upper()}") for name in Settings.model_fields}
     environment["agent"] = environment["agent"] or os.environ.get("FULCRA_COORD_AGENT")
     values: dict[str, object] = {}
-    for source in (_read_config(path), environment, flags):
+    config = _read_config(path)
+    if "FDE_TASK" in os.environ and config.get("sandbox") is True:  # A worker cannot turn the sandbox off.
+        del environment["sandbox"]
+    for source in (config, environment, flags):
         values |= {name: value for name, value in source.items() if value not in (None, "")}
     values["agent"] = values.get("agent") or _login_name()
     try:

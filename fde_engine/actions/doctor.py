@@ -8,6 +8,7 @@ from fde_engine.actions.list_engagements import survey
 from fde_engine.engagement.facts import LossAccepted
 from fde_engine.errors import FdeError
 from fde_engine.git.command import git
+from fde_engine.machine.sandbox import require_sandbox
 from fde_engine.remedies import Action, Notice, Remedy, do
 from fde_engine.session import views
 from fde_engine.session.context import Context
@@ -32,6 +33,7 @@ def examine(context: Context, slug: str, accept_loss: bool) -> Iterator[Finding]
         context.require_person("accept a loss")
     yield _git(context)
     if not slug:
+        yield _sandbox(context)
         yield from _workers(context)
     try:
         _, slugs = survey(context.store)
@@ -79,6 +81,14 @@ def _git(context: Context) -> Finding:
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
         return Finding("git", "problem", f"{version} is too old. Install {OLDEST_GIT[0]}.{OLDEST_GIT[1]} or later.")
     return Finding("git", "ok", version)
+
+
+def _sandbox(context: Context) -> Finding:
+    try:
+        require_sandbox()
+    except FdeError as error:
+        return Finding("sandbox", "problem" if context.settings.sandbox else "absent", context.wording.error(error))
+    return Finding("sandbox", "ok", "A command ran in it.")
 
 
 def _engagement(session: Session, accept_loss: bool) -> Iterator[Finding]:

@@ -5,8 +5,10 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from fde_engine.attempts.confinement import confinement_for, remove_links_out
 from fde_engine.attempts.instructions import instructions
 from fde_engine.attempts.task_folder import TaskFolder
+from fde_engine.git.repo import Repo
 from fde_engine.limits import TRANSCRIPT_CHARACTERS
 from fde_engine.progress import WorkerRunning, WorkerSaid
 from fde_engine.render.prompts import Workplace
@@ -18,13 +20,22 @@ from fde_engine.workers.protocol import Assignment, Report, Worker
 
 
 def run_worker(
-    session: Session, step: Step, worker: Worker, folder: TaskFolder, start_in: Path, notes: Sequence[str] = ()
+    session: Session,
+    step: Step,
+    worker: Worker,
+    folder: TaskFolder,
+    start_in: Path,
+    notes: Sequence[str] = (),
+    repo: Repo | None = None,
 ) -> Report:
     context, engagement = session.context, session.engagement
     assert step.task
     prompt = instructions(session, step, Workplace(folder.documents, folder.output, worker=True, notes=tuple(notes)))
     commands = [item.command for item in engagement.commands] if start_in == folder.code else []
     activity = WorkerRunning(step.id, worker.name, retries.attempt_number(engagement, step.task))
+    confinement = confinement_for(session, folder, repo)
+    if confinement:
+        remove_links_out(folder)  # Set-up has run here.
     started = time.monotonic()
     with context.progress.working(activity) as tick:
         assignment = Assignment(
@@ -40,8 +51,11 @@ def run_worker(
             tick=tick,
             say=lambda line: context.progress.tell(WorkerSaid(step.id, redact(line, os.environ))),
             confirm=context.progress.confirm if context.how == "terminal" else None,
+            confinement=confinement,
         )
         report = worker.work(assignment)
+    if confinement:
+        remove_links_out(folder)
     usage = report.usage.model_copy(update={"seconds": round(time.monotonic() - started, 1)})
     return Report(report.status, _clipped(redact(report.output, os.environ)), redact(report.cause, os.environ), usage)
 

@@ -78,7 +78,7 @@ def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo) 
         if passes_already:
             notes.append("The Accept command passes already. Build the milestone, with tests that show it.")
         before = worktree.snapshot()
-        report = run_worker(session, task_step(engagement, task), worker, folder, folder.code, notes)
+        report = run_worker(session, task_step(engagement, task), worker, folder, folder.code, notes, repo)
         if not folder.code.is_dir():  # The worker removed its own checkout.
             return Work(report, commit=attempt.base, passed_before_work=passes_already)
         commit, left_out = worktree.commit_since(before, _commit_subject(session, task))

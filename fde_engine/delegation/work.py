@@ -156,7 +156,7 @@ class Desk:
                 stack.enter_context(checkout(repo, folder.code, request.head))
                 start_in = folder.code
             for worker in self.workers:
-                report = run_worker(session, step, worker, folder, start_in)
+                report = run_worker(session, step, worker, folder, start_in, repo=repo)
                 if report.status != "quota":
                     break
             written = folder.output.read_bytes() if folder.output.is_file() else b""

@@ -11,6 +11,7 @@ Name = Literal[
     "trusted",  # The hash of the trusted commands.
     "landed",  # The integration heads that have reached the repo.
     "notified",  # The step that a person was last told of.
+    "sandbox",  # Whether the sandbox is on.
     "worker",  # The worker that a person chose. This one is kept for all engagements at once.
 ]
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from fde_engine.limits import OUTPUT_BYTES
+from fde_engine.machine.kept_output import KeptOutput
 from fde_engine.secrets_guard import redact
 from fde_engine.text import well_formed
 
@@ -85,25 +85,18 @@ def _groups_below(root: int) -> set[int]:
 def _collect(process: subprocess.Popen[bytes], deadline: float, tick: Callable[[bytes], None]) -> str:
     """Read until the command exits. A child left in the background may hold the pipe open for ever."""
     assert process.stdout
-    kept = bytearray()
-    dropped = 0
+    kept = KeptOutput()
     with selectors.DefaultSelector() as selector:
         selector.register(process.stdout, selectors.EVENT_READ)
         while time.monotonic() < deadline:
             exited = process.poll() is not None
             has_output = selector.select(timeout=0 if exited else 0.1)
             chunk = os.read(process.stdout.fileno(), 1 << 20) if has_output else b""
-            kept += chunk
-            excess = len(kept) - 2 * OUTPUT_BYTES
-            if excess > 0:  # Both ends of the output are kept, and its middle is dropped.
-                del kept[OUTPUT_BYTES : OUTPUT_BYTES + excess]
-                dropped += excess
+            kept.add(chunk)
             tick(chunk)
             if exited:
                 break
             if not chunk:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(0.02)
-    if dropped:
-        kept[OUTPUT_BYTES:OUTPUT_BYTES] = f"\n[{dropped} bytes left out]\n".encode()
-    return kept.decode(errors="replace")
+    return kept.text()

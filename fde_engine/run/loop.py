@@ -13,6 +13,7 @@ from fde_engine.actions.notify import notify
 from fde_engine.actions.phase import move
 from fde_engine.actions.retry import allow_retries
 from fde_engine.actions.verify import verify
+from fde_engine.attempts.confinement import remember_sandbox
 from fde_engine.delegation.collect import is_awaited
 from fde_engine.delegation.review import request_review
 from fde_engine.engagement.engagement import Engagement
@@ -91,6 +92,7 @@ class RunLoop:
         else:
             raise not_found(context, slug, Action("start-run", slug))
         with open_to_edit(context, slug) as session:
+            remember_sandbox(session)
             session.look_everywhere()  # This mends any view that a killed command did not get to write.
             import_outside(session)
             if start.repo:

@@ -33,6 +33,7 @@ class Context:
         self.how: How = how
         self.guard = guard
         self.has_mirror = True
+        self.sandbox: bool | None = None  # The flag of this command, if it was given one.
         self.wording: Wording = COMMAND_LINE
         self.templates = Templates(settings.templates)
         self._warned: set[str] = set()

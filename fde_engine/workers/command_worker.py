@@ -6,8 +6,11 @@ import shlex
 from pathlib import Path
 
 from fde_engine.errors import FdeError
-from fde_engine.machine.shell import run_shell
+from fde_engine.machine.sandbox_environment import passing
+from fde_engine.machine.shell import Finished
+from fde_engine.machine.shells import open_shell
 from fde_engine.secrets_guard import redact
+from fde_engine.workers.command_files import with_own_files, with_real_home
 from fde_engine.workers.protocol import CANNOT_START, Assignment, Report
 
 OUT_OF_QUOTA = 75  # The exit code by which a worker says so.
@@ -15,6 +18,10 @@ OUT_OF_QUOTA = 75  # The exit code by which a worker says so.
 # The script that a command starts with: one given to a usual interpreter, or a first word with a slash in it.
 _INTERPRETER = r"(?:python[\d.]*|(?:ba|z)?sh|node|ruby|perl) +"
 _SCRIPT = re.compile(rf"(?:{_INTERPRETER}|(?=\S*/))([\w.][\w./-]*)(?= |$)")
+
+# A worker must reach its model, so these go into the sandbox. FDE_PASSED_VARIABLES names any others.
+_PROVIDERS = "FDE ANTHROPIC OPENAI AZURE_OPENAI CODEX GEMINI GOOGLE OPENROUTER MISTRAL GROQ DEEPSEEK XAI TOGETHER"
+MODEL_KEYS = [f"{name}_API_KEY" for name in _PROVIDERS.split()] + ["ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"]
 
 
 class CommandWorker:
@@ -26,14 +33,7 @@ class CommandWorker:
         return "A command of your own. It is not tried before there is work."
 
     def work(self, assignment: Assignment) -> Report:
-        done = run_shell(
-            self.command,
-            assignment.folder,
-            assignment.environment,
-            assignment.timeout,
-            assignment.tick,
-            assignment.prompt,
-        )
+        done = self._run(assignment)
         if done.timed_out:
             return Report("failed", done.output, f"The worker timed out after {assignment.timeout:g} s.")
         if done.exit_code in CANNOT_START:
@@ -44,6 +44,17 @@ class CommandWorker:
         if done.exit_code:
             return Report("failed", done.output, f"The worker exited with {done.exit_code}.")
         return Report("submitted", done.output)
+
+    def _run(self, assignment: Assignment) -> Finished:
+        command, environment, confinement = self.command, assignment.environment, assignment.confinement
+        if confinement:
+            command = with_real_home(command)
+            environment = passing(environment, MODEL_KEYS)
+            confinement = with_own_files(confinement, command)
+        with open_shell(confinement, network=True) as shell:
+            return shell.run(
+                command, assignment.folder, environment, assignment.timeout, assignment.tick, assignment.prompt
+            )
 
 
 def _anchored(command: str) -> str:

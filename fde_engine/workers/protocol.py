@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 from fde_engine.engagement.facts import Usage
+from fde_engine.machine.confinement import Confinement
 
 CANNOT_START = (126, 127)  # The shell's exit codes for a program that it cannot run, or cannot find.
 
@@ -24,6 +25,7 @@ class Assignment(NamedTuple):
     tick: Callable[[bytes], None]  # Takes the newest output, or nothing, to show that work goes on.
     say: Callable[[str], None]  # Shows a line that stays, such as a tool call.
     confirm: Callable[[str], bool] | None  # Asks the person, if one is there.
+    confinement: Confinement | None = None  # With one, the worker runs nothing outside a sandbox.
 
 
 class Report(NamedTuple):

@@ -40,13 +40,19 @@ def run_command(
         int | None, Option(metavar="N", min=1, help="Milestones at once. Default: 1, or one for each bus worker.")
     ] = None,
     wait: Annotated[bool, Option("--wait", help="Stay until delegated work comes back, as at a terminal.")] = False,
+    sandbox: Annotated[
+        bool | None,
+        Option("--sandbox/--no-sandbox", help="Confine the plan's commands and workers. Remembered on this machine."),
+    ] = None,
 ) -> Output:
     """Start or continue, and drive until a person is needed or it is complete."""
+    from fde_engine.attempts.confinement import choose_sandbox
     from fde_engine.run.loop import RunLoop, Start
     from fde_engine.run.scheduler import Scheduler
     from fde_engine.workers.choose import choose_workers
 
     check_slug(slug)
+    choose_sandbox(context, sandbox)
     if budget is not None:
         context.settings = context.settings.model_copy(update={"budget": budget})
     guide = None

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from fde_engine.attempts.confinement import choose_sandbox
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import WORKERS
 from fde_engine.delegation.work import Desk
@@ -17,8 +18,11 @@ def work_command(
     context: Context,
     worker: Annotated[list[str], Option(metavar="WORKER", help=f"{WORKERS}. Repeat to fall back.")],
     once: Annotated[bool, Option("--once", help="Do what is queued and exit, as on a scheduled wake.")] = False,
+    sandbox: Annotated[bool, Option("--sandbox", help="Confine the plan's commands and the workers.")] = False,
 ) -> Output:
     """Do the tasks that were delegated to this agent, and hand the work back."""
+    if sandbox or context.settings.sandbox:
+        choose_sandbox(context, True)
     workers = []
     for name in worker:
         found = worker_named(name, context.settings)

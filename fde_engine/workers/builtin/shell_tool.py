@@ -7,7 +7,7 @@ import shlex
 import time
 from concurrent.futures import Future
 
-from fde_engine.machine.shell import run_shell
+from fde_engine.machine.shells import open_shell
 from fde_engine.settings import Settings
 from fde_engine.workers.builtin.endpoint import Endpoint
 from fde_engine.workers.protocol import Assignment
@@ -59,7 +59,9 @@ class Shell:
         seconds = min(self._timeout, self._deadline - time.monotonic())
         environment = self._endpoint.without_key(assignment.environment)
         try:
-            done = run_shell(command, assignment.folder, environment, seconds, assignment.tick)
+            # It has the network, since the plan's set-up steps are among the commands that it may run.
+            with open_shell(assignment.confinement, network=True) as shell:
+                done = shell.run(command, assignment.folder, environment, seconds, assignment.tick)
         except (OSError, ValueError) as error:
             return f"The command cannot start: {error}"
         ending = f"Stopped after {seconds:.3g} s." if done.timed_out else f"Exit code {done.exit_code}."

@@ -2,7 +2,10 @@
 
 import json
 import re
+from pathlib import Path
 
+from fde_engine.fulcra.login import credentials_path
+from fde_engine.machine.confinement import Confinement, engine_folders
 from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
 from fde_engine.workers.coding_agents.runner import CodingAgent, Launch
 from fde_engine.workers.protocol import Assignment
@@ -25,7 +28,10 @@ class Claude(CodingAgent):
         arguments = ["--print", "--output-format=stream-json", "--verbose", "--no-session-persistence"]
         arguments += ["--permission-mode=acceptEdits", "--permission-prompts=none", "--strict-mcp-config"]
         arguments += [f"--tools=Read,Glob,Grep,Edit,Write{',Bash' if commands else ''}"]
-        arguments += ["--settings", json.dumps({"permissions": {"allow": rules}})]
+        settings: dict[str, object] = {"permissions": {"allow": rules}}
+        if assignment.confinement:
+            settings["sandbox"] = _sandbox(assignment, assignment.confinement)
+        arguments += ["--settings", json.dumps(settings)]
         if assignment.budget is not None:
             arguments += [f"--max-budget-usd={max(assignment.budget, 0.0001):.4f}"]
         return Launch(arguments)
@@ -43,6 +49,25 @@ class Claude(CodingAgent):
     def signed_in(self) -> bool | None:
         found = re.search(r'"loggedIn": *(true|false)', self.probe("auth", "status").output)
         return found[1] == "true" if found else None
+
+
+def _sandbox(assignment: Assignment, confinement: Confinement) -> dict[str, object]:
+    """Left to its defaults, it runs a command unconfined when its sandbox cannot start or refuses the command."""
+    denied = [*confinement.hidden, *engine_folders(), credentials_path(), Path.home() / ".ssh"]
+    allowed = [str(path) for path in (*confinement.writable, *confinement.readable)]
+    if virtualenv := assignment.environment.get("VIRTUAL_ENV"):  # It often lies in the user's checkout.
+        allowed.append(virtualenv)
+    return {
+        "enabled": True,
+        "failIfUnavailable": True,
+        "allowUnsandboxedCommands": False,
+        "autoAllowBashIfSandboxed": False,
+        "filesystem": {
+            "denyRead": [str(path) for path in denied],
+            "allowRead": allowed,
+            "denyWrite": [str(assignment.folder / ".git")],
+        },
+    }
 
 
 def _rule(tool: str, pattern: str) -> str:

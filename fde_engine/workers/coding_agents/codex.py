@@ -23,6 +23,8 @@ class Codex(CodingAgent):
     def launch(self, assignment: Assignment, commands: list[str]) -> Launch:
         arguments = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox=workspace-write"]
         arguments += [f"--config={setting}" for setting in _SETTINGS]
+        if assignment.confinement:  # The user's own settings may name more folders to write to.
+            arguments += ["--config=sandbox_workspace_write.writable_roots=[]"]
         if assignment.output and assignment.output.parent != assignment.folder:
             arguments += [f"--add-dir={assignment.output.parent}"]
         # The sandbox leaves TMPDIR writable, so the task gets one of its own.

@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 
+from fde_engine.machine.confinement import Confinement
 from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
 from fde_engine.workers.coding_agents.runner import CodingAgent, Launch
 from fde_engine.workers.protocol import Assignment
@@ -27,8 +28,10 @@ class Gemini(CodingAgent):
         own = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini", "policies")
         arguments = ["--output-format=stream-json", "--approval-mode=default", "--skip-trust"]
         arguments += [f"--policy={path}" for path in (policy, own) if path.exists()]
-        outside_folder = assignment.root if assignment.output else assignment.documents
-        return Launch([*arguments, f"--include-directories={outside_folder}"])
+        arguments += [f"--include-directories={assignment.root if assignment.output else assignment.documents}"]
+        if assignment.confinement:
+            return Launch([*arguments, "--sandbox"], _sandbox_variables(assignment, assignment.confinement))
+        return Launch(arguments)
 
     def read(self, event: Event, transcript: Transcript) -> None:
         match event:
@@ -46,6 +49,21 @@ class Gemini(CodingAgent):
                 transcript.note(event["message"])
             case {"type": "result"}:
                 _read_result(event, transcript)
+
+
+def _sandbox_variables(assignment: Assignment, confinement: Confinement) -> dict[str, str]:
+    """Its sandbox is a container, which is given the working folder and TMPDIR unasked."""
+    mounts = [f"{path}:{path}:rw" for path in confinement.writable if path != assignment.folder]
+    mounts += [f"{path}:{path}:ro" for path in (*confinement.readable, assignment.folder / ".git") if path.exists()]
+    temporary = assignment.root / "tmp"
+    temporary.mkdir(exist_ok=True)
+    runtime = assignment.environment.get("GEMINI_SANDBOX", "")
+    return {
+        "GEMINI_SANDBOX": runtime if runtime in ("docker", "podman", "runsc") else "true",  # It outranks the flag.
+        "SANDBOX": "",  # With any value here, it believes that it is in its sandbox already.
+        "SANDBOX_MOUNTS": ",".join(mounts),
+        "TMPDIR": str(temporary),
+    }
 
 
 def _rule(tools: str | list[str], decision: str, priority: int, **conditions: object) -> str:

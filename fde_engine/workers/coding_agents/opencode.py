@@ -19,6 +19,9 @@ class Opencode(CodingAgent):
     sign_in = "Sign in with `opencode auth login`, or set your provider's API key."
 
     def launch(self, assignment: Assignment, commands: list[str]) -> Launch:
+        if assignment.confinement:
+            message = "opencode has no sandbox of its own: its permission rules do not confine the commands it runs."
+            raise FdeError("worker-missing", message, "Use another worker, or turn the sandbox off.")
         outside_folder = assignment.root if assignment.output else assignment.documents
         # The last rule that matches wins, and an agent's rules come after the user's. Version 2 reads this form too.
         permission = {

@@ -129,6 +129,9 @@ class CodingAgent(ABC):
             cause = f"{self.program} timed out after {assignment.timeout:g} s."
         elif done.exit_code in CANNOT_START:
             raise self._cannot_start(error)
+        elif assignment.confinement and not transcript.calls and "sandbox" in error.lower():
+            advice = "Install what it asks for, use another worker, or turn the sandbox off."
+            raise FdeError("worker-missing", f"{self.program} cannot start its own sandbox: {error}", advice)
         elif _QUOTA.search(error):
             return Report("quota", str(transcript), " ".join(error.split()), transcript.usage)
         elif done.exit_code == self.signed_out_exit or _SIGNED_OUT.search(error):

@@ -32,7 +32,7 @@ class Bench:
     def worker(self, **settings):
         return BuiltinWorker("scripted", Settings.model_validate({"endpoint": self.server.url} | settings))
 
-    def work(self, *, commands=(), timeout=30, budget=None, confirm=None, **settings):
+    def work(self, *, commands=(), timeout=30, budget=None, confirm=None, confinement=None, **settings):
         assignment = Assignment(
             prompt="Do the task.",
             root=self.root,
@@ -46,6 +46,7 @@ class Bench:
             tick=self.ticks.append,
             say=self.said.append,
             confirm=confirm,
+            confinement=confinement,
         )
         return self.worker(**settings).work(assignment)
 

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from fde_engine.errors import FdeError
+from fde_engine.machine.shells import Confinement
+from tests.sandbox.support import plant, skip_without_sandbox
 from tests.workers.builtin.server import Reply, call, calling, turns
 
 
@@ -63,6 +65,16 @@ def test_a_file_tool_cannot_leave_the_task_folder(bench, server, tmp_path):
     assert server.results[len(leaving) :] == ["No matches found."] * 4 + ["(empty directory)"]
     assert "the plunder" not in str(server.requests)
     assert {file.name: file.read_text() for file in outside.iterdir()} == {"private.txt": "the plunder"}
+
+
+def test_the_shell_runs_in_the_sandbox_when_it_is_on(bench, server, tmp_path):
+    skip_without_sandbox()
+    private = plant(tmp_path / "private.txt", "the plunder")
+    command = f"touch inside {tmp_path}/outside; cat {private}"
+    server.script = shell(command)
+    bench.work(commands=(command,), confinement=Confinement((bench.root,), (), ()))
+    assert (bench.folder / "inside").exists() and not (tmp_path / "outside").exists()
+    assert "plunder" not in server.results[0]
 
 
 def test_git_s_own_files_cannot_be_written(bench, server):
