@@ -31,7 +31,7 @@ LAYERS = [
     {"store"},
     {"fulcra"},
     {"rules"},
-    {"engagement"},
+    {"engagement", "runners"},
     {"documents"},
     {"settings", "secrets_guard", "limits", "parallel", "progress", "errors", "remedies"},
     {"phases", "hashing", "files", "text", "__init__"},

@@ -1,0 +1,31 @@
+"""What must have passed on the final code before an engagement leaves the build."""
+
+from fde_engine.documents.items import Item
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.rules import evidence
+
+
+def suites(engagement: Engagement) -> list[Item]:
+    return [check for check in engagement.items("V") if check.kind == "suite" and check.command]
+
+
+def final_checks(engagement: Engagement) -> list[Item]:
+    """The suites and the automatic deployment checks. One that has never passed was waived, and stays so."""
+    deployment = [check for check in engagement.items("V") if check.kind == "deployment" and check.command]
+    return [check for check in suites(engagement) + deployment if evidence.last_pass(engagement, check)]
+
+
+def unchecked(engagement: Engagement) -> list[Item]:
+    """The final checks and built milestones whose own commands have yet to run on this code, after a fresh set-up."""
+    built = [milestone.item for milestone in evidence.milestones(engagement) if milestone.status in ("passed", "outdated")]
+    return [item for item in final_checks(engagement) + built if not _was_run_afresh(engagement, item)]
+
+
+def _was_run_afresh(engagement: Engagement, item: Item) -> bool:
+    """Whether it was, whatever came of that. A failure is a blocker of its own."""
+    for entry in engagement.state.results.get(item.id, []):
+        result = entry.fact
+        is_present = result.landed and (result.item_hash, result.tree) == (engagement.item_hash(item), engagement.tree)
+        if is_present and not (result.by_suite or result.reused_set_up):
+            return True
+    return False

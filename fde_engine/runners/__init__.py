@@ -1,0 +1,1 @@
+"""What test runners are, and what they reported while a command ran."""
