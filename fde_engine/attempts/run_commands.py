@@ -14,10 +14,8 @@ from fde_engine.machine.shell import run_shell
 from fde_engine.progress import CommandRunning
 from fde_engine.remedies import do
 from fde_engine.rules import evidence
-from fde_engine.rules.evidence import ran_no_test
 from fde_engine.session.platform_services import Observer, services_in_use
 from fde_engine.session.session import Session
-from fde_engine.text import printable
 
 TAIL_CHARACTERS = 600
 
@@ -96,8 +94,6 @@ def _run_command(session: Session, folder: TaskFolder, item: Item, commit: str, 
     with context.progress.working(CommandRunning(item.id, item.command)) as tick:
         done = run_shell(script, folder.code, environment, context.settings.command_timeout, tick)
     passed = done.exit_code == 0 and not done.timed_out
-    if item.noun != "set-up step" and ran_no_test(printable(done.output)):
-        passed = False
     output = done.output
     if not passed:
         output += _note_on_unset_variables(item.command, folder.environment)

@@ -31,7 +31,7 @@ def run_worker(
     context, engagement = session.context, session.engagement
     assert step.task
     prompt = instructions(session, step, Workplace(folder.documents, folder.output, worker=True, notes=tuple(notes)))
-    commands = [item.command for item in engagement.commands] if start_in == folder.code else []
+    commands = [item.command for item in engagement.commands if item.command] if start_in == folder.code else []
     activity = WorkerRunning(step.id, worker.name, retries.attempt_number(engagement, step.task))
     confinement = confinement_for(session, folder, repo)
     if confinement:

@@ -25,11 +25,13 @@ TRUST_SCOPE = "They run the engagement's code, now and as it changes, with your 
 
 
 def commands_text(commands: list[Item]) -> str:
-    return "\n".join(indented(f"  {item.id}: {item.command}", "      ") for item in commands)
+    return "\n".join(
+        indented(f"  {item.id}: {command}", "      ") for item in commands for command in item.all_commands
+    )
 
 
 def commands_json(commands: list[Item]) -> list[dict[str, str]]:
-    return [{"id": item.id, "command": item.command} for item in commands]
+    return [{"id": item.id, "command": command} for item in commands for command in item.all_commands]
 
 
 def moved_output(slug: str, move: PhaseEntered) -> Output:

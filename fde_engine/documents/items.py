@@ -14,10 +14,11 @@ _LIST_ENTRY = re.compile(rf"^[ \t]*{BULLET}[ \t]+(.+(?:\n[ \t]+(?!{BULLET}\s)\S.
 
 
 class Vocabulary(NamedTuple):
-    """What the platforms add to the grammar."""
+    """What the platforms add to the grammar, and which format's fields it has."""
 
     primitives: tuple[str, ...] = ()
     required_fields: tuple[str, ...] = ()
+    later_fields: bool = True  # A plan that format 1 stored may have prose that now reads like a field.
 
 
 class Item(NamedTuple):
@@ -56,6 +57,12 @@ class Item(NamedTuple):
     after: tuple[str, ...] = ()
     accept: str = ""
     tags: tuple[str, ...] = ()
+    changes: tuple[str, ...] = ()
+    protects: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ()
+    serve: str = ""
+    ready: str = ""
+    env: tuple[str, ...] = ()
 
     @property
     def noun(self) -> str:
@@ -65,6 +72,11 @@ class Item(NamedTuple):
     @property
     def command(self) -> str:
         return self.run or self.accept
+
+    @property
+    def all_commands(self) -> list[str]:
+        """Everything of it that a shell would run, which for a set-up step includes its service."""
+        return [command for command in (self.command, self.serve, self.ready) if command]
 
     @property
     def is_required(self) -> bool:
@@ -99,10 +111,13 @@ class Item(NamedTuple):
 class Rule(NamedTuple):
     """How one field is read. `allowed` holds id letters for "ids", and words for the choices."""
 
-    form: Literal["text", "reason", "command", "ids", "choice", "choices", "words", "fields", "primitive"]
+    form: Literal[
+        "text", "reason", "command", "ids", "choice", "choices", "words", "fields", "primitive", "paths", "variables"
+    ]
     example: str
     required: bool = False
     allowed: tuple[str, ...] = ()
+    is_later: bool = False  # Format 1 lacks the field.
 
 
 class Kind(NamedTuple):
@@ -118,6 +133,8 @@ class Kind(NamedTuple):
 
 _NEEDS = Rule("ids", "N1", allowed=("N",))
 _COMMAND = Rule("command", "`make test`")
+_PROTECTS = Rule("paths", "`checks/smoke.sh`, `expected/`", is_later=True)
+_ENV = Rule("variables", "DATABASE_URL", is_later=True)
 
 KINDS = {
     "G": Kind("goal", {}),
@@ -152,12 +169,16 @@ KINDS = {
     "V": Kind(
         "check",
         {
-            "Kind": Rule("choice", "assumption", required=True, allowed=("assumption", "real-data", "deployment")),
+            "Kind": Rule(
+                "choice", "assumption", required=True, allowed=("assumption", "real-data", "deployment", "suite")
+            ),
             "Tests": Rule("ids", "A1", required=True, allowed=tuple("ANGCXT")),
             "Run": _COMMAND,
             "Manual": Rule("text", "watch the owner do it unaided"),
             "Reads": _NEEDS,
             "Writes": _NEEDS,
+            "Protects": _PROTECTS,
+            "Env": _ENV,
         },
     ),
     "M": Kind(
@@ -166,11 +187,30 @@ KINDS = {
             "Delivers": _NEEDS._replace(required=True),
             "After": Rule("ids", "M1", allowed=("M",)),
             "Accept": _COMMAND._replace(required=True),
+            "Changes": Rule("paths", "`tests/test_prices.py`", is_later=True),
+            "Protects": _PROTECTS,
+            "Env": _ENV,
         },
     ),
-    "S": Kind("set-up step", {"Run": _COMMAND._replace(required=True)}),
+    "S": Kind(
+        "set-up step",
+        {
+            "Run": _COMMAND._replace(required=True),
+            "Inputs": Rule("paths", "`package.json`, `package-lock.json`", is_later=True),
+            "Serve": Rule("command", "`python app.py --port $FDE_PORT`", is_later=True),
+            "Ready": Rule("command", "`curl -fs http://127.0.0.1:$FDE_PORT/`", is_later=True),
+            "Env": _ENV,
+        },
+    ),
     "L": Kind("lesson", {"Tags": Rule("words", "deployment, tenancy")}),
 }
+
+
+def kind_of(letter: str, vocabulary: Vocabulary) -> Kind:
+    kind = KINDS[letter]
+    if vocabulary.later_fields:
+        return kind
+    return kind._replace(fields={key: rule for key, rule in kind.fields.items() if not rule.is_later})
 
 
 def attribute(key: str) -> str:

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from fde_engine import limits
 from fde_engine.documents import fields, grammar, headings, near_misses, values
-from fde_engine.documents.catalog import Document
+from fde_engine.documents.catalog import AUTHORED, Document
 from fde_engine.documents.fields import WrittenField
 from fde_engine.documents.grammar import Line, Problem, Section
-from fde_engine.documents.items import KINDS, Item, Vocabulary, attribute
+from fde_engine.documents.items import KINDS, Item, Vocabulary, attribute, kind_of
 from fde_engine.errors import FdeError, did_you_mean
 
 
@@ -47,6 +47,16 @@ def parse(document: Document, text: str, vocabulary: Vocabulary) -> Parsed:
             problems += reader.problems
     problems += _stray_items(document, sections, items)
     return Parsed(list(items.values()), sorted(problems), prose)
+
+
+def uses_later_fields(path: str, data: bytes, vocabulary: Vocabulary) -> bool:
+    """Whether a new version of a file is a plan that format 1 would read differently."""
+    plan = AUTHORED["plan"]
+    if path != plan.path:
+        return False
+    text = data.decode(errors="replace")
+    now, then = (parse(plan, text, vocabulary._replace(later_fields=later)) for later in (True, False))
+    return now != then or any(item.kind == "suite" for item in now.items)
 
 
 def _is_item(section: Section, document: Document) -> bool:
@@ -87,7 +97,7 @@ class _ItemReader:
         self.path = path
         self.section = section
         self.id = section.id
-        self.kind = KINDS[section.id[0]]
+        self.kind = kind_of(section.id[0], vocabulary)
         self.vocabulary = vocabulary
         self.problems: list[Problem] = []
         self.values: dict[str, Any] = {}  # By key. None marks a field that has been reported, so that it is not again.
@@ -153,12 +163,25 @@ class _ItemReader:
     def _check_required_fields(self) -> None:
         line = self.section.line
         for key in self._required_keys():
-            if self._lacks(key):
+            if self._lacks(key) and not self._can_do_without(key):
                 fix = f"Add a line like {self._example(key)}."
                 self._report("missing-field", key, line, f"{self.id} has no {key}.", fix)
         if self.kind.noun == "check" and self._lacks("Run") == self._lacks("Manual"):
             fix = "Give it either '- Run: `a command`' or '- Manual: what a person does'."
             self._report("run-or-manual", "", line, f"{self.id} needs exactly one of Run and Manual.", fix)
+        if self._lacks("Serve") != self._lacks("Ready"):
+            key = "Serve" if self._lacks("Serve") else "Ready"
+            fix = f"A service needs both Serve and Ready. Add a line like {self._example(key)}."
+            self._report("missing-field", key, line, f"{self.id} has no {key}.", fix)
+        if self.values.get("Kind") == "suite" and not self._lacks("Manual"):
+            fix = f"Give it a command, like {self._example('Run')}, or another Kind."
+            self._report("manual-suite", "", line, f"{self.id} is a suite, which a person cannot run.", fix)
+
+    def _can_do_without(self, key: str) -> bool:
+        """A suite tests the whole, and a set-up step may be only a service."""
+        if key == "Tests":
+            return self.values.get("Kind") == "suite"
+        return key == "Run" and not self._lacks("Serve")
 
     def _required_keys(self) -> list[str]:
         rules = self.kind.fields

@@ -13,6 +13,7 @@ from fde_engine.text import one_line
 _LIST_SEPARATOR = re.compile(r"\s*(?:[,;/&+，、]|\band\b)\s*", re.I)
 _ID_OR_RANGE = re.compile(r"\b([A-Z])-?0*(\d{1,6})(?:\s*(?:[-–—]|\.\.|TO)\s*\1?0*(\d{1,6}))?\b")
 _LINK = re.compile(r"\[(?P<text>[^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])")
+_QUOTED_OR_BARE = re.compile(r"`([^`]+)`|(?<=\s)\([^()]*\)|([^\s,;，、`]+)")
 _FIELD_TYPES = ("string", "number", "integer", "boolean")
 _FIELD_TYPE_WORDS = {"text": "string", "str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 _NOTHING = {"", "none", "n/a", "no", "false", "-", "–", "—"}
@@ -70,7 +71,7 @@ def _read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str,
     if rule.form == "primitive":  # Here "none" is a choice, and does not mean that the field is empty.
         return choice(value, primitives) if value else ""
     if _bare(value).lower() in _NOTHING:
-        return () if rule.form in ("ids", "choices", "words", "fields") else ""
+        return () if rule.form in ("ids", "choices", "words", "fields", "paths", "variables") else ""
     match rule.form:
         case "ids":
             return ids(value, rule.allowed)
@@ -82,11 +83,44 @@ def _read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str,
             return tuple(_bare(word).lower() for word in re.split(r"[,;，、]|\sand\s", value) if _bare(word))
         case "fields":
             return tuple(_data_field(word) for word in _LIST_SEPARATOR.split(value.replace("`", "")) if word)
+        case "paths":
+            return tuple(dict.fromkeys(_path(word) for word in _listed(value)))
+        case "variables":
+            return tuple(dict.fromkeys(_variable(word) for word in _listed(value)))
         case "reason":
             is_a_denial = re.match(r"(no|false)\s*[,.;:(–—-]|not deferred|never\b", value, re.I)
             return "" if is_a_denial else value
         case _:  # Text loses the quotes around it.
             return re.sub(r'^[`"“]([^`"“”]*)[`"”]$', r"\1", value)
+
+
+def _listed(value: str) -> list[str]:
+    """The entries of a list. One in backticks is taken whole, and may have a remark in brackets after it."""
+    words = []
+    for quoted, bare in _QUOTED_OR_BARE.findall(value):
+        if quoted or bare not in ("", "and", "."):
+            words.append(quoted or bare)
+    is_a_sentence = any(re.fullmatch(r"(the|an?|of|to|in|is|for)", word, re.I) for word in words)
+    if is_a_sentence and len(words) > 1:
+        raise ValueError(f"'{value}' reads like a sentence, and not like a list")
+    return words
+
+
+def _path(word: str) -> str:
+    """A file, a folder or a pattern, from the top of the repo. A formatter may have escaped its _ and *."""
+    path = re.sub(r"\\([_*\[\]])", r"\1", word.strip("\"'“”")).replace("\\", "/")
+    path = re.sub(r"(?<=\w)\.$", "", path).removeprefix("./").rstrip("/")
+    if not path or path.startswith(("/", "~")) or ".." in path.split("/"):
+        raise ValueError(f"'{word}' is not a path inside the repo")
+    return path
+
+
+def _variable(word: str) -> str:
+    name = word.replace("\\_", "_").strip("${}.")
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        # The word is not shown, since what follows an = may be a secret.
+        raise ValueError("it takes only the names of variables, whose values are set on each machine")
+    return name
 
 
 def _link_text(link: re.Match[str]) -> str:

@@ -50,7 +50,12 @@ class Engagement:
         self._earlier: dict[str, Engagement] = {}
 
     def with_texts(self, texts: Mapping[str, str]) -> "Engagement":
-        return Engagement(self.slug, self.state, {**self.texts, **texts}, self.vocabulary, self.local, self._blob_text)
+        """The engagement with drafts in place of some documents."""
+        return self._with_texts(texts, later_fields="plan" in texts or self.vocabulary.later_fields)
+
+    def _with_texts(self, texts: Mapping[str, str], later_fields: bool) -> "Engagement":
+        vocabulary = self.vocabulary._replace(later_fields=later_fields)
+        return Engagement(self.slug, self.state, {**self.texts, **texts}, vocabulary, self.local, self._blob_text)
 
     def with_local(self, local: Local) -> "Engagement":
         return Engagement(self.slug, self.state, self.texts, self.vocabulary, local, self._blob_text)
@@ -61,7 +66,10 @@ class Engagement:
         key = digest(wanted)
         if key not in self._earlier:
             texts = {name: self._blob_text(blob) if blob else "" for name, blob in wanted.items()}
-            self._earlier[key] = self.with_texts(texts)
+            later_fields = (
+                wanted["plan"] in self.state.later_fields if "plan" in names else self.vocabulary.later_fields
+            )
+            self._earlier[key] = self._with_texts(texts, later_fields)
         return self._earlier[key]
 
     def items(self, letters: str) -> list[Item]:
@@ -186,11 +194,11 @@ class Engagement:
     @property
     def commands(self) -> list[Item]:
         """Every item of the plan that holds a command, set-up first."""
-        return [item for item in self.items("S") + self.items("VM") if item.command]
+        return [item for item in self.items("S") + self.items("VM") if item.all_commands]
 
     @property
     def commands_hash(self) -> str:
-        return digest(sorted({item.command for item in self.commands}))
+        return digest(sorted({command for item in self.commands for command in item.all_commands}))
 
     @property
     def trusted(self) -> bool:

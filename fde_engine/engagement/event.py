@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from fde_engine.engagement.facts import Blob, Fact, KnownFact, UnknownFact, Value, is_empty
+from fde_engine.engagement.facts import Blob, Fact, KnownFact, Later, ResultRecorded, UnknownFact, Value
 
 FORMAT = 2  # The latest that this release reads. An event is written in the earliest format that holds it.
-FEATURES = frozenset({"platforms", "waiver-keys"})
+FEATURES = frozenset({"platforms", "waiver-keys", "later-fields", "questions"})
 
 # Each fact is read on its own, so that one from a later release does not take the others with it.
 _StoredFact = Annotated[
@@ -26,8 +26,8 @@ class Event(Value):
     model: str = ""  # The model that the actor says it is.
     facts: Annotated[tuple[_StoredFact, ...], Field(min_length=1)]
     # Format 2 adds these two. With `blobs`, an engine can copy and mend the content of facts that it does not know.
-    requires: Annotated[tuple[str, ...], Field(exclude_if=is_empty)] = ()
-    blobs: Annotated[tuple[Blob, ...], Field(exclude_if=is_empty)] = ()
+    requires: Later[tuple[str, ...]] = ()
+    blobs: Later[tuple[Blob, ...]] = ()
 
     @classmethod
     def holding(cls, facts: Sequence[Fact], **envelope: Any) -> "Event":
@@ -51,4 +51,8 @@ class Event(Value):
 def blobs_of(fact: Fact) -> list[str]:
     if isinstance(fact, UnknownFact):
         return []
-    return [blob for name in ("blob", "output", "draft", "bundle") if (blob := getattr(fact, name, None))]
+    blobs = [getattr(fact, name, None) for name in ("blob", "output", "draft", "bundle", "diff")]
+    if isinstance(fact, ResultRecorded):
+        blobs += [artifact.blob for artifact in fact.artifacts]
+        blobs += [fact.tests.names] if fact.tests else []
+    return [blob for blob in blobs if blob]

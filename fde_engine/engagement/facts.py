@@ -1,6 +1,6 @@
 """The facts that a journal stores. Their names, fields and values are a stored format: see docs/data-model.md."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -10,7 +10,7 @@ Gate = Literal["architecture", "plan", "verification"]
 Verdict = Literal["validated", "killed", "parked"]
 How = Literal["terminal", "elicited", "relayed"]  # Elicited: the engine asked the person through an MCP client.
 Origin = Literal["author", "engine", "outside", "merge"]
-Outcome = Literal["accepted", "failed", "interrupted", "unstarted", "quota", "superseded", "expired"]
+Outcome = Literal["accepted", "failed", "interrupted", "unstarted", "quota", "superseded", "expired", "asked"]
 DataMode = Literal["sample", "Fulcra live read", "Fulcra live read/write"]
 # These become paths and arguments of git, so nothing else may pass for one.
 Blob = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
@@ -18,8 +18,12 @@ Commit = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
 
 
 def is_empty(value: object) -> bool:
-    """For `exclude_if`. A field that format 1 lacks is left out while empty, so that ids hashed from facts stay."""
+    """A field that format 1 lacks is left out while it is empty, so that the ids hashed from facts stay the same."""
     return not value
+
+
+T = TypeVar("T")
+Later = Annotated[T, Field(exclude_if=is_empty)]  # A field that format 1 lacks.
 
 
 class Value(BaseModel):
@@ -45,7 +49,7 @@ class Started(BaseFact):
     title: str
     at: str = ""  # These two are set when it was started outside, earlier than its import.
     updated_at: str = ""
-    platform: Annotated[str, Field(exclude_if=is_empty)] = ""  # Empty for the first platform, as in format 1.
+    platform: Later[str] = ""  # Empty for the first platform, as in format 1.
 
     @property
     def requires(self) -> tuple[str, ...]:
@@ -89,6 +93,11 @@ class Revised(BaseFact):
     replaces: tuple[str, ...] = ()
     origin: Origin = "author"
     conflict: bool = False
+    later_fields: Later[bool] = False  # The document uses fields that format 1 reads as prose.
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("later-fields",) if self.later_fields else ()
 
 
 class Answered(BaseFact):
@@ -147,6 +156,7 @@ class PhaseEntered(BaseFact):
     failures: tuple[str, ...] = ()
     verified: dict[str, str] = {}  # What the verification's approval had to cover.
     tree: str = ""
+    commit: Later[Commit | None] = None  # On entering the prototype, the code from before any work.
 
     @property
     def furthest(self) -> Phase:
@@ -210,6 +220,26 @@ class Observation(Value):
     trouble: str = ""  # Why nothing could be counted.
 
 
+class TestsRun(Value):
+    """What the test runners reported during one command."""
+
+    runners: tuple[str, ...]
+    passed: int
+    failed: int
+    skipped: int
+    known_failures: int = 0  # How many of the failed tests failed before the work began, and so do not count.
+    cut_short: bool = False  # A runner began, and never reported its end.
+    names: Blob | None = None  # Each test's name, outcome and file.
+
+
+class Artifact(Value):
+    """A file that is kept as evidence, such as a screenshot."""
+
+    name: str
+    blob: Blob
+    size: int
+
+
 class ResultRecorded(BaseFact):
     """Evidence for one check or milestone: a command that the engine ran, or a person's sign-off."""
 
@@ -227,11 +257,49 @@ class ResultRecorded(BaseFact):
     seconds: float = 0
     output: Blob | None = None
     tail: str = ""
-    before_work: bool = False
+    before_work: bool = False  # It passes on the code from before its work too, so it proves nothing.
     rerun: bool = False  # It passed before, and was run again only because other code changed.
     observed: tuple[Observation, ...] = ()
     attested_by: str = ""
     how: How | None = None
+    by_exit_code: Later[bool] = False  # No test runner ran, so its exit code was all that there was to judge.
+    tests: Later[TestsRun | None] = None
+    artifacts: Later[tuple[Artifact, ...]] = ()
+    reused_set_up: Later[bool] = False
+    by_suite: Later[str] = ""  # Its command was not run, because this suite showed that its tests passed.
+    in_prototype: Later[bool] = False  # It passed on the prototype already, and fails on the code from before that.
+
+    @property
+    def format(self) -> int:
+        return 2 if self.tests or self.artifacts or self.reused_set_up or self.by_suite else 1
+
+
+class BaselineRecorded(BaseFact):
+    """The tests of a suite that failed before the work began."""
+
+    kind: Literal["baseline-recorded"] = "baseline-recorded"
+    item: str
+    command: str
+    commit: Commit
+    failed: tuple[str, ...]
+
+    @property
+    def format(self) -> int:
+        return 2
+
+
+class TestsWeakened(BaseFact):
+    """Code that a person committed passes only because earlier tests were changed."""
+
+    kind: Literal["tests-weakened"] = "tests-weakened"
+    commit: Commit
+    files: tuple[str, ...]
+    reasons: tuple[str, ...]
+    diff: Blob | None = None
+
+    @property
+    def format(self) -> int:
+        return 2
 
 
 class AttemptStarted(BaseFact):
@@ -304,7 +372,7 @@ class AttemptSubmitted(BaseFact):
     kind: Literal["attempt-submitted"] = "attempt-submitted"
     attempt: str
     commit: Commit
-    before_work: bool = False
+    before_work: bool = False  # Only format 1 sets it. Now the trial finds that out.
     usage: Usage = Field(default_factory=Usage)
     output: Blob | None = None  # The worker's transcript.
     note: str = ""  # What hindered the worker, to tell if the work is refused.
@@ -318,6 +386,10 @@ class AttemptEnded(BaseFact):
     usage: Usage = Field(default_factory=Usage)  # These two are set if it submitted no commit.
     output: Blob | None = None
     draft: Blob | None = None  # A document that was refused.
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("questions",) if self.outcome == "asked" else ()
 
 
 class RetriesGranted(BaseFact):
@@ -379,6 +451,8 @@ KnownFact = (
     | Rejected
     | PhaseEntered
     | ResultRecorded
+    | BaselineRecorded
+    | TestsWeakened
     | AttemptStarted
     | AttemptSubmitted
     | AttemptEnded

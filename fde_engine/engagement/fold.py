@@ -65,10 +65,12 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
             state.sources[fact.original] = fact
         case ev.Revised():
             state.files[fact.path].add(event.op, fact, fact.replaces)
+            if fact.later_fields and fact.blob:
+                state.later_fields.add(fact.blob)
             if document := authored_at(fact.path):
                 state.documents = {**state.documents, document.name: fact.blob}
                 if fact.origin == "author":
-                    state.authors[Task.from_id(document.name)] = Author(event.actor, event.model)
+                    _credit(state, Task.from_id(document.name), Author(event.actor, event.model))
         case ev.Answered():
             state.answers.append(entry(fact))
         case ev.VerdictGiven():
@@ -86,7 +88,11 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
             state.results[fact.item].append(entry(fact))
             state.worked_since_move |= not fact.rerun
             if fact.passed and not fact.rerun:
-                state.authors[Task.from_id(fact.item)] = Author(event.actor, event.model)
+                _credit(state, Task.from_id(fact.item), Author(event.actor, event.model))
+        case ev.BaselineRecorded():
+            state.baselines.setdefault(fact.command, fact)
+        case ev.TestsWeakened():
+            state.weakenings.append(entry(fact))
         case ev.AttemptStarted():
             state.attempts[fact.attempt] = Attempt(entry(fact), state.phase, len(state.answers))
         case ev.AttemptSubmitted():
@@ -143,4 +149,13 @@ def _end_attempt(state: State, attempt: Attempt, ended: ev.AttemptEnded, recorde
     model = attempt.usage.model
     if not model and not attempt.is_delegated:
         model = recorders_model
-    state.authors[attempt.task] = Author(attempt.agent, model)
+    _credit(state, attempt.task, Author(attempt.agent, model))
+
+
+def _credit(state: State, task: Task, author: Author) -> None:
+    """Note who has done a task. A worker's question about it no longer needs an answer."""
+    state.authors[task] = author
+    for attempt_id, _ in state.questions:
+        attempt = state.attempts.get(attempt_id)
+        if attempt and attempt.task == task and attempt.outcome == "asked":
+            attempt.was_overtaken = True

@@ -34,6 +34,7 @@ class Attempt:
         self.submitted: ev.AttemptSubmitted | None = None
         self.ended: ev.AttemptEnded | None = None
         self.forgiven = False  # More attempts were granted after it, so it no longer counts against the cap.
+        self.was_overtaken = False  # It ended with a question, and its task has since been done some other way.
         self.phase = phase
         self.answers = answers  # How many the client had given when it started.
 
@@ -89,6 +90,9 @@ class State:
         self.visits: Lineage[Entry[ev.PhaseEntered]] = Lineage()
         self.waivers: list[Entry[ev.PhaseEntered]] = []
         self.results: defaultdict[str, list[Entry[ev.ResultRecorded]]] = defaultdict(list)
+        self.baselines: dict[str, ev.BaselineRecorded] = {}  # By the suite's command.
+        self.weakenings: list[Entry[ev.TestsWeakened]] = []
+        self.later_fields: set[str] = set()  # The versions of documents in which the fields of format 2 are fields.
         self.attempts: dict[str, Attempt] = {}
         self.code: Lineage[ev.CodeSaved] = Lineage()
         self.saved: list[ev.CodeSaved] = []  # The heads whose bundles, in order, restore the code.
@@ -171,8 +175,18 @@ class State:
         return {
             f"Q{number}": (self.attempts[attempt], text)
             for number, ((attempt, text), answer) in enumerate(self.questions.items(), 1)
-            if answer is None and attempt in self.attempts and not self.attempts[attempt].ended
+            if answer is None and attempt in self.attempts and self._is_waiting(self.attempts[attempt])
         }
+
+    @property
+    def plan_has_later_fields(self) -> bool:
+        return self.documents.get("plan") in self.later_fields
+
+    def _is_waiting(self, attempt: Attempt) -> bool:
+        """An agent on the bus keeps its attempt open while it waits. A local worker's ends with its question."""
+        if attempt.outcome == "asked":
+            return attempt.started.visit == self.visit_id and not attempt.was_overtaken
+        return not attempt.ended
 
     def revision(self, path: str) -> ev.Revised | None:
         """The file's current version. A session merges sibling versions before it asks."""

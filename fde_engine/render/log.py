@@ -29,6 +29,10 @@ def sentence(state: State, fact: ev.Fact) -> str:
         case ev.Revised():
             verb = _ORIGINS[fact.origin] if fact.blob else "deleted"
             return f"{verb} {fact.path}{', with a conflict' if fact.conflict else ''}"
+        case ev.BaselineRecorded():
+            return f"found {len(fact.failed)} test(s) of {fact.item} failing before the work began"
+        case ev.TestsWeakened():
+            return _joined(f"found that commit {fact.commit[:10]} weakens earlier tests", " ".join(fact.reasons))
         case ev.Answered():
             verb = "parked" if fact.parked else "recorded an answer to"
             return _joined(f"{verb} {fact.topic} ({fact.question or fact.title})", fact.text)

@@ -1,13 +1,12 @@
 """Where each check and milestone stands, judged only by the results that the engine recorded."""
 
-import re
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
 from typing import Literal, NamedTuple
 
 from fde_engine.documents.items import Item, id_order
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import PhaseEntered, ResultRecorded
+from fde_engine.engagement.facts import PhaseEntered, ResultRecorded, TestsRun
 from fde_engine.engagement.state import Entry
 
 Status = Literal["passed", "failed", "outdated", "stale", "pending"]
@@ -25,13 +24,20 @@ class Standing(NamedTuple):
     item: Item
     status: Status
     result: Entry[ResultRecorded] | None = None
-    flagged: bool = False  # Its Accept command passed before any work was done.
+    flagged: bool = False  # Its Accept command passes on the code from before its work too.
     changed: tuple[str, ...] = ()  # The items whose edits made it stale.
+    failures_before: int = 0  # How often it failed on the very code that it then passed on.
+    only_on_prototype: bool = False  # A check that has not been run on the code that the build has made since.
 
     def describe(self) -> str:
         if self.changed:
             return f"is stale: {' and '.join(self.changed)} changed since it was last run"
-        return STATUS_WORDS[self.status]
+        words = STATUS_WORDS[self.status]
+        if self.only_on_prototype:
+            words += " on the prototype"
+        if self.failures_before:
+            words += f", but is unsteady: it failed {self.failures_before} time(s) on the same code"
+        return words
 
 
 def standing(engagement: Engagement, item: Item) -> Standing:
@@ -55,7 +61,17 @@ def standing(engagement: Engagement, item: Item) -> Standing:
     # While two machines' code has diverged, no pass is a pass of the whole.
     is_diverged = len(engagement.state.heads) > 1 and not _left_prototype(engagement, item)
     flagged = any(entry.fact.before_work for entry in on_accepted_code)
-    return Standing(item, "passed" if on_current_code and not is_diverged else "outdated", latest, flagged)
+    if is_diverged or not on_current_code:
+        return Standing(item, "outdated", latest, flagged)
+    failures = [entry for entry in as_written if _is_failure_on_same_code(entry.fact, latest.fact)]
+    is_old = latest.fact.tree != engagement.tree
+    return Standing(item, "passed", latest, flagged, failures_before=len(failures), only_on_prototype=is_old)
+
+
+def _is_failure_on_same_code(result: ResultRecorded, passed: ResultRecorded) -> bool:
+    """A failed set-up step stands under the item with its own command, and says nothing about the item's steadiness."""
+    same_command = bool(result.command) and result.command == passed.command
+    return not result.passed and same_command and result.tree == passed.tree
 
 
 def _is_current(engagement: Engagement, item: Item, result: ResultRecorded) -> bool:
@@ -124,23 +140,42 @@ def real_data_results(engagement: Engagement) -> list[ResultRecorded]:
     return [check.result.fact for check in passed if check.result]
 
 
+def last_pass(engagement: Engagement, item: Item) -> ResultRecorded | None:
+    """The latest pass of the item's present command on accepted code."""
+    for entry in reversed(engagement.state.results.get(item.id, [])):
+        if entry.fact.passed and entry.fact.landed and entry.fact.command == item.command:
+            return entry.fact
+    return None
+
+
 def describe(result: ResultRecorded) -> str:
     """How a result came about, in a few words."""
     if result.attested_by:
         return f"manual check, attested by {result.attested_by}"
-    if result.exit_code == 0 and not (result.passed or result.timed_out):
+    if result.by_suite:
+        return f"its tests passed in the suite {result.by_suite}"
+    if result.timed_out:
+        return f"timed out after {result.seconds:.0f} s"
+    ending = f"exit {result.exit_code}"
+    if result.tests:
+        return (
+            f"{ending}, {'but ' if result.exit_code == 0 and not result.passed else ''}{_describe_tests(result.tests)}"
+        )
+    if result.exit_code == 0 and not result.passed:
         return "exit 0, but it ran no test"
-    return f"timed out after {result.seconds:.0f} s" if result.timed_out else f"exit {result.exit_code}"
+    return f"{ending}, judged by its exit code alone" if result.passed and result.by_exit_code else ending
 
 
-# How unittest, node --test, cargo, mocha, RSpec and Jest say how many tests they ran.
-_COUNT = re.compile(
-    r"^(?:Ran (\d+) tests? in |[#ℹ] tests (\d+)$|running (\d+) tests?$| +(\d+) passing \(|(\d+) examples?, \d+ failure"
-    r"|No tests found, exiting with code (0))",
-    re.M,
-)
-
-
-def ran_no_test(output: str) -> bool:
-    counts = [int("".join(groups)) for groups in _COUNT.findall(output)]
-    return bool(counts) and not any(counts)
+def _describe_tests(tests: TestsRun) -> str:
+    if tests.cut_short:
+        return "its test runner ended without reporting"
+    counts = {
+        "failed": tests.failed - tests.known_failures,
+        "passed": tests.passed,
+        "skipped": tests.skipped,
+        "failed as before the work began": tests.known_failures,
+    }
+    if not any(counts.values()):
+        return "it ran no test"
+    said = ", ".join(f"{count} {outcome}" for outcome, count in counts.items() if count)
+    return f"tests: {said}" if tests.passed or tests.failed else f"no test passed: {said}"

@@ -17,7 +17,9 @@ def final_checks(engagement: Engagement) -> list[Item]:
 
 def unchecked(engagement: Engagement) -> list[Item]:
     """The final checks and built milestones whose own commands have yet to run on this code, after a fresh set-up."""
-    built = [milestone.item for milestone in evidence.milestones(engagement) if milestone.status in ("passed", "outdated")]
+    built = [
+        milestone.item for milestone in evidence.milestones(engagement) if milestone.status in ("passed", "outdated")
+    ]
     return [item for item in final_checks(engagement) + built if not _was_run_afresh(engagement, item)]
 
 

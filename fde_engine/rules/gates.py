@@ -9,7 +9,7 @@ from fde_engine.engagement.facts import Gate
 from fde_engine.engagement.tasks import Task
 from fde_engine.phases import PHASES, Phase
 from fde_engine.remedies import Action, Remedy, do
-from fde_engine.rules import evidence, reviews, waivers
+from fde_engine.rules import evidence, final_code, reviews, waivers
 from fde_engine.rules.approvals import approval
 from fde_engine.rules.blockers import Blocker, StepKind
 from fde_engine.rules.document_rules import validate
@@ -29,6 +29,20 @@ def _blockers(engagement: Engagement) -> tuple[Blocker, ...]:
     for rule in (*_ON_LEAVING.get(engagement.phase, ()), *_LASTING.get(engagement.phase, ())):
         found += rule(engagement)
     return tuple(found)
+
+
+def blockers_to_leave(engagement: Engagement) -> list[Blocker]:
+    """The blockers, and at the end of the build the commands still to run. A move runs those itself where it can."""
+    found = blockers(engagement)
+    if engagement.phase != "build":
+        return found
+    listed = {blocker.item for blocker in found if blocker.waiver == "named"}
+    for item in final_code.unchecked(engagement):
+        if item.id not in listed:
+            message = f"{item.id} ({item.title}) has not been run on the final code."
+            remedy, item_hash = do("verify", engagement.slug), engagement.item_hash(item)
+            found.append(Blocker("unchecked-code", message, remedy, "verify", item.id, "named", item.id, item_hash))
+    return found
 
 
 def lasting_blockers(engagement: Engagement) -> list[Blocker]:
@@ -162,6 +176,19 @@ def _milestones_passed(engagement: Engagement) -> list[Blocker]:
     return _in_order(unproven, "verify", "milestone") + _in_order(unreviewed, "milestone", "review", "collect")
 
 
+def _final_checks_hold(engagement: Engagement) -> Iterator[Blocker]:
+    """A suite or a deployment check that the build has broken. Mending it falls to the last milestone."""
+    milestones = evidence.milestones(engagement)
+    for check in final_code.final_checks(engagement):
+        found = evidence.standing(engagement, check)
+        if found.status != "failed" or found.result is None:
+            continue
+        if found.result.fact.tree == engagement.tree and milestones:
+            yield _unproven(engagement, found, "milestone")._replace(subject=milestones[-1].item.id)
+        else:
+            yield _unproven(engagement, found, "verify")
+
+
 def _unproven(engagement: Engagement, standing: Standing, step: StepKind) -> Blocker:
     item, slug = standing.item, engagement.slug
     message = f"{item.id} ({item.title}) {standing.describe()}"
@@ -184,7 +211,7 @@ def _in_order(found: list[Blocker], *steps: StepKind) -> list[Blocker]:
 _ON_LEAVING: dict[Phase, tuple[Rule, ...]] = {
     "interview": (_written("topics"), _interview_is_finished),
     "prototype": (_checks_passed, _platforms_are_satisfied),
-    "build": (_milestones_passed,),
+    "build": (_milestones_passed, _final_checks_hold),
     "retro": (_written("retro"),),
 }
 

@@ -47,7 +47,7 @@ class _Move:
         self.waived = waived
 
     def gate_is_open(self, event: EventData) -> bool:
-        return all(blocker in self.waived for blocker in gates.blockers(self.engagement))
+        return all(blocker in self.waived for blocker in gates.blockers_to_leave(self.engagement))
 
     def was_reached(self, event: EventData) -> bool:
         return self.engagement.reached(_destination(event))
@@ -69,7 +69,7 @@ def can_stop(engagement: Engagement) -> bool:
 
 def allowed_phases(engagement: Engagement) -> list[Phase]:
     """Where the engagement could move if nothing blocked it, the way forward first."""
-    allowed = [phase for phase in PHASES if can_enter(engagement, phase, gates.blockers(engagement))]
+    allowed = [phase for phase in PHASES if can_enter(engagement, phase, gates.blockers_to_leave(engagement))]
     return sorted(allowed, key=lambda phase: before(phase, engagement.phase))
 
 

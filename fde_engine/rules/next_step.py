@@ -95,12 +95,15 @@ def task_step(engagement: Engagement, task: Task) -> Step:
 
 
 def ready_tasks(engagement: Engagement) -> list[Task]:
-    """The tasks that could be given to a worker now, and that none holds."""
+    """The tasks that could be given to a worker now, which none holds and none has asked about."""
     step = gate_step(engagement)
     if step.actor != "author" or step.task is None:
         return []
-    tasks = _ready_milestones(engagement) if step.kind == "milestone" else [step.task]
+    tasks = [step.task]
+    if step.kind == "milestone":
+        tasks = _ready_milestones(engagement) or tasks
     held = {attempt.task for attempt in engagement.state.open_attempts}
+    held.update(attempt.task for attempt, _ in engagement.state.open_questions.values())
     return [task for task in tasks if task not in held and not is_exhausted(engagement, task)]
 
 

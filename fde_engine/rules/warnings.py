@@ -1,14 +1,16 @@
 """What a reader must be told although it may block nothing: failures and warnings."""
 
 from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import TestsWeakened
 from fde_engine.remedies import Action, Notice, Remedy
 from fde_engine.rules import approvals, evidence
 from fde_engine.rules.platform import platform_warnings
 from fde_engine.rules.retries import failed_attempts, last_failure
 from fde_engine.rules.tasks import all_tasks, unproven_items
+from fde_engine.runners.commands import masks
 
 OFFLINE = "The store is unreachable. This comes from this machine's cache, and may be out of date."
-VACUOUS = "passed before any work was done, so it may prove nothing"
+VACUOUS = "passed before any work was done, on the old code, so it may prove nothing"
 
 
 def current_failures(engagement: Engagement) -> list[str]:
@@ -37,6 +39,10 @@ def all_warnings(engagement: Engagement) -> list[Notice]:
     for milestone in evidence.milestones(engagement):
         if milestone.flagged:
             found.append(Notice(f"The Accept command of {milestone.item.id} {VACUOUS}."))
+    for standing in evidence.checks(engagement) + evidence.milestones(engagement):
+        if standing.failures_before:
+            found.append(Notice(f"{standing.item.id} ({standing.item.title}) {standing.describe()}."))
+    found += [weakening_warning(engagement, entry.fact) for entry in state.weakenings]
     if state.lost:
         found.append(Notice(f"{len(state.lost)} part(s) of the journal were lost, and the work went on without them."))
     if engagement.reached("architecture"):
@@ -50,6 +56,26 @@ def all_warnings(engagement: Engagement) -> list[Notice]:
     if ungated := dict.fromkeys(visit.fact.phase for visit in state.history if visit.fact.ungated):
         found.append(Notice(f"Entered outside the engine, with no gate checked: {', '.join(ungated)}."))
     return found + platform_warnings(engagement)
+
+
+def weakening_warning(engagement: Engagement, fact: TestsWeakened) -> Notice:
+    message = f"Commit {fact.commit[:10]} passes only because earlier tests changed. {' '.join(fact.reasons)}"
+    return Notice(message, Remedy("The build log and the verification record hold the diff."))
+
+
+def plan_warnings(engagement: Engagement) -> list[Notice]:
+    """What whoever approves the plan should know about its commands."""
+    found = []
+    for item in engagement.items("VM"):
+        if hiding := masks(item.command):
+            message = f"The command of {item.id} has {' and '.join(hiding)}, which can hide a failure."
+            found.append(Notice(message, Remedy("The engine still sees a failed test, but no other failure.")))
+    return found
+
+
+def approval_warnings(engagement: Engagement, gate: str) -> list[Notice]:
+    """What a person is told before they rule at a gate."""
+    return (plan_warnings(engagement) if gate == "plan" else []) + platform_warnings(engagement)
 
 
 def last_words(output: str, limit: int = 200) -> str:

@@ -27,6 +27,8 @@ from fde_engine.text import well_formed
 # take a secret out of that, so it is redacted. A secret in any other kind of fact is refused.
 _CAPTURED = (
     ev.ResultRecorded,
+    ev.BaselineRecorded,
+    ev.TestsWeakened,
     ev.AttemptSubmitted,
     ev.AttemptEnded,
     ev.QuestionAsked,

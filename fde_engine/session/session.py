@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fde_engine.documents.catalog import AUTHORED, DOCUMENT_PATHS, STATE_FILE
+from fde_engine.documents.parsing import uses_later_fields
 from fde_engine.engagement.engagement import Engagement, Local
 from fde_engine.engagement.facts import Fact, Origin, Revised
 from fde_engine.engagement.fold import fold
@@ -106,6 +107,7 @@ class Session:
         """A fact that makes `data` the file's content, by default in place of every version seen so far."""
         return Revised(
             path=path,
+            later_fields=uses_later_fields(path, data or b"", vocabulary(self.state.platform)),
             blob=None if data is None else self.journal.stage(data),
             replaces=self.tips(path) if replaces is None else replaces,
             origin=origin,
@@ -144,7 +146,8 @@ class Session:
             needs_upgrade=not is_known_platform or any(fault.kind == "newer" for fault in self.faults.values()),
             offline=self.offline,
         )
-        return Engagement(self.slug, self.state, texts, vocabulary(self.state.platform), local, self._earlier_text)
+        words = vocabulary(self.state.platform)._replace(later_fields=self.state.plan_has_later_fields)
+        return Engagement(self.slug, self.state, texts, words, local, self._earlier_text)
 
     @property
     def memory(self) -> Memory:
