@@ -30,6 +30,7 @@ if os.path.exists(script):
     import subprocess
 
     variables = {"ATTEMPT": str(task["attempt"]), "OUTPUT": task["output"] or "", "HERE": folder}
+    variables["QUESTION"] = task["question"]
     sys.exit(subprocess.run(["sh", script], env=os.environ | variables).returncode)
 if not task["output"]:
     write("spike" if task["kind"] == "prototype" else task["id"].lower(), "good")

@@ -29,7 +29,7 @@ class Recorded(NamedTuple):
 
 
 class Relayed(NamedTuple):
-    """A worker's question that was answered, and the agent that was told."""
+    """A worker's question that was answered, and the agent that was told. A local worker is not waiting to be told."""
 
     question: str
     to: str
@@ -54,7 +54,7 @@ def answer(
 
 
 def answer_worker(context: Context, slug: str, id: str, text: str) -> Relayed:
-    """Record the answer to a worker's question, and send it to that worker over the bus."""
+    """Record the answer to a worker's question, and send it on if that worker waits on the bus."""
     context.require_person("answer")
     text = required(text, "The answer")
     with open_to_edit(context, slug) as session:
@@ -64,6 +64,8 @@ def answer_worker(context: Context, slug: str, id: str, text: str) -> Relayed:
             raise FdeError("unknown-item", f"No worker is waiting on {id}.", hint)
         attempt, question = waiting[id]
         session.record(QuestionAnswered(attempt=attempt.id, question=question, text=text))
+        if not attempt.is_delegated:  # The prompt of the next attempt holds the answer.
+            return Relayed(id, "")
         deliver_answer(context, attempt, text)
         return Relayed(id, attempt.agent)
 

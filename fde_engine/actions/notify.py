@@ -19,7 +19,8 @@ def notify(session: Session) -> None:
     step = next_step(session.engagement)
     wait = _name_of_wait(session.state, step)
     if wait and wait != session.memory.get("notified"):
-        worded = context.wording.step(session.engagement, step)
+        steps = [Step("question", id) for id in session.state.open_questions] or [step]
+        worded = "\n".join(str(context.wording.step(session.engagement, one)) for one in steps)
         message = printable(f"{session.state.title} ({session.slug}) is waiting for you. {worded}\n")
         done = run_shell(command, context.folder, git_environment(), TIMEOUT, lambda _: None, message)
         if done.exit_code:
@@ -32,5 +33,7 @@ def _name_of_wait(state: State, step: Step) -> str:
     """What tells one wait for a person from the next, or nothing if none is waited for. An interview is one wait."""
     if step.actor != "person":
         return ""
+    if step.kind == "question":  # Other work goes on meanwhile, and only a newer question is news.
+        return digest(step.kind, list(state.open_questions)[-1])
     about = "" if step.kind == "interview" else step.id
     return digest(state.visit_id, step.kind, about, len(state.attempts))

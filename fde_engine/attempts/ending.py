@@ -2,7 +2,7 @@
 
 import os
 
-from fde_engine.engagement.facts import AttemptEnded, Fact, Outcome
+from fde_engine.engagement.facts import AttemptEnded, Fact, Outcome, QuestionAsked
 from fde_engine.engagement.state import Attempt
 from fde_engine.progress import AttemptOver
 from fde_engine.rules import gates, retries
@@ -55,7 +55,10 @@ def end_attempt(
 
 
 def end_unfinished(session: Session, attempt: Attempt, report: Report) -> Outcome:
-    """End an attempt whose worker failed or was out of quota, and so submitted nothing."""
+    """End an attempt whose worker failed, asked a question or was out of quota, and so submitted nothing."""
+    if report.status == "asked":
+        question = QuestionAsked(attempt=attempt.id, text=report.cause)
+        return end_attempt(session, attempt, "asked", question, detail=report.cause, report=report)
     if report.status == "quota":
         return end_attempt(session, attempt, "quota", detail=report.cause, report=report)
     detail = f"{report.cause}\n{report.output[-2000:]}".strip()

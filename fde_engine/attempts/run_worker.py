@@ -9,7 +9,8 @@ from fde_engine.attempts.confinement import confinement_for, remove_links_out
 from fde_engine.attempts.instructions import instructions
 from fde_engine.attempts.task_folder import TaskFolder
 from fde_engine.git.repo import Repo
-from fde_engine.limits import TRANSCRIPT_CHARACTERS
+from fde_engine.limits import QUESTION_CHARACTERS, TRANSCRIPT_CHARACTERS
+from fde_engine.machine.confinement import real
 from fde_engine.progress import WorkerRunning, WorkerSaid
 from fde_engine.render.prompts import Workplace
 from fde_engine.rules import cost, retries
@@ -30,12 +31,14 @@ def run_worker(
 ) -> Report:
     context, engagement = session.context, session.engagement
     assert step.task
-    prompt = instructions(session, step, Workplace(folder.documents, folder.output, worker=True, notes=tuple(notes)))
+    workplace = Workplace(folder.documents, folder.output, worker=True, notes=tuple(notes), question=folder.question)
+    prompt = instructions(session, step, workplace)
     commands = [item.command for item in engagement.commands if item.command] if start_in == folder.code else []
     activity = WorkerRunning(step.id, worker.name, retries.attempt_number(engagement, step.task))
     confinement = confinement_for(session, folder, repo)
     if confinement:
         remove_links_out(folder)  # Set-up has run here.
+    folder.question.parent.mkdir(exist_ok=True)
     started = time.monotonic()
     with context.progress.working(activity) as tick:
         assignment = Assignment(
@@ -44,6 +47,7 @@ def run_worker(
             folder=start_in,
             documents=folder.documents,
             output=folder.output,
+            question=folder.question,
             commands=tuple(dict.fromkeys(commands)),
             environment=folder.environment,
             timeout=context.settings.worker_timeout,
@@ -57,11 +61,22 @@ def run_worker(
     if confinement:
         remove_links_out(folder)
     usage = report.usage.model_copy(update={"seconds": round(time.monotonic() - started, 1)})
-    return Report(report.status, _clipped(redact(report.output, os.environ)), redact(report.cause, os.environ), usage)
+    transcript = _clipped(redact(report.output, os.environ), TRANSCRIPT_CHARACTERS)
+    if question := _question(folder):
+        return Report("asked", transcript, question, usage)
+    return Report(report.status, transcript, redact(report.cause, os.environ), usage)
 
 
-def _clipped(transcript: str) -> str:
-    excess, half = len(transcript) - TRANSCRIPT_CHARACTERS, TRANSCRIPT_CHARACTERS // 2
+def _question(folder: TaskFolder) -> str:
+    """What the worker asked, if anything. A link out of its folder is not followed, since we read unconfined."""
+    file = folder.question
+    if not (real(file).is_relative_to(real(folder.root)) and file.is_file()):
+        return ""
+    return _clipped(redact(file.read_text("utf-8-sig", "replace").strip(), os.environ), QUESTION_CHARACTERS)
+
+
+def _clipped(text: str, limit: int) -> str:
+    excess, half = len(text) - limit, limit // 2
     if excess <= 0:
-        return transcript
-    return f"{transcript[:half]}\n[{excess} characters left out]\n{transcript[-half:]}"
+        return text
+    return f"{text[:half]}\n[{excess} characters left out]\n{text[-half:]}"

@@ -13,6 +13,8 @@ from fde_engine.rules.platform import platform_variables
 from fde_engine.session import views
 from fde_engine.session.session import Session
 
+QUESTION = "ask/question.md"  # It has a folder to itself, because most coding agents are given access by the folder.
+
 
 class TaskFolder(NamedTuple):
     root: Path
@@ -20,6 +22,10 @@ class TaskFolder(NamedTuple):
     code: Path
     output: Path | None
     environment: dict[str, str]
+
+    @property
+    def question(self) -> Path:
+        return self.root / QUESTION
 
 
 @contextmanager
@@ -39,6 +45,8 @@ def task_folder(session: Session, kind: str, id: str, attempt: int = 1) -> Itera
             "documents": str(documents),
             "output": str(output) if output else None,
             "resources": _resources(session),
+            "code": None,
+            "question": str(root / QUESTION),
         }
         (root / "task.json").write_text(json.dumps(description))
         environment = {

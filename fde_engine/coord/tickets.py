@@ -89,6 +89,18 @@ def update(team: Team, slug: str, status: str, evidence: str = "", assignee: str
     _move(team, _read(team, slug), status, remark, changes)
 
 
+def block(team: Team, slug: str, question: str) -> None:
+    """Hand the ticket to a person, as `coord-engine task block --on-user` does."""
+    if ticket := _read(team, slug):
+        changes = {
+            "assignee": "human",
+            "blocked_on": f"user:{frontmatter.one_line(question)}",
+            "unlock": "an answer",
+            "tags": [*_other_tags(ticket), _NEEDS_HUMAN],
+        }
+        _move(team, ticket, "blocked", "", changes)
+
+
 def responses(team: Team, slug: str) -> list[Response]:
     def files_in(folder: str) -> dict[str, bytes | None]:
         return team.read_all(folder, team.store.listing(team.path(folder)).files)

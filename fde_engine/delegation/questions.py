@@ -12,6 +12,14 @@ from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
 
 
+def ask(session: Session, attempt: Attempt, question: str) -> None:
+    """A later question is numbered. One that repeated an earlier one would get the same answer, and no person."""
+    answers = [answer for (id, _), answer in session.state.questions.items() if id == attempt.id and answer]
+    if answers:
+        question += f" (question {len(answers) + 1} of this attempt)"
+    tickets.block(session.context.team(attempt.started.team), attempt.started.ticket, question)
+
+
 def take_question(session: Session, attempt: Attempt, ticket: Ticket) -> bool:
     """Record the question of a blocked ticket, and say whether it is new."""
     asked = ticket.blocked_on.removeprefix("user:").strip()

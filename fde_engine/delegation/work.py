@@ -19,6 +19,7 @@ from fde_engine.coord import reviews as bus
 from fde_engine.coord.tickets import Ticket
 from fde_engine.delegation import usage_line
 from fde_engine.delegation.delegate import handback_path
+from fde_engine.delegation.questions import ask
 from fde_engine.delegation.review import review_slug
 from fde_engine.engagement.facts import ReviewRequested
 from fde_engine.engagement.state import Attempt
@@ -48,7 +49,7 @@ _VERDICT = re.compile(
 
 class Handled(NamedTuple):
     ticket: str
-    outcome: str  # The response's outcome; or "held" for later, or "ignored" for good.
+    outcome: str  # The response's outcome; or "asked", "held" for later, or "ignored" for good.
     detail: str = ""
 
 
@@ -127,6 +128,9 @@ class Desk:
                 if work.report.status != "quota":
                     break
             report = work.report
+            if report.status == "asked":
+                ask(session, attempt, report.cause)
+                return Handled(attempt.started.ticket, "asked", report.cause)
             if report.status == "submitted":
                 report = _hand_back(session, attempt, work, repo)
             return self._respond(attempt.started.ticket, report)
@@ -135,6 +139,8 @@ class Desk:
         repo = _clone(session) if Task.from_id(request.subject).is_code else None
         with self._claim(ticket, self.context.settings.lease):
             report, text = self._run_reviewer(session, request, repo)
+            if report.status == "asked":  # A review has no attempt to wait with, so its question is an objection.
+                report, text = report._replace(status="submitted"), f"changes: The reviewer asks: {report.cause}"
             if report.status != "submitted":
                 return self._respond(ticket, report)
             verdict = _VERDICT.match(text)

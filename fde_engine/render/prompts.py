@@ -24,6 +24,7 @@ class Workplace(NamedTuple):
     notes: tuple[str, ...] = ()
     bus: bool = False  # Something else, such as its ticket, says how to hand work back.
     has_shell: bool = True  # Without one it is told of no command.
+    question: Path | None = None  # Where a worker may write a question.
 
 
 def prompt(

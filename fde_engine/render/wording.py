@@ -112,7 +112,11 @@ class Wording(ABC):
             case progress.WorkerSaid():
                 return f"{event.task}: {event.line}"
             case progress.AttemptOver():
-                outcomes = {"quota": f"{event.worker} is out of quota", "failed": "the attempt failed"}
+                outcomes = {
+                    "quota": f"{event.worker} is out of quota",
+                    "failed": "the attempt failed",
+                    "asked": "the worker has a question",
+                }
                 return f"{event.task}: {outcomes.get(event.outcome, event.outcome)}. {event.detail}".strip()
             case progress.CommandOver():
                 return f"{event.item} passed." if event.passed else event.account
@@ -174,7 +178,8 @@ class Wording(ABC):
                 return summary, Action("retry", slug, id)
             case "question":
                 attempt, text = engagement.state.open_questions[id]
-                summary = f"{attempt.agent}, at work on {attempt.task}, asks: {one_line(text)}"
+                asker = attempt.agent if attempt.is_delegated else "A worker"
+                summary = f"{asker}, at work on {attempt.task}, asks: {one_line(text)}"
                 return summary, Action("answer-worker", slug, id)
             case "review":
                 reviewer = reviews.default_reviewer(engagement, Task.from_id(id)) or ""

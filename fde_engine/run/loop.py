@@ -67,6 +67,7 @@ class RunLoop:
         self.wait = wait
         self.halted: HaltReason | None = None
         self._has_prepared = False
+        self._questions_seen: set[str] = set()
 
     def run(self, start: Start) -> tuple[Session, Step]:
         with self.context.store.lock(f"{self.slug}.run", wait=False):
@@ -113,6 +114,7 @@ class RunLoop:
 
     def _take_a_step(self, session: Session) -> bool:
         """Do the first thing that can be done, and say whether to look for another."""
+        self._pass_on_questions(session)
         return (
             self._prepare_platforms(session)
             or self._keep_workers_busy(session)
@@ -120,6 +122,12 @@ class RunLoop:
             or self._take_own_step(session)
             or self._turn_to_others(session)
         )
+
+    def _pass_on_questions(self, session: Session) -> None:
+        """A person hears of a question at once, since the other tasks may keep the run going for hours."""
+        if session.state.open_questions.keys() - self._questions_seen:
+            self._questions_seen.update(session.state.open_questions)
+            notify(session)
 
     def _prepare_platforms(self, session: Session) -> bool:
         """Have each platform make what the code will use. This is tried once in a run, before code is written."""
@@ -203,9 +211,10 @@ def _interruptions(session: Session) -> list[AttemptEnded]:
 def _tasks_to_hand_out(engagement: Engagement, scheduler: Scheduler) -> list[Task]:
     if not scheduler.has_workers:
         return []
-    if scheduler.is_local and follow_ups.is_due(engagement):
+    asked_about = {attempt.task for attempt, _ in engagement.state.open_questions.values()}
+    if scheduler.is_local and follow_ups.is_due(engagement) and TOPICS not in asked_about:
         return [TOPICS]
-    if _needs_a_prototype_to_look_at(engagement):
+    if PROTOTYPE not in asked_about and _needs_a_prototype_to_look_at(engagement):
         return [PROTOTYPE]
     return ready_tasks(engagement)
 

@@ -14,10 +14,11 @@ class Assignment(NamedTuple):
     """All that a worker is given for one attempt at a task."""
 
     prompt: str
-    root: Path  # The task's folder, which holds the three paths below.
+    root: Path  # The task's folder, which holds the four paths below.
     folder: Path  # Where the worker starts: a git worktree if there is code, else `root`.
     documents: Path  # A copy of the engagement's documents, to read.
     output: Path | None  # The one file to write. With none, the work is the code in `folder`.
+    question: Path  # A file that it may write in place of the work. Its folder holds nothing else.
     commands: tuple[str, ...]  # The plan's commands, which this machine trusts. A document task gets none.
     environment: Mapping[str, str]  # Holds FDE_TASK.
     timeout: float
@@ -31,9 +32,9 @@ class Assignment(NamedTuple):
 class Report(NamedTuple):
     """How a worker says that it ended. "Submitted" is not "accepted": the engine judges the work itself."""
 
-    status: Literal["submitted", "failed", "quota"]
+    status: Literal["submitted", "failed", "quota", "asked"]
     output: str  # The transcript, which the engine redacts and stores.
-    cause: str = ""  # What went wrong. On a submission, it is told only if the work is refused.
+    cause: str = ""  # What went wrong, or the question. On a submission, it is told only if the work is refused.
     usage: Usage = Usage()
 
 

@@ -33,7 +33,7 @@ def test_a_worker_gets_the_task_file_the_documents_and_the_scaffold(fde):
     fde("run", "acme", "--worker", worker(fde, architecture=look), FDE_ATTEMPTS=1)
     seen = fde.root / "worker"
     task = json.loads((seen / "task").read_text())
-    assert list(task) == ["engagement", "kind", "id", "attempt", "documents", "output", "resources"]
+    assert list(task) == ["engagement", "kind", "id", "attempt", "documents", "output", "resources", "code", "question"]
     assert list(task.values())[:4] == ["acme", "document", "architecture", 1]
     assert (seen / "given").read_text() == fde.read("fde/acme/architecture.md")
     assert "Answer 1." in (seen / "documents/interview/findings.md").read_text()

@@ -51,6 +51,10 @@ def answer_command(
 
 def _summary(done: Recorded | Relayed) -> str:
     if isinstance(done, Relayed):
-        return f"the answer went to {done.to}"
+        return (
+            f"the answer went to {done.to}"
+            if done.to
+            else f"{done.question} is answered; `run` gives the task out again"
+        )
     news = [f"{id} {word}" for id, word in [*done.topics.items(), *done.verdicts.items()]]
     return ", ".join(news) or "that is recorded already"

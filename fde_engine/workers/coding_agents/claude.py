@@ -23,8 +23,8 @@ class Claude(CodingAgent):
         # acceptEdits covers the working folder. In a rule, a path from the root starts with two slashes.
         rules = [_rule("Read", f"/{assignment.documents}/**")]
         rules += [_rule("Bash", f"{command} *") for command in commands]
-        if assignment.output:
-            rules += [_rule(tool, f"/{assignment.output}") for tool in ("Read", "Edit")]
+        for file in filter(None, (assignment.output, assignment.question)):
+            rules += [_rule(tool, f"/{file}") for tool in ("Read", "Edit")]
         arguments = ["--print", "--output-format=stream-json", "--verbose", "--no-session-persistence"]
         arguments += ["--permission-mode=acceptEdits", "--permission-prompts=none", "--strict-mcp-config"]
         arguments += [f"--tools=Read,Glob,Grep,Edit,Write{',Bash' if commands else ''}"]

@@ -27,6 +27,8 @@ class Codex(CodingAgent):
             arguments += ["--config=sandbox_workspace_write.writable_roots=[]"]
         if assignment.output and assignment.output.parent != assignment.folder:
             arguments += [f"--add-dir={assignment.output.parent}"]
+        if not assignment.question.is_relative_to(assignment.folder):
+            arguments += [f"--add-dir={assignment.question.parent}"]
         # The sandbox leaves TMPDIR writable, so the task gets one of its own.
         temporary = assignment.root / "tmp"
         temporary.mkdir(exist_ok=True)

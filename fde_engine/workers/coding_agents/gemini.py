@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fde_engine.machine.confinement import Confinement
 from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
+from fde_engine.workers.coding_agents.permissions import outside_folders
 from fde_engine.workers.coding_agents.runner import CodingAgent, Launch
 from fde_engine.workers.protocol import Assignment
 
@@ -28,7 +29,7 @@ class Gemini(CodingAgent):
         own = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini", "policies")
         arguments = ["--output-format=stream-json", "--approval-mode=default", "--skip-trust"]
         arguments += [f"--policy={path}" for path in (policy, own) if path.exists()]
-        arguments += [f"--include-directories={assignment.root if assignment.output else assignment.documents}"]
+        arguments += [f"--include-directories={folder}" for folder in outside_folders(assignment)]
         if assignment.confinement:
             return Launch([*arguments, "--sandbox"], _sandbox_variables(assignment, assignment.confinement))
         return Launch(arguments)

@@ -5,6 +5,7 @@ import re
 
 from fde_engine.errors import FdeError
 from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
+from fde_engine.workers.coding_agents.permissions import outside_folders
 from fde_engine.workers.coding_agents.runner import CodingAgent, Launch
 from fde_engine.workers.protocol import Assignment
 
@@ -22,13 +23,12 @@ class Opencode(CodingAgent):
         if assignment.confinement:
             message = "opencode has no sandbox of its own: its permission rules do not confine the commands it runs."
             raise FdeError("worker-missing", message, "Use another worker, or turn the sandbox off.")
-        outside_folder = assignment.root if assignment.output else assignment.documents
         # The last rule that matches wins, and an agent's rules come after the user's. Version 2 reads this form too.
         permission = {
             "*": "deny",
             **dict.fromkeys(("read", "glob", "grep", "list", "edit"), "allow"),
             "bash": {"*": "deny"} | {f"{command} *": "allow" for command in commands},
-            "external_directory": {"*": "deny", f"{outside_folder}/*": "allow"},
+            "external_directory": {"*": "deny"} | {f"{folder}/*": "allow" for folder in outside_folders(assignment)},
         }
         try:
             config = json.loads(assignment.environment.get(CONFIG) or "{}")

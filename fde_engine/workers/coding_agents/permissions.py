@@ -1,7 +1,8 @@
-"""The commands that a coding agent may run."""
+"""The commands that a coding agent may run, and the folders that it may reach."""
 
 import os
 import re
+from pathlib import Path
 
 from fde_engine.workers.protocol import Assignment
 
@@ -9,6 +10,13 @@ from fde_engine.workers.protocol import Assignment
 HARMLESS = ("git status", "git diff", "git log", "git show", "git mv", "git rm", "ls", "pwd")
 
 _PLAIN = re.compile(r"[\w./-]+( [\w./:=@%+,-]+)*")
+
+
+def outside_folders(assignment: Assignment) -> list[Path]:
+    """The folders that its file tools need besides the one where it starts."""
+    if assignment.output:
+        return [assignment.root]
+    return [assignment.documents, assignment.question.parent]
 
 
 def grant(assignment: Assignment, allow: str) -> dict[str, str]:

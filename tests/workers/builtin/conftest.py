@@ -39,6 +39,7 @@ class Bench:
             folder=self.folder,
             documents=self.root / "documents",
             output=None,
+            question=self.root / "ask/question.md",
             commands=commands,
             environment=dict(os.environ),
             timeout=timeout,

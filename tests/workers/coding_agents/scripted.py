@@ -16,7 +16,7 @@ def settings(allow=""):
 
 def assignment(parent, kind, **changes):
     root = parent / "task"
-    for name in ("documents", "code"):
+    for name in ("documents", "code", "ask"):
         (root / name).mkdir(parents=True, exist_ok=True)
     return Assignment(
         prompt="Do the task.",
@@ -24,6 +24,7 @@ def assignment(parent, kind, **changes):
         folder=root if kind == "document" else root / "code",
         documents=root / "documents",
         output=None if kind == "milestone" else root / "output.md",
+        question=root / "ask/question.md",
         commands=(),
         environment=dict(os.environ),
         timeout=30,

@@ -188,6 +188,20 @@ def test_the_model_and_the_budget_are_passed_and_no_bypass_is(fde, work, tool):
     assert not [word for word in ("bypass", "danger", "yolo", "auto", "approve-for-me") if word in arguments]
 
 
+@every_tool
+def test_a_code_task_may_write_its_question(fde, work, tool):
+    program, seen = play(fde, tool, "success")
+    work(program, "milestone")
+    folder = fde.root / "task/ask"
+    permission = {
+        "claude": f"Edit(/{folder}/question.md)",
+        "codex": f"--add-dir={folder}\n",
+        "gemini": f"--include-directories={folder}\n",
+        "opencode": f'"{folder}/*": "allow"',
+    }
+    assert permission[program] in (seen / "arguments").read_text() + (seen / "environment").read_text()
+
+
 def test_a_long_call_is_shown_on_one_line_with_no_part_of_a_secret(fde, work):
     fde.env["SHOP_TOKEN"] = secret = "tOpSeCrEt" * 5
     command = f"echo \x1b[2J\n{'x' * 90} {secret} {'y' * 50}"
