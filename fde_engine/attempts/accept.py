@@ -12,6 +12,7 @@ from fde_engine.engagement.facts import AttemptSubmitted, Outcome
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
+from fde_engine.git import bundles
 from fde_engine.git.merge_file import has_markers
 from fde_engine.git.repo import Repo
 from fde_engine.git.worktree import MergeConflict, checkout
@@ -77,9 +78,13 @@ def reason_not_to_submit(session: Session, attempt: Attempt, work: Work) -> str:
             verify = COMMAND_LINE.reference(Action("verify"))
             reason += f" The Accept command {VACUOUS}. If {attempt.task} is built, {verify} will count it."
         return reason
+    repo = saved_code.ensure_repo(session)
     try:
-        session.context.guard.check_commits(saved_code.ensure_repo(session), work.commit, [attempt.base])
-    except Secret as error:
+        bundles.check_size(repo, work.commit, attempt.base)
+        session.context.guard.check_commits(repo, work.commit, [attempt.base])
+    except FdeError as error:
+        if not isinstance(error, Secret) and error.code != "too-large":
+            raise
         return error.message
     return ""
 

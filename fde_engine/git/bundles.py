@@ -32,6 +32,29 @@ def create(repo: Repo, commit: str, stored: list[str]) -> bytes | None:
         return file.read_bytes()
 
 
+def check_size(repo: Repo, commit: str, base: str) -> None:
+    """Refuse work that is too large to save, and name its largest files."""
+    objects = repo.new_objects(commit, [base])
+    if not objects:
+        return
+    listed = git(repo.root, "cat-file", "--batch-check=%(objectsize) %(rest)", stdin=line_joined([objects]))
+    sizes = [(int(size), path) for size, _, path in (line.partition(" ") for line in listed.split("\n"))]
+    # A bundle is compressed, so for work that comes near the limit only making one can tell.
+    if sum(size for size, _ in sizes) < limits.BUNDLE_BYTES // 2:
+        return
+    try:
+        create(repo, commit, [base])
+    except FdeError as error:
+        if error.code != "too-large":
+            raise
+        largest = sorted(sizes, reverse=True)[:5]
+        named = ", ".join(f"{path} ({size:,} bytes)" for size, path in largest if size * 100 >= largest[0][0])
+        message = f"The work is over the limit of {limits.BUNDLE_BYTES:,} bytes. Its largest files: {named}."
+        raise FdeError(
+            "too-large", f"{message} Leave them out of the commits, or list them in .gitignore.", ""
+        ) from None
+
+
 def verify(repo: Repo, data: bytes) -> None:
     _run_on_bundle(repo, "verify", data)
 
