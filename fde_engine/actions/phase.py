@@ -53,6 +53,7 @@ def move(context: Context, slug: str, target: Phase, reason: str = "", waiver: W
 
 
 def stop(context: Context, slug: str, reason: str) -> PhaseEntered:
+    context.require_person("stop the engagement")
     reason = required(reason, "The reason")
     with open_to_edit(context, slug, push=True, mirror="make") as session:
         engagement = session.engagement

@@ -9,5 +9,6 @@ from fde_engine.session.open import open_to_edit
 
 
 def allow_retries(context: Context, slug: str, typed: Sequence[str]) -> None:
+    context.require_person("allow more attempts")
     with open_to_edit(context, slug) as session:
         session.record(*(RetriesGranted(task=task_named(session.engagement, id).id) for id in typed))

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from fde_engine.attempts import accept
 from fde_engine.attempts.ending import end_attempt, end_unfinished, is_superseded
+from fde_engine.attempts.kept_work import keeping
+from fde_engine.attempts.plan_watch import stop_if_plan_changed
 from fde_engine.attempts.work import Work
 from fde_engine.engagement.facts import AttemptStarted, Outcome
 from fde_engine.engagement.state import Attempt
@@ -50,7 +52,8 @@ def carry_out(at_start: Session, attempt: Attempt, get_work: Callable[[], Work] 
     # 1. A worker writes the document or the code, or another agent hands it back.
     if get_work:
         work = get_work()
-        with open_to_edit(context, slug, push=not attempt.task.is_code) as session:
+        with keeping(at_start, attempt, work), open_to_edit(context, slug, push=not attempt.task.is_code) as session:
+            stop_if_plan_changed(at_start, session, attempt, work.report)
             if work.report.status != "submitted":
                 return end_unfinished(session, attempt, work.report)
 

@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from fde_engine.attempts.ending import is_superseded
+from fde_engine.attempts.kept_work import keeping, kept_work, sweep_kept_work
 from fde_engine.attempts.run_commands import require_trust
 from fde_engine.attempts.run_worker import run_worker
 from fde_engine.attempts.task_folder import task_folder
@@ -25,7 +26,7 @@ from fde_engine.engagement.facts import ReviewRequested
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError, Unreachable
-from fde_engine.git import scratch
+from fde_engine.git import bundles, scratch
 from fde_engine.git.repo import Repo
 from fde_engine.git.worktree import checkout
 from fde_engine.progress import DirectiveHandled
@@ -122,18 +123,24 @@ class Desk:
 
     def _attempt(self, session: Session, attempt: Attempt) -> Handled:
         repo = _clone(session) if attempt.task.is_code else None
+        sweep_kept_work(session)
         with self._claim(attempt.started.ticket, attempt.started.lease):
-            for worker in self.workers:
-                work = do_work(session, attempt, worker, repo)
-                if work.report.status != "quota":
-                    break
-            report = work.report
-            if report.status == "asked":
-                ask(session, attempt, report.cause)
-                return Handled(attempt.started.ticket, "asked", report.cause)
-            if report.status == "submitted":
-                report = _hand_back(session, attempt, work, repo)
-            return self._respond(attempt.started.ticket, report)
+            work = kept_work(session, attempt, repo) or self._work(session, attempt, repo)
+            with keeping(session, attempt, work):
+                report = work.report
+                if report.status == "asked":
+                    ask(session, attempt, report.cause)
+                    return Handled(attempt.started.ticket, "asked", report.cause)
+                if report.status == "submitted":
+                    report = _hand_back(session, attempt, work, repo)
+                return self._respond(attempt.started.ticket, report)
+
+    def _work(self, session: Session, attempt: Attempt, repo: Repo | None) -> Work:
+        for worker in self.workers:
+            work = do_work(session, attempt, worker, repo)
+            if work.report.status != "quota":
+                break
+        return work
 
     def _review(self, session: Session, request: ReviewRequested, ticket: str) -> Handled:
         repo = _clone(session) if Task.from_id(request.subject).is_code else None
@@ -209,6 +216,7 @@ def _hand_back(session: Session, attempt: Attempt, work: Work, repo: Repo | None
     guard = session.context.guard
     try:
         if repo:
+            bundles.check_size(repo, work.commit, attempt.base)
             data = guard.bundle(repo, work.commit, [attempt.base])
         else:
             data = work.document

@@ -14,6 +14,8 @@ from fde_engine.actions.phase import move
 from fde_engine.actions.retry import allow_retries
 from fde_engine.actions.verify import verify
 from fde_engine.attempts.confinement import remember_sandbox
+from fde_engine.attempts.kept_work import kept_work, sweep_kept_work
+from fde_engine.attempts.plan_watch import PLAN_CHANGED
 from fde_engine.delegation.collect import is_awaited
 from fde_engine.delegation.review import request_review
 from fde_engine.engagement.engagement import Engagement
@@ -33,7 +35,7 @@ from fde_engine.session import saved_code
 from fde_engine.session.checkpoint import write_checkpoint
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
-from fde_engine.session.open import exists, not_found, open_to_edit
+from fde_engine.session.open import exists, not_found, open_to_edit, open_to_read
 from fde_engine.session.platform_services import services_in_use
 from fde_engine.session.session import Session
 
@@ -75,8 +77,10 @@ class RunLoop:
             try:
                 while self._take_a_step(self._look()):
                     pass
-            except FdeError:
+            except FdeError as error:
                 self.scheduler.drain()  # Work that is under way is paid for, so it is seen through.
+                if error.code == PLAN_CHANGED:
+                    notify(open_to_read(self.context, self.slug))
                 raise
             with open_to_edit(self.context, self.slug) as session:
                 write_checkpoint(session)
@@ -100,6 +104,7 @@ class RunLoop:
                 saved_code.find_repo(session, start.repo)
             scratch.sweep(session.memory.key, session.repo)
             session.record(*_interruptions(session))
+            sweep_kept_work(session)
         if start.retry:
             allow_retries(context, slug, start.retry)
 
@@ -140,6 +145,9 @@ class RunLoop:
 
     def _keep_workers_busy(self, session: Session) -> bool:
         scheduler, engagement = self.scheduler, session.engagement
+        if scheduler.plan_changed_under_a_worker(session):  # Nothing is started or judged until that worker ends.
+            scheduler.wait(None)
+            return True
         if scheduler.take_in(session):
             return True
         if scheduler.hand_out(session, _tasks_to_hand_out(engagement, scheduler)):
@@ -198,12 +206,12 @@ class RunLoop:
 
 
 def _interruptions(session: Session) -> list[AttemptEnded]:
-    """Endings for the attempts that an earlier run left open. One that got as far as a commit is judged instead."""
+    """Endings for the attempts that an earlier run left open. One whose worker finished is judged instead."""
     repo = session.repo
     endings = []
     for attempt in session.state.open_attempts:
         can_be_judged = attempt.submitted and repo and repo.has(attempt.submitted.commit)
-        if not (attempt.is_delegated or can_be_judged):
+        if not (attempt.is_delegated or can_be_judged or kept_work(session, attempt, repo)):
             endings.append(AttemptEnded(attempt=attempt.id, outcome="interrupted"))
     return endings
 

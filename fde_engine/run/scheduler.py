@@ -9,6 +9,8 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from fde_engine.attempts.attempt import carry_out, new_attempt
+from fde_engine.attempts.kept_work import kept_work
+from fde_engine.attempts.plan_watch import changes_under, stop_if_plan_changed
 from fde_engine.attempts.work import do_work
 from fde_engine.delegation.collect import collect
 from fde_engine.delegation.delegate import delegate_task
@@ -37,7 +39,7 @@ class Scheduler:
         self._workers = list(workers)
         self._rests_until: dict[str, float] = {}
         self._has_warned_of_cost = False
-        self._running: set[str] = set()
+        self._running: dict[str, Session] = {}  # By attempt, the engagement as it was at the start.
         self._ended: queue.Queue[tuple[Attempt, Outcome | BaseException]] = queue.Queue()
 
     @property
@@ -57,12 +59,14 @@ class Scheduler:
         left = cost.budget_left(session.state, self.context.settings.budget)
         return left is not None and left <= 0
 
+    def plan_changed_under_a_worker(self, session: Session) -> bool:
+        return any(changes_under(then, session, then.state.attempts[id]) for id, then in self._running.items())
+
     def take_in(self, session: Session) -> bool:
-        """Judge what a killed run left submitted, and what came back over the bus. Say whether there was any."""
+        """Judge what an earlier run left, and what came back over the bus. Say whether there was any."""
         for attempt in session.state.open_attempts:
             is_orphan = not attempt.is_delegated and attempt.id not in self._running
-            if is_orphan and attempt.submitted and session.repo:
-                carry_out(session, attempt, get_work=None)
+            if is_orphan and _take_up(session, attempt):
                 return True
         news = collect(session)
         for item in news:
@@ -100,7 +104,7 @@ class Scheduler:
 
     def _start(self, session: Session, attempt: Attempt, worker: Worker) -> None:
         """With one job the work is done in the run's own thread, where Ctrl-C reaches it."""
-        self._running.add(attempt.id)
+        self._running[attempt.id] = session
         if self.jobs == 1:
             self._work(session, attempt, worker)
             self.wait(None)
@@ -113,9 +117,9 @@ class Scheduler:
             attempt, outcome = self._ended.get(timeout=timeout)
         except queue.Empty:
             return
-        self._running.remove(attempt.id)
+        at_start = self._running.pop(attempt.id)
         if isinstance(outcome, FdeError) and outcome.code == "worker-missing":
-            self._dismiss(attempt, outcome)
+            self._dismiss(at_start, attempt, outcome)
         elif isinstance(outcome, BaseException):
             raise outcome
         elif outcome == "quota":
@@ -138,10 +142,11 @@ class Scheduler:
     def _rest(self, name: str) -> None:
         self._rests_until[name] = time.time() + REST.total_seconds()
 
-    def _dismiss(self, attempt: Attempt, error: FdeError) -> None:
+    def _dismiss(self, at_start: Session, attempt: Attempt, error: FdeError) -> None:
         """A worker that cannot start gives way to the next, and is an error if it was the last."""
         self._workers = [worker for worker in self._workers if worker.name != attempt.started.worker]
         with open_to_edit(self.context, self.slug) as now:
+            stop_if_plan_changed(at_start, now, attempt)
             now.record(AttemptEnded(attempt=attempt.id, outcome="unstarted"))
         if not self.available:
             raise error
@@ -168,6 +173,17 @@ class Scheduler:
         held = Counter(attempt.started.worker for attempt in engagement.state.open_attempts)
         agents = (worker for worker in ranked if isinstance(worker, Delegate))
         return min(agents, key=lambda worker: (lapses[worker.name], held[worker.name]))
+
+
+def _take_up(session: Session, attempt: Attempt) -> bool:
+    """Carry on with an attempt whose worker finished in an earlier run, and say whether it is one."""
+    if attempt.submitted and session.repo:
+        carry_out(session, attempt, get_work=None)
+        return True
+    if work := kept_work(session, attempt, session.repo):
+        carry_out(session, attempt, lambda: work)
+        return True
+    return False
 
 
 def _lapses(engagement: Engagement) -> Counter[str]:
