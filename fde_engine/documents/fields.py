@@ -4,7 +4,7 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from fde_engine.documents import grammar, near_misses, values
+from fde_engine.documents import grammar, later_fields, near_misses, values
 from fde_engine.documents.grammar import BULLET, Field, Line
 from fde_engine.documents.items import Kind, Rule, Vocabulary
 
@@ -25,15 +25,15 @@ def split(body: list[Line], kind: Kind, vocabulary: Vocabulary) -> tuple[list[Wr
         line = body[position]
         position += 1
         found = grammar.field(line)
-        if found is None or not _is_meant_as_field(found, kind, has_prose):
-            prose.append(line)
-            has_prose = has_prose or bool(line.text.strip())
-            continue
-        more = _continuation(body[position:], line, is_empty=not found.value)
-        if found.key in kind.fields and _is_indented_prose(more, found.value, kind.fields[found.key], vocabulary):
-            more = []
-        position += len(more)
-        fields.append(WrittenField(found.key, _value(found.value, more), line.number))
+        if found and _is_meant_as_field(found, kind, has_prose):
+            more = _more_of_field(found, line, body[position:], kind, vocabulary)
+            value = _value(found.value, more)
+            if not _is_remark(found.key, value, kind):
+                position += len(more)
+                fields.append(WrittenField(found.key, value, line.number))
+                continue
+        prose.append(line)
+        has_prose = has_prose or bool(line.text.strip())
     return fields, prose
 
 
@@ -41,6 +41,21 @@ def _is_meant_as_field(found: Field, kind: Kind, follows_prose: bool) -> bool:
     if found.key in kind.fields:
         return found.bulleted or not follows_prose
     return found.bulleted and near_misses.close_key(found.key, kind.fields) is not None
+
+
+def _is_remark(key: str, value: str, kind: Kind) -> bool:
+    """Whether the value shows that a line with a later field's key, or one like it, is prose after all."""
+    if key in kind.fields:
+        return later_fields.is_prose(kind.fields[key], value)
+    return near_misses.close_key(key, later_fields.keys_that_fit(kind, value)) is None
+
+
+def _more_of_field(found: Field, start: Line, rest: list[Line], kind: Kind, vocabulary: Vocabulary) -> list[Line]:
+    """The further lines of a field's value."""
+    more = _continuation(rest, start, is_empty=not found.value)
+    if found.key in kind.fields and _is_indented_prose(more, found.value, kind.fields[found.key], vocabulary):
+        return []
+    return more
 
 
 def _continuation(rest: list[Line], start: Line, is_empty: bool) -> list[Line]:

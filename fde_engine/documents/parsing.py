@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from fde_engine import limits
-from fde_engine.documents import fields, grammar, headings, near_misses, values
+from fde_engine.documents import fields, grammar, headings, later_fields, near_misses, values
 from fde_engine.documents.catalog import AUTHORED, Document
 from fde_engine.documents.fields import WrittenField
 from fde_engine.documents.grammar import Line, Problem, Section
@@ -49,12 +49,9 @@ def parse(document: Document, text: str, vocabulary: Vocabulary) -> Parsed:
     return Parsed(list(items.values()), sorted(problems), prose)
 
 
-def uses_later_fields(path: str, data: bytes, vocabulary: Vocabulary) -> bool:
-    """Whether a new version of a file is a plan that format 1 would read differently."""
+def uses_later_fields(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether format 1 would read this plan differently."""
     plan = AUTHORED["plan"]
-    if path != plan.path:
-        return False
-    text = data.decode(errors="replace")
     now, then = (parse(plan, text, vocabulary._replace(later_fields=later)) for later in (True, False))
     return now != then or any(item.kind == "suite" for item in now.items)
 
@@ -154,7 +151,8 @@ class _ItemReader:
     def _check_prose(self, prose: list[Line]) -> None:
         absent = [key for key in self.kind.fields if key not in self.values]
         for line in prose:
-            if key := near_misses.stray_field(line, self.kind, absent):
+            fitting = later_fields.keys_that_fit(self.kind, line.text.partition(":")[2])
+            if key := near_misses.stray_field(line, self.kind, [key for key in absent if key in fitting]):
                 message = f"This line of {self.id} reads like its {key} field, but is not written as one."
                 fix = f"Write it like {self._example(key)}, or reword the line if it is prose."
                 self._report("stray-field", key, line.number, message, fix)

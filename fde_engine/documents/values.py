@@ -13,7 +13,8 @@ from fde_engine.text import one_line
 _LIST_SEPARATOR = re.compile(r"\s*(?:[,;/&+，、]|\band\b)\s*", re.I)
 _ID_OR_RANGE = re.compile(r"\b([A-Z])-?0*(\d{1,6})(?:\s*(?:[-–—]|\.\.|TO)\s*\1?0*(\d{1,6}))?\b")
 _LINK = re.compile(r"\[(?P<text>[^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])")
-_QUOTED_OR_BARE = re.compile(r"`([^`]+)`|(?<=\s)\([^()]*\)|([^\s,;，、`]+)")
+LIST_PUNCTUATION = re.compile(r"[,;，、]|\s(?:and|&)\s")  # For lists whose entries may hold a / or a +.
+_QUOTED_OR_BARE = re.compile(r"""(`[^`]+`|["“][^"”]+["”]|'[^']+')|(?<=\s)\([^()]*\)(?![/\w])|([^\s,;，、`]+)""")
 _FIELD_TYPES = ("string", "number", "integer", "boolean")
 _FIELD_TYPE_WORDS = {"text": "string", "str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 _NOTHING = {"", "none", "n/a", "no", "false", "-", "–", "—"}
@@ -36,6 +37,10 @@ def simplified(value: str) -> str:
     """The value with each link's text in place of the link, and with ASCII punctuation."""
     unlinked = _LINK.sub(_link_text, without_invisibles(value))
     return one_line(plain_punctuation(unlinked))
+
+
+def is_nothing(value: str) -> bool:
+    return _bare(value).lower() in _NOTHING
 
 
 def ids(value: str, letters: Sequence[str]) -> tuple[str, ...]:
@@ -70,7 +75,7 @@ def choice(value: str, allowed: Sequence[str]) -> str:
 def _read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str, ...]:
     if rule.form == "primitive":  # Here "none" is a choice, and does not mean that the field is empty.
         return choice(value, primitives) if value else ""
-    if _bare(value).lower() in _NOTHING:
+    if is_nothing(value):
         return () if rule.form in ("ids", "choices", "words", "fields", "paths", "variables") else ""
     match rule.form:
         case "ids":
@@ -84,9 +89,9 @@ def _read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str,
         case "fields":
             return tuple(_data_field(word) for word in _LIST_SEPARATOR.split(value.replace("`", "")) if word)
         case "paths":
-            return tuple(dict.fromkeys(_path(word) for word in _listed(value)))
+            return _paths(value)
         case "variables":
-            return tuple(dict.fromkeys(_variable(word) for word in _listed(value)))
+            return _variables(value)
         case "reason":
             is_a_denial = re.match(r"(no|false)\s*[,.;:(–—-]|not deferred|never\b", value, re.I)
             return "" if is_a_denial else value
@@ -95,32 +100,58 @@ def _read(rule: Rule, value: str, primitives: Sequence[str]) -> str | tuple[str,
 
 
 def _listed(value: str) -> list[str]:
-    """The entries of a list. One in backticks is taken whole, and may have a remark in brackets after it."""
-    words = []
+    """The entries of a list. One in backticks or quotes may hold spaces, and any may have a remark in brackets."""
+    entries = []
     for quoted, bare in _QUOTED_OR_BARE.findall(value):
-        if quoted or bare not in ("", "and", "."):
-            words.append(quoted or bare)
-    is_a_sentence = any(re.fullmatch(r"(the|an?|of|to|in|is|for)", word, re.I) for word in words)
-    if is_a_sentence and len(words) > 1:
-        raise ValueError(f"'{value}' reads like a sentence, and not like a list")
-    return words
+        if quoted:
+            entries += quoted[1:-1].strip().split(", ")
+        elif "](" in bare:
+            raise ValueError("it holds a link")  # It is then read again, with the link's text in its place.
+        elif bare.strip("*_") not in ("", "and", "&", "."):
+            entries.append(_without_formatting(bare))
+    return entries
+
+
+def _without_formatting(word: str) -> str:
+    """A word outside backticks, less its emphasis and its full stop. A formatter turns __init__ into **init**."""
+    word = re.sub(r"(?<=[^.])[.。]$", "", word)
+    word = re.sub(r"^\*\*([^*/][^*]*)\*\*$", r"\1", word)
+    return re.sub(r"\*\*(\w+)\*\*", r"__\1__", word)
+
+
+def _has_loose_words(value: str, entry: str) -> bool:
+    """Whether words that do not match `entry` stand beside others, with no comma between, as in a sentence."""
+    without_quoted = _QUOTED_OR_BARE.sub(lambda found: "QUOTED_" if found[1] else found[2] or "", value)
+    for part in LIST_PUNCTUATION.split(without_quoted):
+        words = part.rstrip(". ").split()
+        if len(words) > 1 and not all(re.search(entry, word) for word in words):
+            return True
+    return False
+
+
+def _paths(value: str) -> tuple[str, ...]:
+    if _has_loose_words(value, r"[/\\*_]|\.\w"):
+        raise ValueError(f"'{value}' reads like a sentence, and not like a list of paths")
+    return tuple(dict.fromkeys(map(_path, _listed(value))))
 
 
 def _path(word: str) -> str:
     """A file, a folder or a pattern, from the top of the repo. A formatter may have escaped its _ and *."""
-    path = re.sub(r"\\([_*\[\]])", r"\1", word.strip("\"'“”")).replace("\\", "/")
-    path = re.sub(r"(?<=\w)\.$", "", path).removeprefix("./").rstrip("/")
-    if not path or path.startswith(("/", "~")) or ".." in path.split("/"):
+    path = re.sub(r"\\([_*\[\]])", r"\1", word).replace("\\", "/").removeprefix("./").rstrip("/")
+    if not path or re.match(r"[/~]|[A-Za-z]:/", path) or ".." in path.split("/"):
         raise ValueError(f"'{word}' is not a path inside the repo")
+    if "::" in path:
+        raise ValueError(f"'{word}' names one test, where only a file or a folder can go")
     return path
 
 
-def _variable(word: str) -> str:
-    name = word.replace("\\_", "_").strip("${}.")
-    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
-        # The word is not shown, since what follows an = may be a secret.
+def _variables(value: str) -> tuple[str, ...]:
+    names = [word.replace("\\_", "_").strip("${}") for word in _listed(value)]
+    are_names = all(re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name) for name in names)
+    if not are_names or _has_loose_words(value, r"^[^a-z]+$"):
+        # The value is not shown, since it may hold a secret.
         raise ValueError("it takes only the names of variables, whose values are set on each machine")
-    return name
+    return tuple(dict.fromkeys(names))
 
 
 def _link_text(link: re.Match[str]) -> str:

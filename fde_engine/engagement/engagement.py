@@ -51,7 +51,8 @@ class Engagement:
 
     def with_texts(self, texts: Mapping[str, str]) -> "Engagement":
         """The engagement with drafts in place of some documents."""
-        return self._with_texts(texts, later_fields="plan" in texts or self.vocabulary.later_fields)
+        is_new_plan = "plan" in texts and not reads_the_same(texts["plan"], self.texts.get("plan", ""))
+        return self._with_texts(texts, later_fields=self.vocabulary.later_fields or is_new_plan)
 
     def _with_texts(self, texts: Mapping[str, str], later_fields: bool) -> "Engagement":
         vocabulary = self.vocabulary._replace(later_fields=later_fields)
@@ -71,6 +72,10 @@ class Engagement:
             )
             self._earlier[key] = self._with_texts(texts, later_fields)
         return self._earlier[key]
+
+    def stored_text(self, blob: str) -> str:
+        """The text that a fact names, or nothing if it cannot be read."""
+        return self._blob_text(blob)
 
     def items(self, letters: str) -> list[Item]:
         return [item for item in self.by_id.values() if item.id[0] in letters]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fde_engine.documents.catalog import AUTHORED, DOCUMENT_PATHS, STATE_FILE
+from fde_engine.documents.formatting import reads_the_same
 from fde_engine.documents.parsing import uses_later_fields
 from fde_engine.engagement.engagement import Engagement, Local
 from fde_engine.engagement.facts import Fact, Origin, Revised
@@ -107,7 +108,7 @@ class Session:
         """A fact that makes `data` the file's content, by default in place of every version seen so far."""
         return Revised(
             path=path,
-            later_fields=uses_later_fields(path, data or b"", vocabulary(self.state.platform)),
+            later_fields=path == AUTHORED["plan"].path and self._has_later_fields(data or b""),
             blob=None if data is None else self.journal.stage(data),
             replaces=self.tips(path) if replaces is None else replaces,
             origin=origin,
@@ -172,6 +173,18 @@ class Session:
     def is_behind(self, repo: Repo) -> bool:
         new = {head.commit for head in self.state.heads}.difference(self.memory.get("landed").split())
         return not all(repo.contains(repo.recent_head, commit) for commit in new)
+
+    def _has_later_fields(self, plan: bytes) -> bool:
+        """A plan that is put back, or only reformatted, keeps its approval. So it must keep its meaning too."""
+        state, path, text = self.state, AUTHORED["plan"].path, plan.decode(errors="replace")
+        if state.has_held(path, blob_id(plan)):
+            return blob_id(plan) in state.later_fields
+        if not uses_later_fields(text, vocabulary(state.platform)):
+            return False
+        present = state.blob(path)
+        if present is None or state.plan_has_later_fields:
+            return True
+        return not reads_the_same(text, self._earlier_text(present))
 
     def _earlier_text(self, blob: str) -> str:
         """An old version that cannot be read only means that nothing can be shown to be the same as it."""
