@@ -18,6 +18,7 @@ BUNDLE_BYTES = 50_000_000
 ARTIFACT_BYTES = 5_000_000  # Of one file that is kept as evidence.
 ARTIFACTS_BYTES = 20_000_000  # Of all those of one result.
 ARTIFACT_FILES = 50
+REPORT_PICTURES_BYTES = 20_000_000  # Pictures past this are only listed.
 
 
 def check(what: object, amount: int, limit: int, unit: str, remedy: Remedy | str) -> None:

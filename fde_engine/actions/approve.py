@@ -4,13 +4,14 @@ from difflib import unified_diff
 from typing import NamedTuple
 
 from fde_engine.documents.catalog import AUTHORED, DOCUMENTS
+from fde_engine.documents.conflicted_copies import original_of
 from fde_engine.documents.items import Item
 from fde_engine.engagement.facts import Approved, Gate, Rejected
 from fde_engine.errors import FdeError, required
 from fde_engine.remedies import Notice, do
 from fde_engine.rules import approvals, gates
 from fde_engine.rules.blockers import Blocker
-from fde_engine.rules.platform import platform_warnings
+from fde_engine.rules.warnings import approval_warnings
 from fde_engine.session import mirror_sync, views
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
@@ -30,11 +31,13 @@ class ShownForApproval(NamedTuple):
 class Granted(NamedTuple):
     approval: Approved
     commands: list[Item]  # Those that the approval allows on this machine.
+    changes: dict[str, tuple[str, ...]]  # The existing tests that it allows each milestone to change.
     blockers: list[Blocker]
     warnings: list[Notice]
 
 
 def shown_for_approval(session: Session, gate: Gate) -> ShownForApproval:
+    _require_no_conflict(session, gate)
     covers = approvals.covers(session.engagement, gate)
     text = (views.view(session, DOCUMENTS[gate].path) or b"").decode(errors="replace")
     return ShownForApproval(text, _changes_since_ruling(session, gate), covers)
@@ -70,14 +73,15 @@ def approve(
         if unseen or shown not in (None, covers):
             changed = " and ".join(unseen) or f"The {gate}"
             raise FdeError("unseen-change", f"{changed} changed in the store since you last saw it.", do("reread"))
+        _require_no_conflict(session, gate)
         approval = Approved(gate=gate, by=by, how=context.how, covers=covers, note=one_line(note))
         session.record(approval)
         engagement = session.engagement
-        trusted = []
+        trusted, changes = [], {}
         if gate == "plan":
             session.memory.set("trusted", engagement.commands_hash)
-            trusted = engagement.commands
-        return Granted(approval, trusted, gates.blockers(engagement), list(platform_warnings(engagement)))
+            trusted, changes = engagement.commands, approvals.allowed_changes(engagement)
+        return Granted(approval, trusted, changes, gates.blockers(engagement), approval_warnings(engagement, gate))
 
 
 def reject(context: Context, slug: str, gate: Gate, by: str, reason: str) -> None:
@@ -100,6 +104,14 @@ def _push_and_compare(session: Session, gate: Gate) -> list[str]:
     mirror_sync.push(session, mirror)
     _require_document(session, gate)
     return [path for path, own in seen.items() if own != session.content(path)]
+
+
+def _require_no_conflict(session: Session, gate: Gate) -> None:
+    """While a document has two versions, nobody can say which of them was approved."""
+    paths = {DOCUMENTS[name].path for name in (gate, *_covered_documents(session, gate))}
+    for blocker in gates.conflicts(session.engagement):
+        if (original_of(blocker.path) or blocker.path) in paths:
+            raise FdeError("conflict", f"The {gate} cannot be approved: {blocker.message}", blocker.remedy)
 
 
 def _require_document(session: Session, gate: Gate) -> None:

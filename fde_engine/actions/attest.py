@@ -1,9 +1,11 @@
 """`attest`: recording a person's word on a manual check."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from fde_engine.engagement.facts import ResultRecorded
-from fde_engine.errors import FdeError, required
+from fde_engine import limits
+from fde_engine.engagement.facts import Artifact, ResultRecorded
+from fde_engine.errors import FdeError, UsageError, required
 from fde_engine.remedies import do
 from fde_engine.rules.tasks import provable_item
 from fde_engine.session import saved_code
@@ -11,14 +13,22 @@ from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
-from fde_engine.text import one_line
+from fde_engine.text import one_line, well_formed
 
 
 def attest(
-    context: Context, slug: str, id: str, by: str, passed: bool, note: str, named_repo: Path | None = None
+    context: Context,
+    slug: str,
+    id: str,
+    by: str,
+    passed: bool,
+    note: str,
+    named_repo: Path | None = None,
+    files: Sequence[Path] = (),
 ) -> ResultRecorded:
     context.require_person("attest")
     by = one_line(required(by, "--by"))
+    contents = _read_files(context, files)
     with open_to_edit(context, slug, push=True) as session:
         item = provable_item(session.engagement, id)
         if not item.manual or item.command:
@@ -35,9 +45,38 @@ def attest(
             tail=note.strip(),
             attested_by=by,
             how=context.how,
+            artifacts=tuple(
+                Artifact(name=name, blob=session.journal.stage(data), size=len(data)) for name, data in contents
+            ),
         )
         session.record(result)
         return result
+
+
+def _read_files(context: Context, files: Sequence[Path]) -> list[tuple[str, bytes]]:
+    """The name and content of each file. A sign-off is recorded with all of its files, or not at all."""
+    paths = list(dict.fromkeys(file.expanduser() for file in files))
+    advice = "Keep those that show the most."
+    limits.check("The number of files", len(paths), limits.ARTIFACT_FILES, "for one result", advice)
+    contents = [(well_formed(path.name), _read_file(context, path)) for path in paths]
+    total = sum(len(data) for _, data in contents)
+    limits.check("The size of the files together", total, limits.ARTIFACTS_BYTES, "bytes", advice)
+    return contents
+
+
+def _read_file(context: Context, path: Path) -> bytes:
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder.", "Give --file once for each file.")
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.ARTIFACT_BYTES + 1)
+    except OSError as error:
+        raise FdeError("unreadable-file", f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
+    if not data:
+        raise FdeError("unreadable-file", f"{path} is empty.", "Save it again, or leave it out.")
+    limits.check(path, len(data), limits.ARTIFACT_BYTES, "bytes", "Shrink it, or keep only the part that matters.")
+    context.guard.check_file(path.as_posix(), data, lambda: None)
+    return data
 
 
 def _commit_in_hand(session: Session, named_repo: Path | None) -> str:

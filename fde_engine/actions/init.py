@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from fde_engine.documents.catalog import DOCUMENT_PATHS, ORIGINALS
+from fde_engine.documents.conflicted_copies import original_of
 from fde_engine.engagement.facts import Fact, PlatformChosen, Retitled, SourceAdded, Started
 from fde_engine.engagement.state import FIRST_PLATFORM
 from fde_engine.errors import FdeError, UsageError, did_you_mean, required
@@ -20,7 +21,6 @@ from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import exists, finish, open_to_edit
 from fde_engine.session.platform_services import default_platform
 from fde_engine.session.session import Session
-from fde_engine.store.conflicted_copies import original_of
 from fde_engine.store.layout import check_slug
 from fde_engine.store.names import folded
 from fde_engine.text import one_line

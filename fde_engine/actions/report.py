@@ -15,10 +15,15 @@ def make_report(context: Context, slug: str, path: Path | None) -> str:
     """Return the page, and write it to `path` if one is given. With no slug it is of every engagement."""
     if path and path.is_dir():
         raise UsageError(f"{path} is a folder.", f"Name a file, such as {path / 'report.html'}.")
-    html = report.page(context.templates, open_to_read(context, slug).engagement) if slug else _overview(context)
+    html = _page(context, slug) if slug else _overview(context)
     if path:
         write_atomically(path.resolve(), html.encode(errors="replace"))
     return html
+
+
+def _page(context: Context, slug: str) -> str:
+    session = open_to_read(context, slug)
+    return report.page(context.templates, session.engagement, session.journal.blob)
 
 
 def _overview(context: Context) -> str:

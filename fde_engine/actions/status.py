@@ -2,13 +2,15 @@
 
 from fde_engine.actions import Json, fact_json
 from fde_engine.documents.catalog import DOCUMENTS
+from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import PhaseEntered
 from fde_engine.engagement.state import Entry, State
 from fde_engine.render import records
 from fde_engine.rules import approvals, cost, evidence, gates
+from fde_engine.rules.caveats import caveat_lines, caveats
 from fde_engine.rules.next_step import next_step
 from fde_engine.rules.platform import data_mode
-from fde_engine.rules.warnings import all_warnings, current_failures
+from fde_engine.rules.warnings import all_warnings, current_failures, plan_warnings
 from fde_engine.session.local_warnings import behind_warnings, unpushed_warnings
 from fde_engine.session.session import Session
 
@@ -18,6 +20,9 @@ def describe_status(session: Session) -> Json:
     engagement, state = session.engagement, session.state
     wording = session.context.wording
     warnings = all_warnings(engagement) + unpushed_warnings(session) + behind_warnings(session)
+    if approvals.approval(engagement, "plan").status != "current":
+        warnings += plan_warnings(engagement)
+    checks, milestones = evidence.checks(engagement), evidence.milestones(engagement)
     complete = gates.is_complete(engagement)
     return {
         "slug": session.slug,
@@ -38,8 +43,8 @@ def describe_status(session: Session) -> Json:
             for found in approvals.approvals(engagement)
         ],
         "data_mode": data_mode(engagement),
-        "checks": [_standing(check) for check in evidence.checks(engagement)],
-        "milestones": [_standing(milestone) for milestone in evidence.milestones(engagement)],
+        "checks": [_standing(engagement, check) for check in checks],
+        "milestones": [_standing(engagement, milestone) for milestone in milestones],
         "waivers": [_waiver(entry) for entry in state.waivers],
         "questions": [
             {"id": id, "task": attempt.started.task, "from": attempt.agent, "text": text}
@@ -49,6 +54,7 @@ def describe_status(session: Session) -> Json:
         "failures": current_failures(engagement),
         "warnings": [wording.notice(warning) for warning in warnings],
         "platform": state.platform,
+        "notes": list(caveat_lines(engagement, checks + milestones)),
     }
 
 
@@ -70,7 +76,7 @@ def _waiver(entry: Entry[PhaseEntered]) -> Json:
     }
 
 
-def _standing(standing: evidence.Standing) -> Json:
+def _standing(engagement: Engagement, standing: evidence.Standing) -> Json:
     item, result = standing.item, standing.result
     return {
         "id": item.id,
@@ -79,4 +85,5 @@ def _standing(standing: evidence.Standing) -> Json:
         "manual": bool(item.manual),
         "flagged": standing.flagged,
         "result": fact_json(result.fact) if result else None,
+        "caveats": [caveat.code for caveat in caveats(engagement, standing)],
     }

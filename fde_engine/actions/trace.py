@@ -2,8 +2,12 @@
 
 from typing import NamedTuple
 
+from fde_engine.engagement.engagement import Engagement
 from fde_engine.errors import FdeError
+from fde_engine.rules import evidence
+from fde_engine.rules.caveats import caveat_lines
 from fde_engine.rules.trace import Trace, loose_ends, stale, trace
+from fde_engine.rules.warnings import weakening_warning
 from fde_engine.session.context import Context
 from fde_engine.session.local_warnings import unpushed_warnings
 from fde_engine.session.open import open_to_read
@@ -14,6 +18,7 @@ class Traced(NamedTuple):
     trace: Trace
     stale: list[str]
     loose_ends: list[str]
+    notes: list[str]  # What the passes that are shown leave unproven.
 
 
 def follow(context: Context, slug: str, typed: str) -> Traced:
@@ -23,10 +28,21 @@ def follow(context: Context, slug: str, typed: str) -> Traced:
     engagement = session.engagement
     whole = trace(engagement)
     if not typed:
-        return Traced("", whole, stale(engagement, whole), list(loose_ends(engagement, whole)))
+        ends = list(loose_ends(engagement, whole))
+        return Traced("", whole, stale(engagement, whole), ends, _notes(engagement, whole))
     subject = _node_named(whole, typed)
     part = whole.about(subject)
-    return Traced(subject, part, stale(engagement, part), [])
+    return Traced(subject, part, stale(engagement, part), [], _notes(engagement, part))
+
+
+def _notes(engagement: Engagement, shown: Trace) -> list[str]:
+    """A weakened test belongs to no one item, so it is noted wherever any result is shown."""
+    standings = evidence.checks(engagement) + evidence.milestones(engagement)
+    standings = [standing for standing in standings if standing.item.id in shown.nodes]
+    if not standings:
+        return []
+    weakened = [weakening_warning(engagement, entry.fact).message for entry in engagement.state.weakenings]
+    return [*caveat_lines(engagement, standings), *weakened]
 
 
 def _node_named(whole: Trace, typed: str) -> str:

@@ -7,6 +7,8 @@ from fde_engine.cli.output import Output, indented
 from fde_engine.documents.items import Item
 from fde_engine.engagement.facts import PhaseEntered, SourceAdded
 from fde_engine.engagement.state import State
+from fde_engine.remedies import Notice
+from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.wording import WordedStep
 from fde_engine.rules import cost
 from fde_engine.session.context import Context
@@ -28,6 +30,16 @@ def commands_text(commands: list[Item]) -> str:
     return "\n".join(
         indented(f"  {item.id}: {command}", "      ") for item in commands for command in item.all_commands
     )
+
+
+def changes_lines(changes: dict[str, tuple[str, ...]]) -> list[str]:
+    return [f"{id} may alter or remove the existing tests in {', '.join(paths)}" for id, paths in changes.items()]
+
+
+def trust_text(commands: list[Item], warnings: list[Notice]) -> str:
+    """What a person reads before they trust the commands."""
+    warned = labelled("warning", map(COMMAND_LINE.notice, warnings))
+    return "\n".join([commands_text(commands), *warned, TRUST_SCOPE])
 
 
 def commands_json(commands: list[Item]) -> list[dict[str, str]]:

@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path, PurePosixPath
 
 from fde_engine.documents.catalog import DOCUMENT_PATHS
+from fde_engine.documents.conflicted_copies import original_of
 from fde_engine.errors import FdeError
 from fde_engine.git.command import try_git
 from fde_engine.hashing import blob_id
-from fde_engine.store.conflicted_copies import original_of
 
 _LABELS = ("one edit", "before both", "another edit")
 _OWN_MARKER = re.compile(rb"^(<{7} one edit|>{7} another edit)\r?$", re.M)

@@ -24,7 +24,7 @@ from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.template_names import engagement_names
 from fde_engine.rules import gates
 from fde_engine.rules.blockers import Blocker
-from fde_engine.rules.platform import platform_warnings
+from fde_engine.rules.warnings import approval_warnings
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
 
@@ -80,7 +80,7 @@ def _question(context: Context, slug: str, gate: Gate) -> tuple[ElicitRequestFor
         gate=gate,
         review=shown,
         wanted=(),  # Users' own copies of the template may still loop over this.
-        warnings=map(TOOL_WORDING.notice, platform_warnings(session.engagement)),
+        warnings=map(TOOL_WORDING.notice, approval_warnings(session.engagement, gate)),
         blockers=[TOOL_WORDING.blocker(blocker) for blocker in others],
     )
     form = ElicitRequestFormParams(message=message, requested_schema=render_elicitation_schema(Decision))

@@ -49,7 +49,8 @@ def sentence(state: State, fact: ev.Fact) -> str:
         case ev.ResultRecorded():
             code = f" on {fact.commit[:10]}" if fact.commit else ""
             text = f"{fact.item} {'passed' if fact.passed else 'failed'}{code} ({evidence.describe(fact)})"
-            return _joined(text, fact.tail if fact.attested_by else fact.command)
+            kept = [f"kept {file.name}" for file in fact.artifacts]
+            return "\n".join([_joined(text, fact.tail if fact.attested_by else fact.command), *kept])
         case ev.AttemptStarted():
             return f"gave {fact.task} to {fact.worker}, as attempt {fact.attempt}"
         case ev.AttemptSubmitted():

@@ -1,6 +1,6 @@
 """The client's report: one page that needs nothing from the network, and in which all stored text stays text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.phases import PHASES, before
 from fde_engine.render import diagram
 from fde_engine.render import trace_formats as tracing
+from fde_engine.render.screenshots import screenshots
 from fde_engine.render.template_names import engagement_names, shared_names
 from fde_engine.render.templates import Templates
 from fde_engine.rules import approvals, evidence, waiting
@@ -33,14 +34,16 @@ class Request(NamedTuple):
     details: Sequence[str] = ()
 
 
-def page(templates: Templates, engagement: Engagement) -> str:
+def page(templates: Templates, engagement: Engagement, read_blob: Callable[[str], bytes]) -> str:
     shared = waiting.shared(engagement)  # The page must be the same from any machine.
     whole = trace(shared)
     pictures = {
         "wide": diagram.lay_out(whole, box_width=236, gutter=66, title_lines=2),
         "narrow": diagram.lay_out(whole, box_width=92, gutter=28, title_lines=0),
     }
-    names = engagement_names(templates, shared)
+    standings = evidence.checks(shared) + evidence.milestones(shared)
+    kept = [file for standing in standings if standing.result for file in standing.result.fact.artifacts]
+    names = {**engagement_names(templates, shared), "screenshots": screenshots(kept, read_blob)}
     return _render(templates, "engagement", **names, trace=whole, pictures=pictures, offline=engagement.local.offline)
 
 

@@ -10,7 +10,7 @@ from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.design import design_notes
 from fde_engine.render.templates import Templates
 from fde_engine.render.wording import Wording
-from fde_engine.rules import approvals, cost, evidence, follow_ups, gates, platform, reviews, waiting, warnings
+from fde_engine.rules import approvals, caveats, cost, evidence, follow_ups, gates, platform, reviews, waiting, warnings
 
 
 class _Sheets:
@@ -30,15 +30,26 @@ def shared_names(templates: Templates, wording: Wording = COMMAND_LINE) -> dict[
     def platform_warnings(engagement: Engagement) -> list[str]:
         return [wording.notice(warning) for warning in platform.platform_warnings(engagement)]
 
+    def approval_warnings(engagement: Engagement, gate: str) -> list[str]:
+        return [wording.notice(warning) for warning in warnings.approval_warnings(engagement, gate)]
+
     names: dict[str, Any] = {
         "adapting": SimpleNamespace(FOLLOW_UPS=follow_ups.FOLLOW_UPS),
+        "allowed_changes": approvals.allowed_changes,
         "approvals": SimpleNamespace(
             HOW_WORDS=approvals.HOW_WORDS, approval=approvals.approval, approvals=approvals.approvals
+        ),
+        "caveats": SimpleNamespace(
+            failed_before_work=caveats.failed_before_work,
+            ids_by_caveat=caveats.ids_by_caveat,
+            of=caveats.caveats,
+            was_built_in_prototype=caveats.was_built_in_prototype,
         ),
         "concerns": SimpleNamespace(
             OFFLINE=warnings.OFFLINE,
             VACUOUS=warnings.VACUOUS,
             about_data=platform_warnings,
+            before_approving=approval_warnings,
             failures=warnings.current_failures,
             last_words=warnings.last_words,
         ),

@@ -92,6 +92,11 @@ def approvals(engagement: Engagement) -> list[Approval]:
     return [approval(engagement, gate) for gate, phase in GATE_PHASES.items() if engagement.reached(phase)]
 
 
+def allowed_changes(engagement: Engagement) -> dict[str, tuple[str, ...]]:
+    """The existing tests that each milestone may alter or remove, once the plan is approved."""
+    return {milestone.id: milestone.changes for milestone in engagement.items("M") if milestone.changes}
+
+
 def lapses(engagement: Engagement) -> list[str]:
     """A sentence for each approval that has gone stale."""
     return [f"The {found.gate} was {found.describe()}." for found in approvals(engagement) if found.status == "stale"]

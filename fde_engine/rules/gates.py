@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
+from fde_engine.documents.conflicted_copies import original_of
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Gate
@@ -75,9 +76,19 @@ def _integrity(engagement: Engagement) -> Iterator[Blocker]:
         moves = " and ".join(f"to {tip.fact.phase} ({tip.actor})" for tip in state.visits.tips.values())
         message = f"Moves made at the same time disagree: {moves}."
         yield Blocker("contested", message, do("settle", slug), "settle", waiver="never")
-    for path in state.conflicts():
-        remedy = Remedy("Keep what is right of each.", Action("edit", slug, path))
-        yield Blocker("conflict", f"{path} holds two edits that overlap.", remedy, "resolve", path, "never", path=path)
+    yield from conflicts(engagement)
+
+
+def conflicts(engagement: Engagement) -> Iterator[Blocker]:
+    for path in engagement.state.conflicts():
+        if original := original_of(path):
+            message = f"{path} is a conflicted copy of {original}."
+            advice = f"Merge what is right of it into {original}, and delete the copy."
+            remedy = Remedy(advice, Action("push", engagement.slug))
+        else:
+            message = f"{path} holds two edits that overlap."
+            remedy = Remedy("Keep what is right of each.", Action("edit", engagement.slug, path))
+        yield Blocker("conflict", message, remedy, "resolve", path, "never", path=path)
 
 
 def _written(name: str) -> Rule:

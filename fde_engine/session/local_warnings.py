@@ -1,11 +1,11 @@
 """Warnings about this machine: edits that are not pushed, names that clash, and code that has not arrived."""
 
 from fde_engine.documents.catalog import DOCUMENT_PATHS
+from fde_engine.documents.conflicted_copies import original_of
 from fde_engine.errors import FdeError
 from fde_engine.remedies import Notice, do
 from fde_engine.session import mirror_sync
 from fde_engine.session.session import Session
-from fde_engine.store.conflicted_copies import original_of
 
 
 def unpushed_warnings(session: Session) -> list[Notice]:

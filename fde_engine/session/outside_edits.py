@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 from fde_engine.documents.catalog import DOCUMENT_PATHS, STATE_FILE
+from fde_engine.documents.conflicted_copies import original_of
 from fde_engine.engagement.facts import Revised
 from fde_engine.errors import FdeError
 from fde_engine.hashing import blob_id
@@ -12,7 +13,6 @@ from fde_engine.session import half_written, withheld
 from fde_engine.session.ownership import SHARED, engine_part_is_cut, own_part
 from fde_engine.session.session import Session
 from fde_engine.store import layout
-from fde_engine.store.conflicted_copies import original_of
 from fde_engine.store.names import folded
 
 

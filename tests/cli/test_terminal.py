@@ -5,6 +5,7 @@ import pytest
 
 from tests import acme
 from tests.acme import ARCHITECTURE, put, reach
+from tests.actions.test_approving import PERMISSION, PLAN, WARNING
 from tests.machine import COMMAND
 from tests.run.test_adapting import FOLLOW_UP, PROPOSE, SPOKEN
 from tests.run.test_cost import scripted_claude
@@ -106,6 +107,13 @@ def test_a_second_approval_shows_what_changed_and_enter_alone_approves_nothing(f
     reply(child, "[e]dit", "q")
     child.expect_exact("acme: waiting")
     assert fde.json("status", "acme")["approvals"][0]["text"] == "rejected by Client: No spreadsheets"
+
+
+def test_a_plan_s_warnings_and_permissions_come_before_the_question(fde, terminal):
+    reach(fde, "plan")
+    put(fde, "plan", PLAN)
+    seen = reply(terminal("run", "acme"), "[a]pprove", "q")
+    assert WARNING in seen and PERMISSION in seen
 
 
 def test_a_waiver_takes_a_choice_and_then_a_reason(fde, terminal):

@@ -83,7 +83,7 @@ def tour(fde, other):
         run("discover", "acme", **login)
         run("verify", "acme", **login)
     (fde.home / ".config/fulcra/credentials.json").unlink()
-    run("attest", "acme", "V2", "--by", "The client", "--note", "It ran.")
+    run("attest", "acme", "V2", "--by", "The client", "--note", "It ran.", "--file", fde.write("../till.txt", "Sold."))
     run("approve", "acme", "verification", "--by", "The client")
     run("phase", "acme", "build", "--waive", "There are no orders yet.", "--by", "The client")
     run("run", "acme", "--worker", worker(fde, M2="exit 1"), "--retry", "M1", FDE_ATTEMPTS=1)
@@ -92,6 +92,7 @@ def tour(fde, other):
     for command in ("status", "next", "resume", "log", "cost", "trace", "doctor"):
         run(command, "acme")
     run("log", "acme", "--attempt", given["attempt"])
+    run("log", "acme", "--evidence", "V2")
     run("trace", "acme", "N1", "--mermaid")
     run("list")
     run("context")

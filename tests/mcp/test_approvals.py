@@ -7,6 +7,7 @@ from mcp.types import INTERNAL_ERROR, ElicitResult, ErrorData
 from mcp.types.version import KNOWN_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
 from tests import acme
+from tests.actions.test_approving import PERMISSION, PLAN, WARNING
 from tests.mcp.chat import connect, says
 
 
@@ -38,6 +39,16 @@ def test_a_request_for_changes_goes_to_the_author_and_the_next_form_shows_what_c
     chat.ask("architecture", says())
     assert "+- Workaround: the till" in chat.forms[-1].message
     assert chat.approvals() == {"architecture": "current"}
+
+
+def test_the_form_for_a_plan_shows_its_services_warnings_and_permissions(chat):
+    chat.reach_first_gate()
+    chat.ask("architecture", says())
+    chat("advance", to="plan")
+    chat.write("plan", PLAN)
+    chat.ask("plan", ElicitResult(action="cancel"))
+    for said in (WARNING, PERMISSION, "S1: ./till", "S1: ./ping"):
+        assert said in chat.forms[-1].message
 
 
 @pytest.mark.parametrize("version", newest_first(KNOWN_PROTOCOL_VERSIONS[:2]))

@@ -29,7 +29,7 @@ VIEWS = {
     "engagement.md": lambda engagement: state_file.render(engagement, [], ""),
     **{name: record(name) for name in ("findings", "verification", "log")},
     "playbook": lambda engagement: playbook.section(Templates(), engagement),
-    "report": lambda engagement: report.page(Templates(), engagement),
+    "report": lambda engagement: report.page(Templates(), engagement, lambda blob: b""),
     "hand-over brief": lambda engagement: hand_over_brief(engagement, COMMAND_LINE, TYPED),
 }
 

@@ -6,7 +6,7 @@ from typer import Option
 
 from fde_engine.actions import fact_json
 from fde_engine.actions.approve import approve
-from fde_engine.cli.lines import commands_json, commands_text, labelled
+from fde_engine.cli.lines import changes_lines, commands_json, commands_text, labelled
 from fde_engine.cli.output import Output, indented
 from fde_engine.cli.parameters import By, GateName, Slug
 from fde_engine.render.command_line import COMMAND_LINE
@@ -28,12 +28,14 @@ def approve_command(
     lines = [f"{slug}: {gate} approved by {approval.by}"]
     if commands:
         lines += ["These commands may now run on this machine:", commands_text(commands)]
+    lines += changes_lines(granted.changes)
     lines += [indented(f"blocker: {blocker}") for blocker in blockers]
     lines += labelled("warning", notes)
     data = {
         "slug": slug,
         **fact_json(approval),
         "commands": commands_json(commands),
+        "changes": [{"id": id, "paths": paths} for id, paths in granted.changes.items()],
         "warnings": notes,
         "blockers": [blocker.as_json() for blocker in blockers],
     }

@@ -1,5 +1,6 @@
 """The `attest` command."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -19,9 +20,13 @@ def attest_command(
     by: By,
     failed: Annotated[bool, Option("--failed", help="It was done, and did not pass.")] = False,
     note: Annotated[str, Option(metavar="TEXT", help="What was seen.")] = "",
+    files: Annotated[
+        list[Path] | None, Option("--file", metavar="FILE", help="A photo or log to keep as evidence. Can be repeated.")
+    ] = None,
     repo: Repo = None,
 ) -> Output:
     """Sign off a manual check."""
-    result = attest(context, slug, id, by, not failed, note, repo)
-    text = f"{result.item} {'failed' if failed else 'passed'} ({evidence.describe(result)})"
-    return Output({"slug": slug, **fact_json(result)}, text)
+    result = attest(context, slug, id, by, not failed, note, repo, files or ())
+    lines = [f"{result.item} {'failed' if failed else 'passed'} ({evidence.describe(result)})"]
+    lines += [f"kept {file.name} ({file.size:,} bytes)" for file in result.artifacts]
+    return Output({"slug": slug, **fact_json(result)}, "\n".join(lines))

@@ -29,4 +29,5 @@ def status_command(context: Context, slug: Slug) -> Output:
     lines += labelled("question", question_lines(status))
     lines += labelled("blocker", map(COMMAND_LINE.blocker, gates.blockers(session.engagement)))
     lines += trouble_lines(status)
+    lines += labelled("note", status["notes"])
     return Output(status, "\n".join(indented(line) for line in lines))

@@ -22,7 +22,7 @@ def trace_command(
     mermaid: Annotated[bool, Option("--mermaid", help="Draw it as a Mermaid flowchart.")] = False,
 ) -> Output:
     """Follow an item from its source to its commit. With no id, show each need's coverage and the loose ends."""
-    subject, shown, stale, loose_ends = follow(context, slug, id)
+    subject, shown, stale, loose_ends, notes = follow(context, slug, id)
     coverage = trace_formats.coverage(shown)
     data = {
         "slug": slug,
@@ -32,17 +32,20 @@ def trace_command(
         "coverage": [_coverage_json(row) for row in coverage],
         "stale": stale,
         "loose_ends": loose_ends,
+        "notes": notes,
     }
     if mermaid:
         chart = trace_formats.mermaid(shown)
         return Output(data | {"mermaid": chart}, chart)
     footer = labelled("stale", stale) + labelled("loose end", loose_ends)
+    noted = labelled("note", notes)
     if subject:
-        return Output(data, "\n".join([trace_formats.text(shown, subject), *footer]))
+        return Output(data, "\n".join([trace_formats.text(shown, subject), *footer, *noted]))
     if not coverage:
         return Output(data, "\n".join(["The architecture has no needs yet.", *footer]))
     rows = [[f"{row.need.id} {row.need.title}", *map(trace_formats.listed, row.linked.values())] for row in coverage]
-    return Output(data, Table(["need", *coverage[0].linked], rows, "\n".join(footer) or "No loose ends."))
+    footer = footer or ["No loose ends."]
+    return Output(data, Table(["need", *coverage[0].linked], rows, "\n".join(footer + noted)))
 
 
 def _coverage_json(row: trace_formats.Coverage) -> Json:

@@ -39,6 +39,7 @@ def _rows(engagement: Engagement, status: dict[str, Any]) -> Iterator[tuple[str,
     yield "documents", _texts([", ".join(written) or "none yet"])
     yield "checks", _marks(evidence.checks(engagement))
     yield "milestones", _marks(evidence.milestones(engagement))
+    yield "notes", _bullets(status["notes"])
     if engagement.reached("prototype") and status["checks"] and engagement.uses_primitives:
         yield "data mode", _texts([status["data_mode"]])
     total = cost.total(cost.counted(engagement.state))

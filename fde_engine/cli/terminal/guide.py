@@ -9,7 +9,7 @@ from fde_engine.actions.phase import Waiver, move
 from fde_engine.actions.retry import allow_retries
 from fde_engine.actions.trust import trust
 from fde_engine.actions.verify import verify
-from fde_engine.cli.lines import TRUST_SCOPE, commands_text
+from fde_engine.cli.lines import TRUST_SCOPE, changes_lines, commands_text, trust_text
 from fde_engine.cli.output import indented
 from fde_engine.cli.terminal import interview
 from fde_engine.cli.terminal.prompts import ask, choose, edit, heading, show, show_source
@@ -20,13 +20,14 @@ from fde_engine.engagement.facts import Gate
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.phases import following
+from fde_engine.remedies import Notice
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.wording import WordedStep
 from fde_engine.rules import approvals
 from fde_engine.rules.next_step import Step
-from fde_engine.rules.platform import consequences_of_approval, platform_warnings
+from fde_engine.rules.platform import consequences_of_approval
 from fde_engine.rules.tasks import unproven_items
-from fde_engine.rules.warnings import current_failures
+from fde_engine.rules.warnings import approval_warnings, current_failures
 from fde_engine.session import saved_code
 from fde_engine.session.context import Context
 from fde_engine.session.saved_code import uncommitted_code
@@ -252,15 +253,17 @@ def _show_for_approval(engagement: Engagement, gate: Gate, shown: ShownForApprov
     if gate == "plan":
         heading("Approving allows these commands on this machine")
         show(f"{commands_text(engagement.commands)}\n{TRUST_SCOPE}")
+        for line in changes_lines(approvals.allowed_changes(engagement)):
+            show(line, "yellow")
     if gate == "architecture" and (consequences := consequences_of_approval(engagement)):
         show("\n".join(["", *consequences]))
-    for warning in platform_warnings(engagement):
+    for warning in approval_warnings(engagement, gate):
         show(f"warning: {COMMAND_LINE.notice(warning)}", "yellow")
 
 
-def _agrees_to_trust(commands: list[Item]) -> bool:
+def _agrees_to_trust(commands: list[Item], warnings: list[Notice]) -> bool:
     heading("The plan's commands are not trusted on this machine")
-    show(f"{commands_text(commands)}\n{TRUST_SCOPE}")
+    show(trust_text(commands, warnings))
     return choose("Trust them?", "yes", "no") == "yes"
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from fde_engine.store.conflicted_copies import original_of
+from fde_engine.documents.conflicted_copies import original_of
 
 
 @pytest.mark.parametrize(
