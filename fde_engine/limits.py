@@ -19,6 +19,7 @@ ARTIFACT_BYTES = 5_000_000  # Of one file that is kept as evidence.
 ARTIFACTS_BYTES = 20_000_000  # Of all those of one result.
 ARTIFACT_FILES = 50
 REPORT_PICTURES_BYTES = 20_000_000  # Pictures past this are only listed.
+READY_SECONDS = 60  # For a service to answer.
 
 
 def check(what: object, amount: int, limit: int, unit: str, remedy: Remedy | str) -> None:

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fde_engine.actions.verify import verify
+from fde_engine.attempts.command_run import CommandRun
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Fact, PhaseEntered
 from fde_engine.engagement.tasks import TOPICS
 from fde_engine.errors import FdeError, required
+from fde_engine.git.command import ask
 from fde_engine.phases import Phase, before
 from fde_engine.remedies import Action, Remedy
 from fde_engine.render import scaffolds
@@ -47,9 +50,24 @@ def move(context: Context, slug: str, target: Phase, reason: str = "", waiver: W
         else:
             fact = _leaving(engagement, target, reason=reason, **_waiver_fields(context, waiver, waived))
             _save_judged_code(session)
+            if target == "prototype":
+                fact = fact.model_copy(update={"commit": _code_before_work(session)})
         session.record(fact, *_on_entering(session, target))
         write_checkpoint(session)
         return fact
+
+
+def check_final_code(context: Context, slug: str, waiver: Waiver | None = None) -> list[CommandRun]:
+    """Run what leaving the build still needs run on the final code, if nothing else stands in the way."""
+    with open_to_edit(context, slug, push=True) as session:
+        if session.state.phase != "build" or not session.engagement.trusted or not saved_code.find_repo(session):
+            return []
+        engagement = session.engagement
+        waived = _waived(engagement, "retro", waiver)
+        remaining = [blocker for blocker in gates.blockers_to_leave(engagement) if blocker not in waived]
+    if not remaining or any(blocker.code != "unchecked-code" for blocker in remaining):
+        return []
+    return verify(context, slug, [blocker.item for blocker in remaining], unasked=True)
 
 
 def stop(context: Context, slug: str, reason: str) -> PhaseEntered:
@@ -74,7 +92,7 @@ def _waived(engagement: Engagement, target: Phase, waiver: Waiver | None) -> lis
     named = {id.strip().upper() for typed in waiver.items for id in typed.split(",")}
     if unknown := sorted(named - {item.id for item in engagement.items("VM")}):
         raise FdeError("unknown-item", f"The plan has no check or milestone {unknown[0]}.", "Correct the waiver.")
-    return waivers.waivable(gates.blockers(engagement), named)
+    return waivers.waivable(gates.blockers_to_leave(engagement), named)
 
 
 def _waiver_fields(context: Context, waiver: Waiver | None, waived: list[Blocker]) -> dict[str, object]:
@@ -96,7 +114,7 @@ def _refusal(engagement: Engagement, target: Phase, waived: list[Blocker], waive
     if target not in allowed:
         message = f"invalid transition {engagement.phase} -> {target}; allowed: {allowed}."
         return FdeError("invalid-transition", message, "Go one phase forward, or back to any that was reached.")
-    remaining = [blocker for blocker in gates.blockers(engagement) if blocker not in waived]
+    remaining = [blocker for blocker in gates.blockers_to_leave(engagement) if blocker not in waived]
     return Blocked(f"enter {target}", remaining, _why_unwaived(remaining) if waiver else "Clear these, then try again.")
 
 
@@ -115,6 +133,13 @@ def _save_judged_code(session: Session) -> None:
     heads, engagement = session.state.heads, session.engagement
     if session.repo and heads and engagement.phase != "plan" and engagement.tree != heads[0].tree:
         saved_code.save_head(session, session.repo)
+
+
+def _code_before_work(session: Session) -> str | None:
+    """HEAD of the repo at hand. It is only looked at, since the code may yet be started somewhere else."""
+    if session.repo:
+        return session.repo.recent_head or None
+    return ask(session.context.folder, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
 
 
 def _leaving(engagement: Engagement, target: Phase, **details: object) -> PhaseEntered:

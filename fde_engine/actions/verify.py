@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fde_engine.attempts.run_commands import CommandRun, require_trust, set_up_and_run
-from fde_engine.attempts.task_folder import task_folder
+from fde_engine.attempts.command_run import CommandRun
+from fde_engine.attempts.committed_code import examine
+from fde_engine.attempts.run_commands import require_trust
+from fde_engine.attempts.set_up import FRESH, ready_checkout
+from fde_engine.attempts.suites import with_old_failures_excused
+from fde_engine.attempts.variables import require_variables
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import ResultRecorded
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.git.repo import Repo
-from fde_engine.git.worktree import checkout
 from fde_engine.remedies import Action, Remedy, do
-from fde_engine.rules import evidence, reviews
+from fde_engine.rules import evidence, final_code, reviews
 from fde_engine.rules.blockers import Blocked
 from fde_engine.rules.document_rules import validate
 from fde_engine.rules.tasks import provable_item, require_phase
-from fde_engine.rules.warnings import VACUOUS
+from fde_engine.rules.warnings import VACUOUS, weakening_warning
 from fde_engine.session import saved_code
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
@@ -35,25 +37,31 @@ def verify(
     with open_to_edit(context, slug, push=True) as session:
         items = _to_verify(session.engagement, ids)
         require_trust(session.engagement)
+        require_variables(session.engagement, items)
         repo = _repo_with_the_code(session, named_repo)
         if not unasked:
             _require_committed(session, repo)
         commit = saved_code.save_head(session, repo)
 
     engagement = session.engagement
-    runs = []
-    with task_folder(session, "verify", slug) as folder, checkout(repo, folder.code, commit):
-        for run in set_up_and_run(session, repo, folder, commit, items):
-            before_work = run.result.passed and _is_before_work(engagement, run.result)
-            rerun = _is_rerun(engagement, run.result.item, unasked)
-            with open_to_edit(context, slug) as recording:
-                result = run.recorded(recording, before_work=before_work, rerun=rerun)
-                recording.record(result)
-            runs.append(run._replace(result=result))
-            if before_work:
-                context.warn(f"The Accept command of {result.item} {VACUOUS}.")
-    _warn_of_unseen_files(context, repo, runs)
-    return runs
+    is_final = final_code.completes_the_build(engagement, [item.id for item in items])
+    with ready_checkout(session, repo, commit, FRESH if is_final else commit, slug) as ready:
+        runs = {item.id: with_old_failures_excused(session, repo, item, ready.run(item)) for item in items}
+    runs, weakened = examine(session, repo, commit, runs)
+
+    # The passes and what is known against them are one event, so no pass stands without its warning.
+    with open_to_edit(context, slug) as recording:
+        results = [run.recorded(recording, rerun=_is_rerun(engagement, id, unasked)) for id, run in runs.items()]
+        weakenings = [found.recorded(recording) for found in weakened]
+        recording.record(*results, *weakenings)
+    for result in results:
+        if result.before_work:
+            context.warn(f"The Accept command of {result.item} {VACUOUS}.")
+    for fact, found in zip(weakenings, weakened, strict=True):
+        context.warn(f"{weakening_warning(engagement, fact).message}\n{found.diff[:4000]}".rstrip())
+    recorded = [run._replace(result=result) for run, result in zip(runs.values(), results, strict=True)]
+    _warn_of_unseen_files(context, repo, recorded)
+    return recorded
 
 
 def _to_verify(engagement: Engagement, ids: Sequence[str]) -> list[Item]:
@@ -68,6 +76,8 @@ def _to_verify(engagement: Engagement, ids: Sequence[str]) -> list[Item]:
         require_phase(engagement, "prototype")
         standings = evidence.milestones(engagement) if engagement.reached("build") else evidence.checks(engagement)
         items = [standing.item for standing in standings if standing.item.command]
+        if engagement.reached("build"):
+            items += final_code.final_checks(engagement)
     if not items:
         raise FdeError("nothing-to-run", "The plan has no command to run.", do("next", engagement.slug))
     return items
@@ -92,22 +102,12 @@ def _require_committed(session: Session, repo: Repo) -> None:
         raise FdeError("uncommitted", f"{repo.root} has uncommitted changes: {listed}.", hint)
 
 
-def _is_before_work(engagement: Engagement, result: ResultRecorded) -> bool:
-    """Whether a milestone passes for the first time on the code that the build started from."""
-    state = engagement.state
-    if not result.item.startswith("M") or evidence.has_ever_passed(engagement, result.item):
-        return False
-    start = state.visit
-    if state.results.get(result.item):  # It was tried before, so it may have been built in an earlier visit.
-        start = next((visit.fact for visit in state.history if visit.fact.phase == "build"), start)
-    return result.tree == start.tree
-
-
 def _is_rerun(engagement: Engagement, id: str, unasked: bool) -> bool:
     """Whether the command only confirms earlier work, so that whoever runs it does not become that work's author."""
     if evidence.built_commit(engagement, id) and not reviews.objections(engagement, Task.from_id(id)):
         return True
-    return unasked and id.startswith("V") and evidence.has_ever_passed(engagement, id)
+    is_confirmation = unasked or engagement.reached("build")
+    return is_confirmation and id.startswith("V") and evidence.has_ever_passed(engagement, id)
 
 
 def _warn_of_unseen_files(context: Context, repo: Repo, runs: list[CommandRun]) -> None:

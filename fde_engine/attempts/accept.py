@@ -1,12 +1,9 @@
 """When a worker's document, prototype or milestone is accepted."""
 
-from typing import NamedTuple
-
+from fde_engine.attempts.command_run import CommandRun
 from fde_engine.attempts.ending import end_attempt, is_superseded
-from fde_engine.attempts.run_commands import CommandRun, set_up_and_run
-from fde_engine.attempts.task_folder import task_folder
+from fde_engine.attempts.trial import Trial
 from fde_engine.attempts.work import Work, branch_of
-from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import AttemptSubmitted, Outcome
 from fde_engine.engagement.state import Attempt
@@ -15,7 +12,6 @@ from fde_engine.errors import FdeError
 from fde_engine.git import bundles
 from fde_engine.git.merge_file import has_markers
 from fde_engine.git.repo import Repo
-from fde_engine.git.worktree import MergeConflict, checkout
 from fde_engine.remedies import Action
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.scaffolds import starting_text
@@ -29,17 +25,10 @@ from fde_engine.session import saved_code
 from fde_engine.session.ownership import own_part
 from fde_engine.session.session import Session
 
-
-class Trial(NamedTuple):
-    """What came of merging submitted code with the current code, and running the plan's commands on it."""
-
-    commit: str
-    runs: list[CommandRun]
-    conflict: str = ""
-
-    @property
-    def passed(self) -> bool:
-        return not self.conflict and all(run.result.passed for run in self.runs)
+_MEND_THE_CODE = (
+    "Earlier tests hold as they were written, so make the code pass them. If one is wrong, ask: "
+    "a person can list its file under Changes in the plan."
+)
 
 
 def judge_document(session: Session, attempt: Attempt, work: Work) -> Outcome:
@@ -73,11 +62,8 @@ def judge_document(session: Session, attempt: Attempt, work: Work) -> Outcome:
 def reason_not_to_submit(session: Session, attempt: Attempt, work: Work) -> str:
     """Why code is refused without a trial, or nothing if it deserves one."""
     if work.commit == attempt.base and _needs_new_code(session.engagement, attempt.task):
-        reason = "The worker changed nothing."
-        if work.passed_before_work:
-            verify = COMMAND_LINE.reference(Action("verify"))
-            reason += f" The Accept command {VACUOUS}. If {attempt.task} is built, {verify} will count it."
-        return reason
+        verify = COMMAND_LINE.reference(Action("verify"))
+        return f"The worker changed nothing. If {attempt.task} is built already, {verify} will count it."
     repo = saved_code.ensure_repo(session)
     try:
         bundles.check_size(repo, work.commit, attempt.base)
@@ -94,7 +80,6 @@ def submit(session: Session, attempt: Attempt, work: Work) -> None:
     submitted = AttemptSubmitted(
         attempt=attempt.id,
         commit=work.commit,
-        before_work=work.passed_before_work,
         usage=report.usage,
         output=session.journal.stage(report.output.encode()) if report.output else None,
         note=report.cause,
@@ -102,38 +87,36 @@ def submit(session: Session, attempt: Attempt, work: Work) -> None:
     session.record(submitted)
 
 
-def try_merged(session: Session, attempt: Attempt, repo: Repo, current_code: str) -> Trial:
-    items = _items_to_pass(session.engagement, attempt.task)
-    with (
-        task_folder(session, "verify", attempt.task.id) as folder,
-        checkout(repo, folder.code, current_code) as worktree,
-    ):
-        try:
-            merged = worktree.merge(_submission(session, attempt).commit)
-        except MergeConflict as error:
-            return Trial(current_code, [], error.message)
-        return Trial(merged, list(set_up_and_run(session, repo, folder, merged, items)))
-
-
 def refuse(session: Session, attempt: Attempt, trial: Trial) -> Outcome:
-    own = {item.id for item in own_items(session.engagement, attempt.task)}
     failed = [run for run in trial.runs if not run.result.passed]
-    reasons = [str(run) if run.result.item in own else f"It breaks a milestone that was done. {run}" for run in failed]
+    reasons = [trial.conflict, *(_why_it_fails(session.engagement, attempt.task, run) for run in failed)]
+    if trial.weakenings:
+        reasons += [f"{weakening.reason}\n{weakening.output}".strip() for weakening in trial.weakenings]
+        reasons.append(_MEND_THE_CODE)
     results = [run.recorded(session, landed=False) for run in failed]
-    return end_attempt(session, attempt, "failed", *results, detail=trial.conflict or "\n\n".join(reasons))
+    return end_attempt(session, attempt, "failed", *results, detail="\n\n".join(filter(None, reasons)))
+
+
+def _why_it_fails(engagement: Engagement, task: Task, run: CommandRun) -> str:
+    item = engagement.by_id[run.result.item]
+    if item in own_items(engagement, task):
+        return str(run)
+    if item.noun == "milestone":
+        return f"It breaks a milestone that was done. {run}"
+    if item.kind == "suite":
+        return f"It breaks the suite. {run}"
+    return f"The code must pass the deployment checks, whichever milestone broke them. {run}"
 
 
 def record_acceptance(session: Session, attempt: Attempt, repo: Repo, trial: Trial) -> None:
     """The results, the new code and the ending are one event, so none of them can stand without the others."""
     saved = saved_code.saving(session, repo, trial.commit)
     own = {item.id for item in own_items(session.engagement, attempt.task)}
-    before_work = _submission(session, attempt).before_work
-    results = [
-        run.recorded(session, before_work=before_work) if run.result.item in own else run.recorded(session, rerun=True)
-        for run in trial.runs
-    ]
+    results = [run.recorded(session, rerun=run.result.item not in own) for run in trial.runs]
     repo.set_branch(branch_of(session, attempt), trial.commit)
     end_attempt(session, attempt, "accepted", *results, *saved)
+    if any(result.before_work for result in results):
+        session.context.warn(f"The Accept command of {attempt.task} {VACUOUS}.")
 
 
 def drop_branches(session: Session, task: Task, repo: Repo) -> None:
@@ -143,25 +126,8 @@ def drop_branches(session: Session, task: Task, repo: Repo) -> None:
             repo.drop_branch(branch_of(session, attempt))
 
 
-def _items_to_pass(engagement: Engagement, task: Task) -> list[Item]:
-    """The prototype must pass its checks. A milestone must pass its own command, and those of the ones done before."""
-    own = own_items(engagement, task)
-    if task.kind == "prototype":
-        return own
-    done = [
-        milestone.item for milestone in evidence.milestones(engagement) if milestone.status in ("passed", "outdated")
-    ]
-    return own + [item for item in done if item not in own]
-
-
 def _needs_new_code(engagement: Engagement, task: Task) -> bool:
     """Checks may need no code, and a milestone that was built and then reworded may need no more."""
     if task.kind == "prototype":
         return bool(engagement.state.unanswered_reason)
     return not evidence.has_ever_passed(engagement, task.id) or bool(reviews.objections(engagement, task))
-
-
-def _submission(session: Session, attempt: Attempt) -> AttemptSubmitted:
-    submitted = session.state.attempts[attempt.id].submitted
-    assert submitted
-    return submitted

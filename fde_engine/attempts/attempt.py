@@ -8,12 +8,15 @@ from fde_engine.attempts import accept
 from fde_engine.attempts.ending import end_attempt, end_unfinished, is_superseded
 from fde_engine.attempts.kept_work import keeping
 from fde_engine.attempts.plan_watch import stop_if_plan_changed
+from fde_engine.attempts.trial import try_merged
+from fde_engine.attempts.variables import require_variables
 from fde_engine.attempts.work import Work
 from fde_engine.engagement.facts import AttemptStarted, Outcome
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.rules import retries
+from fde_engine.rules.tasks import items_to_pass
 from fde_engine.session import saved_code
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
@@ -26,6 +29,7 @@ def new_attempt(session: Session, task: Task, worker: str) -> AttemptStarted:
     """The fact that starts an attempt. For code, the repo's HEAD is saved first, so any machine can build on it."""
     base = None
     if task.is_code:
+        require_variables(session.engagement, items_to_pass(session.engagement, task))
         repo = saved_code.ensure_repo(session)
         if not repo.branch():
             message = f"{repo.root} is on no branch, so accepted work would have nowhere to land."
@@ -74,7 +78,7 @@ def carry_out(at_start: Session, attempt: Attempt, get_work: Callable[[], Work] 
                     return end_attempt(before_trial, attempt, "superseded")
                 repo = saved_code.ensure_repo(before_trial)
                 current_code = saved_code.save_head(before_trial, repo)
-            trial = accept.try_merged(before_trial, attempt, repo, current_code)
+            trial = try_merged(before_trial, attempt, repo, current_code)
 
             with open_to_edit(context, slug) as session:
                 if is_superseded(session, attempt):

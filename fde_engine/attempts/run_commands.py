@@ -1,40 +1,32 @@
-"""Running the plan's commands on a commit. This is the only place where they run."""
+"""Running the plan's commands in a checkout, and reading their results. This is the only place where they run."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import mkdtemp
 
+from fde_engine.attempts import artifacts, variables
+from fde_engine.attempts.command_run import TAIL_CHARACTERS, CommandRun
 from fde_engine.attempts.task_folder import TaskFolder
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import Observation, ResultRecorded
+from fde_engine.engagement.facts import ResultRecorded, TestsRun
 from fde_engine.errors import FdeError
 from fde_engine.git.repo import Repo
-from fde_engine.machine.shell import run_shell
+from fde_engine.machine.sandbox_environment import passing
+from fde_engine.machine.shell import Finished
+from fde_engine.machine.shells import Service, Shell
 from fde_engine.progress import CommandRunning
 from fde_engine.remedies import do
-from fde_engine.rules import evidence
-from fde_engine.session.platform_services import Observer, services_in_use
+from fde_engine.rules import test_results
+from fde_engine.runners.commands import expects_tests
+from fde_engine.runners.report import TestReport
+from fde_engine.runners.watch import TestWatcher
+from fde_engine.secrets_guard import redact
+from fde_engine.session.platform_services import services_in_use
 from fde_engine.session.session import Session
-
-TAIL_CHARACTERS = 600
-
-
-class CommandRun(NamedTuple):
-    result: ResultRecorded
-    output: str
-
-    def recorded(self, session: Session, **changes: object) -> ResultRecorded:
-        """The result as a fact, with its output staged beside it."""
-        output = session.journal.stage(self.output.encode()) if self.output else None
-        return self.result.model_copy(update={"output": output, **changes})
-
-    def __str__(self) -> str:
-        result = self.result
-        outcome = "passed" if result.passed else "failed"
-        return (
-            f"{result.item} {outcome} ({evidence.describe(result)}): {result.command}\n{self.output[-3000:]}".rstrip()
-        )
 
 
 def require_trust(engagement: Engagement) -> None:
@@ -44,93 +36,121 @@ def require_trust(engagement: Engagement) -> None:
         )
 
 
-def set_up(session: Session, repo: Repo, folder: TaskFolder, commit: str) -> CommandRun | None:
-    """Run the set-up commands in a new worktree, and return the first that fails."""
-    for run in run_commands(session, repo, folder, commit, session.engagement.items("S")):
-        if not run.result.passed:
-            return run
-    return None
+class Commands:
+    """The plan's commands in one checkout of one commit."""
+
+    def __init__(self, session: Session, repo: Repo, folder: TaskFolder, commit: str, shell: Shell) -> None:
+        require_trust(session.engagement)
+        self.session = session
+        self.folder = folder
+        self.commit = commit
+        self.tree = repo.code_tree(commit)
+        self._users_checkout = repo.root
+        self._shell = shell
+
+    def run(self, item: Item) -> CommandRun:
+        """Run a check or an Accept command. The results of its tests count for more than its exit code."""
+        engagement = self.session.engagement
+        observers = [services.observer(self.session, item) for services in services_in_use(engagement)]
+        with self._watched(item.command) as (watcher, environment):
+            done = self._run_shown(item, environment, watcher)
+            report = _redacted(engagement, watcher.finish())
+            kept = artifacts.collect(
+                Path(environment["FDE_ARTIFACTS"]), self.session.context.guard, variables.private_values(engagement)
+            )
+        passed = not done.timed_out and test_results.has_passed(item.command, done.exit_code, report)
+        observed = tuple(seen for observer in observers if observer and passed for seen in observer.finish())
+        run = self._as_run(item, item.command, done, passed)._replace(report=report, artifacts=kept.files)
+        run = run.changed(tests=_summary(item, report), by_exit_code=not report.runners, observed=observed)
+        return run.with_note("\n".join(kept.notes)) if kept.notes else run
+
+    def run_step(self, step: Item) -> CommandRun:
+        """Run a set-up step, which has only its exit code to go by."""
+        with self._watched(step.command) as (watcher, environment):
+            done = self._run_shown(step, environment, watcher)
+        return self._as_run(step, step.command, done, passed=done.exit_code == 0 and not done.timed_out)
+
+    def ask_if_ready(self, step: Item, port: str, timeout: float) -> CommandRun:
+        with self._watched(step.ready) as (_, environment):
+            environment["FDE_PORT"] = port
+            done = self._shell.run(_script(step.ready), self.folder.code, environment, timeout, lambda _: None)
+        return self._as_run(step, step.ready, done, passed=done.exit_code == 0 and not done.timed_out)
+
+    @contextmanager
+    def serve(self, step: Item, port: str) -> Iterator[Service]:
+        with self._watched(step.serve) as (_, environment):
+            environment["FDE_PORT"] = port
+            with self._shell.serve(_script(step.serve), self.folder.code, environment) as service:
+                yield service
+
+    @contextmanager
+    def _watched(self, command: str) -> Iterator[tuple[TestWatcher, dict[str, str]]]:
+        """Each command has folders of its own for its reports and files, so none can pass on another's."""
+        scratch = Path(mkdtemp(prefix="command-", dir=self.folder.root))
+        try:
+            (scratch / "artifacts").mkdir()
+            watcher = TestWatcher(command, self.folder.code, scratch, self._users_checkout)
+            environment = variables.without_model_key(self.folder.environment)
+            environment = passing(environment, variables.variable_names(self.session.engagement))
+            yield watcher, watcher.environment(environment) | {"FDE_ARTIFACTS": str(scratch / "artifacts")}
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+    def _run_shown(self, item: Item, environment: dict[str, str], watcher: TestWatcher) -> Finished:
+        context = self.session.context
+        with context.progress.working(CommandRunning(item.id, item.command)) as show:
+
+            def tick(chunk: bytes) -> None:
+                watcher.feed(chunk)
+                show(chunk)
+
+            timeout = context.settings.command_timeout
+            return self._shell.run(_script(item.command), self.folder.code, environment, timeout, tick)
+
+    def _as_run(self, item: Item, command: str, done: Finished, passed: bool) -> CommandRun:
+        engagement = self.session.engagement
+        output = variables.without_private_values(engagement, done.output)
+        if not passed:
+            unset = variables.unset_variables(command, self.folder.environment)
+            output += "".join(f"\n[{name} is not set on this machine]" for name in unset)
+        result = ResultRecorded(
+            item=item.id,
+            item_hash=engagement.item_hash(item),
+            covers=engagement.covers(item),
+            passed=passed,
+            commit=self.commit,
+            tree=self.tree,
+            command=command,
+            exit_code=done.exit_code,
+            timed_out=done.timed_out,
+            seconds=done.seconds,
+            tail=output[-TAIL_CHARACTERS:],
+        )
+        return CommandRun(result, output)
 
 
-def set_up_and_run(
-    session: Session, repo: Repo, folder: TaskFolder, commit: str, items: Sequence[Item]
-) -> Iterator[CommandRun]:
-    """Set up a new worktree and run each item's command. Where set-up fails, so does every item."""
-    failed_step = set_up(session, repo, folder, commit)
-    if failed_step is None:
-        yield from run_commands(session, repo, folder, commit, items)
-    else:
-        yield from (_not_run(session.engagement, item, failed_step) for item in items)
+def _script(command: str) -> str:
+    """A block of several lines fails with the first line that does."""
+    return f"set -e\n{command}" if "\n" in command else command
 
 
-def _not_run(engagement: Engagement, item: Item, failed_step: CommandRun) -> CommandRun:
-    """The failure of a set-up step, as the result of an item that it kept from running."""
-    cause = f"The set-up step {failed_step.result.item} failed, so {item.id} did not run."
-    output = f"{failed_step.output.rstrip()}\n{cause}\n"
-    as_the_items = {
-        "item": item.id,
-        "item_hash": engagement.item_hash(item),
-        "covers": engagement.covers(item),
-        "tail": output[-TAIL_CHARACTERS:],
-    }
-    return CommandRun(failed_step.result.model_copy(update=as_the_items), output)
-
-
-def run_commands(
-    session: Session, repo: Repo, folder: TaskFolder, commit: str, items: Iterable[Item]
-) -> Iterator[CommandRun]:
-    require_trust(session.engagement)
-    tree = repo.code_tree(commit)
-    for item in items:
-        yield _run_command(session, folder, item, commit, tree)
-
-
-def _run_command(session: Session, folder: TaskFolder, item: Item, commit: str, tree: str) -> CommandRun:
-    context, engagement = session.context, session.engagement
-    observers = [services.observer(session, item) for services in services_in_use(engagement)]
-    # A block of several lines fails with the first line that does.
-    script = f"set -e\n{item.command}" if "\n" in item.command else item.command
-    environment = _without_model_key(folder.environment)
-    with context.progress.working(CommandRunning(item.id, item.command)) as tick:
-        done = run_shell(script, folder.code, environment, context.settings.command_timeout, tick)
-    passed = done.exit_code == 0 and not done.timed_out
-    output = done.output
-    if not passed:
-        output += _note_on_unset_variables(item.command, folder.environment)
-    result = ResultRecorded(
-        item=item.id,
-        item_hash=engagement.item_hash(item),
-        covers=engagement.covers(item),
-        passed=passed,
-        commit=commit,
-        tree=tree,
-        command=item.command,
-        exit_code=done.exit_code,
-        timed_out=done.timed_out,
-        seconds=done.seconds,
-        tail=output[-TAIL_CHARACTERS:],
-        observed=_observations(observers) if passed else (),
+def _summary(item: Item, report: TestReport) -> TestsRun | None:
+    if not (report.runners or expects_tests(item.command)):
+        return None
+    return TestsRun(
+        runners=report.runners,
+        passed=report.passed,
+        failed=report.failed,
+        skipped=report.skipped,
+        cut_short=report.cut_short,
     )
-    return CommandRun(result, output)
 
 
-def _observations(observers: list[Observer | None]) -> tuple[Observation, ...]:
-    return tuple(seen for observer in observers if observer for seen in observer.finish())
-
-
-def _note_on_unset_variables(command: str, environment: dict[str, str]) -> str:
-    """A variable that is not set is a likely cause of a failure on a machine that took the engagement over."""
-    read = set(re.findall(r"\$\{?([A-Z][A-Z0-9_]+)", command))
-    assigned = set(re.findall(r"(\w+)=", command))
-    unset = read - assigned - environment.keys() - {"PWD"}  # The shell sets PWD itself.
-    return "".join(f"\n[{name} is not set on this machine]" for name in sorted(unset))
-
-
-def _without_model_key(environment: dict[str, str]) -> dict[str, str]:
-    """These commands run code that a model wrote, so they do not get the built-in worker's key under any name."""
-    key = environment.get("FDE_API_KEY")
-    if not key and environment.get("OPENAI_BASE_URL"):
-        key = environment.get("OPENAI_API_KEY")
-    if not key:
-        return environment
-    return {name: value for name, value in environment.items() if value != key}
+def _redacted(engagement: Engagement, report: TestReport) -> TestReport:
+    """A test's name can hold its parameters, and so a secret."""
+    texts = "\n".join(text.replace("\n", " ") for test in report.tests for text in (test.name, test.file))
+    cleaned = redact(variables.without_private_values(engagement, texts), os.environ).split("\n")
+    if len(cleaned) != 2 * len(report.tests):  # There were none, or one secret ran over several.
+        return report._replace(tests=())
+    pairs = zip(report.tests, cleaned[::2], cleaned[1::2], strict=True)
+    return report._replace(tests=tuple(test._replace(name=name, file=file) for test, name, file in pairs))

@@ -29,8 +29,10 @@ class TaskFolder(NamedTuple):
 
 
 @contextmanager
-def task_folder(session: Session, kind: str, id: str, attempt: int = 1) -> Iterator[TaskFolder]:
-    with scratch(session.memory.key) as root:
+def task_folder(
+    session: Session, kind: str, id: str, attempt: int = 1, root: Path | None = None
+) -> Iterator[TaskFolder]:
+    with scratch(session.memory.key, root) as root:
         writes_text = kind in ("document", "review")
         output = root / f"{id}.md" if writes_text else None
         documents = root / "documents"

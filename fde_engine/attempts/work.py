@@ -2,17 +2,15 @@
 
 from typing import NamedTuple
 
-from fde_engine.attempts.run_commands import run_commands, set_up
 from fde_engine.attempts.run_worker import run_worker
-from fde_engine.attempts.task_folder import TaskFolder, task_folder
+from fde_engine.attempts.set_up import set_up
+from fde_engine.attempts.task_folder import task_folder
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
 from fde_engine.git.repo import Repo
-from fde_engine.git.worktree import checkout
 from fde_engine.render.scaffolds import starting_text
-from fde_engine.rules import evidence, retries
+from fde_engine.rules import retries
 from fde_engine.rules.next_step import task_step
-from fde_engine.rules.warnings import VACUOUS
 from fde_engine.session.session import Session
 from fde_engine.workers.protocol import Report, Worker
 
@@ -23,7 +21,6 @@ class Work(NamedTuple):
     report: Report
     document: bytes = b""
     commit: str = ""
-    passed_before_work: bool = False  # The milestone's Accept command passed on the code that the worker was given.
 
 
 def do_work(session: Session, attempt: Attempt, worker: Worker, repo: Repo | None) -> Work:
@@ -36,13 +33,6 @@ def do_work(session: Session, attempt: Attempt, worker: Worker, repo: Repo | Non
 def branch_of(session: Session, attempt: Attempt) -> str:
     """The branch that keeps an attempt's commit until its task is accepted."""
     return f"fde/{session.slug}/{attempt.task}-{attempt.id}"
-
-
-def passes_on_base(session: Session, attempt: Attempt, repo: Repo) -> bool:
-    """Whether the Accept command passed before delegated work began. The other agent's word would be no evidence."""
-    with task_folder(session, "verify", attempt.task.id) as folder, checkout(repo, folder.code, attempt.base):
-        failed_step = set_up(session, repo, folder, attempt.base)
-        return not failed_step and _passes_already(session, attempt, repo, folder)
 
 
 def _write_document(session: Session, task: Task, worker: Worker) -> Work:
@@ -67,39 +57,23 @@ def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo) 
     failure = retries.last_failure(engagement, task)
     if failure and failure.submitted and repo.has(failure.submitted.commit):
         notes.append(f"That attempt's code is not in this checkout. See it with `git show {failure.submitted.commit}`.")
-    with (
-        task_folder(session, task.kind, task.id, retries.attempt_number(engagement, task)) as folder,
-        checkout(repo, folder.code, attempt.base, branch) as worktree,
-    ):
-        failed_step = set_up(session, repo, folder, attempt.base)
-        if failed_step:
-            notes.append(f"Set-up fails on this checkout, and must pass on yours. {failed_step}")
-        passes_already = not failed_step and _passes_already(session, attempt, repo, folder)
-        if passes_already:
-            notes.append("The Accept command passes already. Build the milestone, with tests that show it.")
+    number = retries.attempt_number(engagement, task)
+    with set_up(session, repo, attempt.base, attempt.base, task.kind, task.id, number, branch) as done:
+        folder, worktree = done.folder, done.worktree
+        if done.failed_step:
+            notes.append(f"Set-up fails on this checkout, and must pass on yours. {done.failed_step}")
         before = worktree.snapshot()
         report = run_worker(session, task_step(engagement, task), worker, folder, folder.code, notes, repo)
         if not folder.code.is_dir():  # The worker removed its own checkout.
-            return Work(report, commit=attempt.base, passed_before_work=passes_already)
+            return Work(report, commit=attempt.base)
         commit, left_out = worktree.commit_since(before, _commit_subject(session, task))
     repo.set_branch(branch, commit)
     if left_out:
         session.context.warn(f"Left out of the commit, as they look like secrets: {', '.join(left_out)}.")
-    return Work(report, commit=commit, passed_before_work=passes_already)
+    return Work(report, commit=commit)
 
 
 def _commit_subject(session: Session, task: Task) -> str:
     if task.kind == "prototype":
         return "Prototype for the plan's checks"
     return f"{task}: {session.engagement.by_id[task.id].title}"
-
-
-def _passes_already(session: Session, attempt: Attempt, repo: Repo, folder: TaskFolder) -> bool:
-    """Whether a milestone that has never been built passes on the code that its worker starts from."""
-    engagement, task = session.engagement, attempt.task
-    if task.kind != "milestone" or evidence.has_ever_passed(engagement, task.id):
-        return False
-    (run,) = run_commands(session, repo, folder, attempt.base, [engagement.by_id[task.id]])
-    if run.result.passed:
-        session.context.warn(f"The Accept command of {task} {VACUOUS}.")
-    return run.result.passed

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from fde_engine.attempts.attempt import carry_out
 from fde_engine.attempts.ending import end_attempt, is_superseded
 from fde_engine.attempts.run_commands import require_trust
-from fde_engine.attempts.work import Work, passes_on_base
+from fde_engine.attempts.work import Work
 from fde_engine.coord import presence, tickets
 from fde_engine.coord.team import Team
 from fde_engine.coord.tickets import Response, Ticket
@@ -141,7 +141,7 @@ def _unpacked(stale: Session, attempt: Attempt, report: Report, bundle: bytes | 
             return _failed(report, f"The bundle cannot be used. {error.message}")
         if not (re.fullmatch("[0-9a-f]+", commit) and repo.contains(commit, attempt.base)):
             return _failed(report, f"The bundle does not build on commit {attempt.base}.")
-    return Work(report, commit=commit, passed_before_work=passes_on_base(session, attempt, repo))
+    return Work(report, commit=commit)
 
 
 def _failed(report: Report, cause: str) -> Work:

@@ -14,8 +14,8 @@ CODE = "code"
 
 
 @contextmanager
-def scratch(key: str) -> Iterator[Path]:
-    folder = FOLDERS.user_cache_path / "tasks" / key / f"{os.getpid()}-{os.urandom(4).hex()}"
+def scratch(key: str, at: Path | None = None) -> Iterator[Path]:
+    folder = at or FOLDERS.user_cache_path / "tasks" / key / f"{os.getpid()}-{os.urandom(4).hex()}"
     folder.mkdir(parents=True)
     try:
         yield folder

@@ -1,5 +1,7 @@
 """What must have passed on the final code before an engagement leaves the build."""
 
+from collections.abc import Collection
+
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.rules import evidence
@@ -15,12 +17,22 @@ def final_checks(engagement: Engagement) -> list[Item]:
     return [check for check in suites(engagement) + deployment if evidence.last_pass(engagement, check)]
 
 
+def built_milestones(engagement: Engagement) -> list[Item]:
+    return [found.item for found in evidence.milestones(engagement) if found.status in ("passed", "outdated")]
+
+
+def completes_the_build(engagement: Engagement, ids: Collection[str]) -> bool:
+    """Whether every milestone is built once these items pass, so that the code they pass on may be the final code."""
+    built = built_milestones(engagement)
+    return engagement.reached("build") and all(item in built or item.id in ids for item in engagement.items("M"))
+
+
 def unchecked(engagement: Engagement) -> list[Item]:
     """The final checks and built milestones whose own commands have yet to run on this code, after a fresh set-up."""
-    built = [
-        milestone.item for milestone in evidence.milestones(engagement) if milestone.status in ("passed", "outdated")
-    ]
-    return [item for item in final_checks(engagement) + built if not _was_run_afresh(engagement, item)]
+    if engagement.phase != "build":
+        return []
+    items = final_checks(engagement) + built_milestones(engagement)
+    return [item for item in items if not _was_run_afresh(engagement, item)]
 
 
 def _was_run_afresh(engagement: Engagement, item: Item) -> bool:

@@ -35,8 +35,6 @@ def _blockers(engagement: Engagement) -> tuple[Blocker, ...]:
 def blockers_to_leave(engagement: Engagement) -> list[Blocker]:
     """The blockers, and at the end of the build the commands still to run. A move runs those itself where it can."""
     found = blockers(engagement)
-    if engagement.phase != "build":
-        return found
     listed = {blocker.item for blocker in found if blocker.waiver == "named"}
     for item in final_code.unchecked(engagement):
         if item.id not in listed:

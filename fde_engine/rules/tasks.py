@@ -7,6 +7,7 @@ from fde_engine.engagement.tasks import PROTOTYPE, Task
 from fde_engine.errors import FdeError
 from fde_engine.phases import Phase
 from fde_engine.remedies import do
+from fde_engine.rules import final_code
 from fde_engine.rules.evidence import standing
 
 
@@ -30,6 +31,17 @@ def own_items(engagement: Engagement, task: Task) -> list[Item]:
     if task == PROTOTYPE:
         return [check for check in engagement.items("V") if check.command]
     return [milestone for milestone in engagement.items("M") if milestone.id == task.id and milestone.command]
+
+
+def items_to_pass(engagement: Engagement, task: Task) -> list[Item]:
+    """The prototype must pass its checks. A milestone must pass its own command, the suites and the milestones that
+    were done before, and the last one must pass the deployment checks too."""
+    own = own_items(engagement, task)
+    if task.kind != "milestone":
+        return own
+    is_last = final_code.completes_the_build(engagement, [task.id])
+    checks = [check for check in final_code.final_checks(engagement) if is_last or check.kind == "suite"]
+    return own + checks + [item for item in final_code.built_milestones(engagement) if item not in own]
 
 
 def unproven_items(engagement: Engagement, task: Task) -> list[Item]:

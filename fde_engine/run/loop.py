@@ -26,7 +26,7 @@ from fde_engine.git import scratch
 from fde_engine.phases import following
 from fde_engine.progress import CommandOver, EngagementStarted, HaltReason, PhaseChanged, RunHalted
 from fde_engine.remedies import Action
-from fde_engine.rules import follow_ups, retries, reviews
+from fde_engine.rules import final_code, follow_ups, retries, reviews
 from fde_engine.rules.gates import lasting_blockers
 from fde_engine.rules.next_step import Step, gate_step, next_step, ready_tasks
 from fde_engine.rules.tasks import unproven_items
@@ -166,6 +166,9 @@ class RunLoop:
         """Take the next step if it is one that the engine takes by itself."""
         engagement = session.engagement
         step = gate_step(engagement)
+        if step.kind == "advance" and (unchecked := final_code.unchecked(engagement)):
+            self._verify([item.id for item in unchecked])
+            return True
         if step.kind == "advance":
             move(self.context, self.slug, following(engagement.phase))
             self.context.progress.tell(PhaseChanged(following(engagement.phase)))

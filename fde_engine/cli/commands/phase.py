@@ -4,12 +4,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from fde_engine.actions.phase import Waiver, move
+from fde_engine.actions.phase import Waiver, check_final_code, move
 from fde_engine.cli.lines import moved_output, warn_unused
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Reason, Slug, phase_named
 from fde_engine.errors import FdeError, UsageError
 from fde_engine.phases import PHASES
+from fde_engine.progress import CommandOver
 from fde_engine.session.context import Context
 
 
@@ -34,6 +35,9 @@ def phase_command(
     if waive is None and (waive_item or by):
         raise UsageError(f"{'--waive-item' if waive_item else '--by'} needs a reason to waive.", 'Add --waive "why".')
     waiver = None if waive is None else Waiver(waive, waive_item or (), by)
+    if target == "retro":
+        for run in check_final_code(context, slug, waiver):
+            context.progress.tell(CommandOver(run.result.item, run.result.passed, str(run)))
     moved = move(context, slug, target, reason, waiver)
     if waiver and not moved.waived:
         warn_unused(context, "--waive", "nothing stood in the way of this move, so no waiver is recorded")

@@ -5,7 +5,7 @@ import re
 from fde_engine.actions.answer import answer_worker
 from fde_engine.actions.approve import ShownForApproval, approve, reject, shown_for_approval
 from fde_engine.actions.attest import attest
-from fde_engine.actions.phase import Waiver, move
+from fde_engine.actions.phase import Waiver, check_final_code, move
 from fde_engine.actions.retry import allow_retries
 from fde_engine.actions.trust import trust
 from fde_engine.actions.verify import verify
@@ -222,6 +222,7 @@ class TerminalGuide:
         return choose(question, "yes", "no") == "yes" and self._advance(session)
 
     def _advance(self, session: Session) -> bool:
+        check_final_code(self.context, session.slug)
         move(self.context, session.slug, following(session.engagement.phase))
         return True
 

@@ -1,0 +1,73 @@
+"""Services: set-up steps with Serve, which stay up while the commands run."""
+
+import re
+import socket
+import time
+from contextlib import ExitStack
+
+from fde_engine.attempts import variables
+from fde_engine.attempts.command_run import CommandRun
+from fde_engine.attempts.run_commands import Commands
+from fde_engine.documents.items import Item
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.limits import READY_SECONDS
+from fde_engine.machine.shells import Service
+from fde_engine.progress import CommandRunning
+
+_LOCAL_ADDRESS = re.compile(r"localhost|127\.0\.0\.1|\[::1\]")
+
+
+def port_variables(engagement: Engagement) -> dict[str, str]:
+    """A free port for each service, as FDE_PORT_S1 and so on. FDE_PORT is the last service's, or else any free one."""
+    names = [f"FDE_PORT_{step.id}" for step in engagement.items("S") if step.serve] or ["FDE_PORT"]
+    ports = {}
+    with ExitStack() as held:  # Each is held until all are chosen, so that they differ.
+        for name in names:
+            listener = held.enter_context(socket.socket())
+            listener.bind(("127.0.0.1", 0))
+            ports[name] = str(listener.getsockname()[1])
+    return ports | {"FDE_PORT": ports[names[-1]]}
+
+
+class Services:
+    def __init__(self, commands: Commands, until_done: ExitStack) -> None:
+        self._commands = commands
+        self._until_done = until_done
+        self._started: dict[str, Service] = {}
+
+    def start(self, step: Item) -> CommandRun:
+        """Start a service, and return the last run of its Ready command."""
+        commands, context = self._commands, self._commands.session.context
+        port = commands.folder.environment[f"FDE_PORT_{step.id}"]
+        seconds = min(READY_SECONDS, context.settings.command_timeout)
+        if _LOCAL_ADDRESS.search(step.ready) and "FDE_PORT" not in step.ready:
+            early = commands.ask_if_ready(step, port, seconds)
+            if early.result.passed:
+                note = f"Another server answers in place of {step.id}. Stop it, or have Serve and Ready use $FDE_PORT."
+                return early.changed(passed=False, exit_code=1).with_note(note)
+
+        service = self._started[step.id] = self._until_done.enter_context(commands.serve(step, port))
+        deadline = time.monotonic() + seconds
+        with context.progress.working(CommandRunning(step.id, step.serve)) as show:
+            while True:
+                ready = commands.ask_if_ready(step, port, max(deadline - time.monotonic(), 1))
+                if not service.is_running:
+                    note = f"{step.id} ended before it was used. Serve must keep running, in the foreground."
+                    return self.with_output(ready.changed(passed=False, exit_code=1).with_note(note))
+                if ready.result.passed:
+                    return ready
+                if time.monotonic() > deadline:
+                    return self.with_output(ready.with_note(f"{step.id} was not ready within {seconds:g} s."))
+                show(b"")
+                time.sleep(0.1)
+
+    def with_output(self, failed: CommandRun) -> CommandRun:
+        """What a service printed often says why a command failed."""
+        engagement = self._commands.session.engagement
+        for id, service in self._started.items():
+            output = variables.without_private_values(engagement, service.output()).strip()[-1000:]
+            if not service.is_running:
+                failed = failed.with_note(f"[The service {id} has ended. It printed:]\n{output}")
+            elif output:
+                failed = failed.with_note(f"[The service {id} printed:]\n{output}")
+        return failed
