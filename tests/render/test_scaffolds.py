@@ -1,4 +1,5 @@
-from tests.acme import put, reach
+from tests.acme import ARCHITECTURE, put, reach
+from tests.compatibility.released import unpack
 
 
 def test_the_plan_s_scaffold_has_a_check_for_each_parked_assumption_and_a_milestone_for_each_need(fde):
@@ -32,3 +33,14 @@ def test_a_template_can_be_overridden_and_a_broken_one_is_named(fde):
     fde.write("mine/scaffolds/brief.md.j2", "ok\n{% if %}\n")
     error = fde.error("next", "acme", FDE_TEMPLATES="mine")
     assert "mine/scaffolds/brief.md.j2 cannot be used: line 2" in error["message"]
+
+
+def test_the_plan_s_scaffold_from_the_first_release_is_still_known_as_untouched(fde, tmp_path):
+    reach(fde, "architecture")
+    put(fde, "architecture", ARCHITECTURE)
+    fde("approve", "acme", "architecture", "--by", "Client")
+    fde("phase", "acme", "plan", FDE_TEMPLATES=unpack("templates", tmp_path))
+    assert "Changes" not in fde.read("fde/acme/plan.md")
+    assert fde.error("approve", "acme", "plan", "--by", "Client")["code"] == "unwritten"
+    fde("sync", "acme", "pull")
+    assert "Changes" in fde.read("fde/acme/plan.md")
