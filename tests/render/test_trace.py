@@ -29,7 +29,7 @@ def test_an_item_is_followed_both_ways_and_an_edit_makes_only_its_own_work_stale
     assert '"About a thousand a year."' in text and "* need       N1: Take an order <- G1, A2, T" in text
     topic = fde.json("trace", "acme")["coverage"][0]["serves"][2]
     notes = fde.json("trace", "acme")["notes"]
-    assert "V1, V2: passed on the prototype" in notes
+    assert notes == ["V1: passed on the prototype", "V1, V2, M1, M2: judged by exit code alone"]
     assert fde("trace", "acme").out.splitlines() == [
         f"N1 Take an order\tG1, A2 parked, {topic}\tV2 passed\tM1 passed\t{commit}",
         f"N2 Count the orders\tG1\tV1 passed\tM2 passed\t{commit}",
