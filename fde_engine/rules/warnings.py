@@ -10,7 +10,7 @@ from fde_engine.rules.tasks import all_tasks, unproven_items
 from fde_engine.runners.commands import masks
 
 OFFLINE = "The store is unreachable. This comes from this machine's cache, and may be out of date."
-VACUOUS = "passed before any work was done, on the old code, so it may prove nothing"
+VACUOUS = "passed before any work was done, so it may prove nothing"
 
 
 def current_failures(engagement: Engagement) -> list[str]:

@@ -258,7 +258,7 @@ class Builder:
             case "prototype":
                 self.commit("prototype").result(*self._ids("V")).approve("verification")
             case "build":
-                self.commit("built").result(*self._ids("M"))
+                self.commit("built").result(*self._ids("M"), *(item.id for item in final_checks(self.engagement)))
             case "retro":
                 self.write("retro", texts.get("retro"))
         return self

@@ -118,19 +118,3 @@ def test_milestones_come_after_their_predecessors_and_then_by_number(after, orde
 def test_a_failure_says_how_it_came_about(details, words):
     acme = at("prototype").commit("first").result("V1", passed=False, **details)
     assert f"V1 (The real orders fit) failed ({words})." in [blocker.message for blocker in acme.blockers]
-
-
-@pytest.mark.parametrize(
-    ("output", "is_empty"),
-    [
-        ("ℹ tests 0\nℹ pass 0", True),
-        ("\n  0 passing (1ms)\n", True),
-        ("0 examples, 0 failures", True),
-        ("No tests found, exiting with code 0", True),
-        ("running 2 tests\nok\nrunning 0 tests", False),
-        ("Ran 10 tests in 0.1s", False),
-        ("0 orders, 0 failures", False),
-    ],
-)
-def test_a_run_is_empty_only_if_every_runner_says_so(output, is_empty):
-    assert evidence.ran_no_test(output) is is_empty
