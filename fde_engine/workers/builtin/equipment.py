@@ -17,6 +17,7 @@ from fde_engine.workers.protocol import Assignment
 
 _FILE_TOOLS = "read_file", "write_file", "edit_file", "create_directory", "list_directory", "search_files", "find_files"
 _GIT = "**/.[gG][iI][tT]"  # A file in a worktree. Some file systems ignore case.
+_MCP_START_SECONDS = 60  # A server run through npx or uvx may first have to be downloaded.
 
 
 def capabilities(assignment: Assignment, window: int, retry: AbstractCapability[Any]) -> list[AbstractCapability[Any]]:
@@ -63,13 +64,22 @@ async def mcp_servers(file: str, stack: AsyncExitStack) -> list[AbstractToolset[
     """The servers are started here, so that one that cannot start is told apart from a failed attempt."""
     if not file:
         return []
-    from pydantic_ai.mcp import load_mcp_toolsets
-
     try:
-        return [await stack.enter_async_context(server) for server in load_mcp_toolsets(Path(file).expanduser())]
+        return [await stack.enter_async_context(server) for server in _configured_servers(Path(file).expanduser())]
     except Exception as error:  # noqa: BLE001 - each transport fails in its own way
         # A validation error quotes its input below the first line, and that may hold a server's token.
         lines = str(error).splitlines()
         message = f"Cannot start the MCP servers in {file}: {lines[0] if lines else repr(error)}"
         hint = 'Correct the file, or unset FDE_MCP_SERVERS. Its form is {"mcpServers": {"NAME": {"command": "..."}}}.'
         raise FdeError("worker-missing", message, hint) from None
+
+
+def _configured_servers(file: Path) -> list[AbstractToolset[Any]]:
+    """The library's loader allows each server 5 s to start and takes no other limit, so each is made again."""
+    from pydantic_ai.mcp import MCPToolset, load_mcp_toolsets
+
+    def with_time_to_start(server: AbstractToolset[Any]) -> AbstractToolset[Any]:
+        assert isinstance(server, MCPToolset)
+        return MCPToolset(server.client.transport, id=server.id, init_timeout=_MCP_START_SECONDS)
+
+    return [server.visit_and_replace(with_time_to_start) for server in load_mcp_toolsets(file)]

@@ -1,9 +1,14 @@
-"""An MCP server on stdio with one tool, which says what process it is and whether it can see the key."""
+"""An MCP server on stdio with one tool, which says what process it is and whether it can see the key.
+
+Its argument is the seconds that it takes to start.
+"""
 
 import json
 import os
 import sys
+import time
 
+time.sleep(float(sys.argv[1]))
 for line in sys.stdin:
     message = json.loads(line)
     parameters = message.get("params") or {}
