@@ -1,6 +1,7 @@
 """Folders and files that tools generate. They are never committed, uploaded or counted as changes."""
 
-from fnmatch import fnmatchcase
+import fnmatch
+import re
 
 GENERATED = (
     ".venv",
@@ -19,7 +20,8 @@ GENERATED = (
     "*.swp",
     "*.orig",
 )
+_GENERATED_NAME = re.compile("|".join(map(fnmatch.translate, GENERATED)))
 
 
 def is_generated(path: str) -> bool:
-    return any(fnmatchcase(part, pattern) for part in path.split("/") for pattern in GENERATED)
+    return any(_GENERATED_NAME.match(part) for part in path.split("/"))

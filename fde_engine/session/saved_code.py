@@ -16,19 +16,6 @@ from fde_engine.session.session import Session
 from fde_engine.store import layout
 from fde_engine.text import well_formed
 
-# All that the engine writes in a folder store. The store's folder may be the repo's own, so it is not ruled out whole.
-_STORE_PARTS = (
-    layout.ENGAGEMENTS,
-    layout.JOURNALS,
-    layout.INDEX,
-    layout.HANDBACK,
-    layout.SET_ASIDE,
-    layout.PLAYBOOK,
-    "fde/lessons",
-    "fde/.locks",
-    "team",
-)
-
 
 def find_repo(session: Session, named: Path | None = None) -> Repo | None:
     """The repo that was named, else the one remembered, else the one around the working folder."""
@@ -199,7 +186,7 @@ def uncommitted_code(session: Session, repo: Repo) -> list[str]:
     source_names = {Path(path).name for path in session.state.sources}
 
     def is_code(file: Path) -> bool:
-        if any(file.is_relative_to(Path(session.store.name, part)) for part in _STORE_PARTS):
+        if any(file.is_relative_to(Path(session.store.name, part)) for part in layout.STORE_PARTS):
             return False
         if file.name == f"{session.slug}-report.html":
             return False
