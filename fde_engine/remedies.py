@@ -30,6 +30,7 @@ ActionKind = Literal[
     # Finding out
     "next",
     "status",
+    "resume",
     "log",
     "list",
     "cost",
@@ -44,6 +45,7 @@ ActionKind = Literal[
     "park-with-remote",
     "leave-notes",
     "name-repo",
+    "name-agent",
     "copy",
     # Looking after a store or an account
     "doctor",

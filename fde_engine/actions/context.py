@@ -18,7 +18,6 @@ from fde_engine.hooks.background import Tell, Told, Work, describe_failure, side
 from fde_engine.hooks.folder_ties import Ties
 from fde_engine.hooks.repo_document import RepoDocument, cache_file
 from fde_engine.remedies import Notice, do
-from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.rules import gates
 from fde_engine.session import mirror_sync, saved_code
 from fde_engine.session.checkpoint import write_checkpoint
@@ -55,7 +54,8 @@ def _tell_about_folder(context: Context, refresh: bool, tell: Tell) -> None:
     stamps = [fast_exit.stamp(path) for path in watched]
     ties = folder_ties.find(context.folder)
     for slug in ties.slugs:
-        tell(slug, f"This folder is tied to the FDE engagement {slug}. For its brief, run `fde-engine resume {slug}`.")
+        tied = Notice(f"This folder is tied to the FDE engagement {slug}.", do("resume", slug))
+        tell(slug, context.wording.notice(tied))
     documents = [RepoDocument(context.store, name) for name in ties.repo_names]
     _tell_first_document(documents, tell)
 
@@ -121,7 +121,7 @@ def _park(context: Context, ties: Ties, slug: str, tell: Tell) -> None:
         if not _is_not_found(error):
             # Nobody reads a parking hook's output, so the next session is told.
             message = f"Parking failed at the end of an earlier session: {describe_failure(error)}"
-            text = COMMAND_LINE.notice(Notice(message, do("park", slug)))
+            text = context.wording.notice(Notice(message, do("park", slug)))
             write_atomically(failure, text.encode(errors="replace"))
         raise
     failure.unlink(missing_ok=True)

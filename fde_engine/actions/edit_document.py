@@ -51,7 +51,7 @@ def read_text(session: Session, name: str) -> Text:
         return Text(path, lines, _version(lines.encode()))
     data = views.view(session, path)
     if path in _AUTHORED and not (data or b"").strip():
-        blank = scaffold(session.context.templates, session.engagement, _AUTHORED[path])
+        blank = scaffold(session.context.templates, session.engagement, _AUTHORED[path], session.context.wording)
         return Text(path, blank, _scaffold_version(blank), scaffold=True)
     if data is None:
         raise _absent(state, name, path)
@@ -107,7 +107,8 @@ def _is_untouched(session: Session, path: str, text: str, based_on: str) -> bool
     """The scaffold may have changed since it was read, so its version says what it held then."""
     if path not in _AUTHORED:
         return False
-    blank = scaffold(session.context.templates, session.engagement.with_texts({_AUTHORED[path]: ""}), _AUTHORED[path])
+    unwritten = session.engagement.with_texts({_AUTHORED[path]: ""})
+    blank = scaffold(session.context.templates, unwritten, _AUTHORED[path], session.context.wording)
     return text.encode() != session.content(path) and _scaffold_version(text) in (based_on, _scaffold_version(blank))
 
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 
 from fde_engine.errors import UsageError
+from fde_engine.remedies import Action, Remedy
 
 EVERYONE = "all"
 
@@ -17,10 +18,10 @@ def is_slug(text: str) -> bool:
     return len(text) <= 200 and bool(re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", text))
 
 
-def checked_name(text: str, what: str = "an agent") -> str:
+def checked_name(text: str, what: str = "an agent", *actions: Action) -> str:
     if not is_name(text):
         hint = f"Use up to 100 letters, digits and _.:@- and start with a letter or digit. '{EVERYONE}' is reserved."
-        raise UsageError(f"{text!r} cannot be the name of {what}.", hint)
+        raise UsageError(f"{text!r} cannot be the name of {what}.", Remedy(hint, *actions))
     return text
 
 

@@ -10,6 +10,7 @@ from fde_engine.coord import wire
 from fde_engine.coord.channels import Channels, channels_of
 from fde_engine.coord.names import checked_name
 from fde_engine.errors import FdeError, Unreachable, UsageError
+from fde_engine.remedies import Action
 from fde_engine.store.protocol import Store
 
 _CONFIG = "_coord/bus-v3/records.json"
@@ -29,7 +30,7 @@ class Team:
     def __init__(self, store: Store, name: str, agent: str) -> None:
         self.store = store
         self.name = checked_name(name, "a team")
-        self.agent = checked_name(agent, "an agent on the bus (--agent)")
+        self.agent = checked_name(agent, "an agent on the bus", Action("name-agent"))
         self._channel: str | None = None
 
     def path(self, relative: str) -> str:

@@ -24,6 +24,7 @@ _SENTENCES: dict[ActionKind, str] = {
     "settle": "Settle it with the `advance` tool, giving a reason.",
     "next": "See the `next_step` tool.",
     "status": "See the `next_step` tool.",
+    "resume": "For its brief, call the `resume` tool.",
     "log": "See the document `history`.",
     "list": "See what is there with the `list_engagements` tool.",
     "init": "To start it, call the `start` tool.",
@@ -31,6 +32,7 @@ _SENTENCES: dict[ActionKind, str] = {
     "continue": "Continue it with the `resume` tool.",
     "leave-notes": "Say what comes next in `next_actions`.",
     "upgrade": "Ask the person to upgrade fde-engine on the server's machine.",
+    "name-agent": "Ask the person to give the server another agent name.",
     "name-repo": "",  # The tools have no code to save.
 }
 _REFERENCES: dict[ActionKind, str] = {

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Lesson
+from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.template_names import engagement_names
 from fde_engine.render.templates import Templates
 from fde_engine.render.topic_bank import bank_topics
+from fde_engine.render.wording import Wording
 
 
-def scaffold(templates: Templates, engagement: Engagement, name: str) -> str:
+def scaffold(templates: Templates, engagement: Engagement, name: str, wording: Wording = COMMAND_LINE) -> str:
     if name == "topics":
         return topics(templates, engagement, engagement.state.lessons)
-    return templates.render(f"scaffolds/{name}.md.j2", **engagement_names(templates, engagement))
+    return templates.render(f"scaffolds/{name}.md.j2", **engagement_names(templates, engagement, wording))
 
 
 def starting_text(templates: Templates, engagement: Engagement, name: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
+from fde_engine.remedies import Action, ActionKind
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.design import design_notes
 from fde_engine.render.templates import Templates
@@ -65,7 +66,11 @@ def shared_names(templates: Templates, wording: Wording = COMMAND_LINE) -> dict[
 def engagement_names(
     templates: Templates, engagement: Engagement, wording: Wording = COMMAND_LINE
 ) -> Mapping[str, Any]:
-    """The shared names, the engagement, and the two ways in which a template takes in a platform's own text."""
+    """The shared names, the engagement, advice, and the two ways in which a template takes in a platform's own text."""
+
+    def advice(kind: ActionKind) -> str:
+        """The sentence that tells this front end's reader how to do something to the engagement."""
+        return wording.action(Action(kind, engagement.slug))
 
     def chosen_part(name: str) -> list[str]:
         """For `include`: the chosen platform's version of a part, or else the one for no platform."""
@@ -76,5 +81,5 @@ def engagement_names(
         parts = (f"platforms/{found.name}/{name}" for found in platform.platforms_in_use(engagement))
         return [part for part in parts if templates.path(part).is_file()]
 
-    own = {"engagement": engagement, "chosen_part": chosen_part, "added_parts": added_parts}
+    own = {"engagement": engagement, "advice": advice, "chosen_part": chosen_part, "added_parts": added_parts}
     return shared_names(templates, wording) | own

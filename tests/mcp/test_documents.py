@@ -2,6 +2,7 @@
 
 import pytest
 
+from fde_engine.mcp.remedies import FOR_A_PERSON
 from tests import acme
 from tests.intake import files
 
@@ -27,6 +28,15 @@ def test_an_untouched_scaffold_is_not_stored_even_once_it_is_out_of_date(chat):
     chat("add_source", text="This changes the scaffold's list of sources.")
     assert save(chat, blank["text"] + "\n", blank["version"], refused=True)["error"]["code"] == "unwritten"
     assert brief(chat)["scaffold"]
+
+
+def test_a_scaffold_names_a_command_only_for_a_person(chat):
+    chat.slug += "-on-fulcra"
+    chat("start", text="Count the shop's orders.", platform="fulcra")
+    blank = chat("read_document", name="architecture")
+    assert f"{FOR_A_PERSON} Run `fde-engine discover {chat.slug}`." in blank["text"]
+    refusal = chat("write_document", name="architecture", text=blank["text"], based_on=blank["version"], refused=True)
+    assert refusal["error"]["code"] == "unwritten"
 
 
 def test_a_faulty_draft_is_kept_and_its_faults_are_returned(chat):
