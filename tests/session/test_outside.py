@@ -130,13 +130,15 @@ def test_the_reference_tool_and_ours_take_turns_on_one_engagement(fde, account):
 
     reference("init", "acme", "--title", TITLE)
     reach(fde, "architecture")
-    assert reference("list") == f"acme\tarchitecture\t{TITLE}\n"
+    # YAML needs quotes around this title, and the reference tool shows them.
+    assert reference("list") == f"acme\tarchitecture\t'{TITLE}'\n"
     assert "intake -> interview -> architecture" in reference("resume", "acme")
     reference("sync", "acme", "pull")
     (fde.root / "fde/acme/architecture.md").write_text(ARCHITECTURE)
     reference("sync", "acme", "push")
     reference("phase", "acme", "plan")
-    assert fde.json("status", "acme")["phase"] == "plan"
+    status = fde.json("status", "acme")
+    assert (status["phase"], status["title"]) == ("plan", TITLE)
     assert codes(fde) == ["unapproved", "unwritten", "unapproved"]
 
 
