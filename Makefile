@@ -1,10 +1,11 @@
 PYTHON ?= python3
+PLATFORM ?= none
 BIN := .venv/bin
 
 .PHONY: demo test sweeps lint docs bench
 
 demo: .venv/.installed
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python templates/example/demo.py .demo
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python templates/example/demo.py .demo --platform $(PLATFORM)
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n 3 --dist worksteal -m "not slow"

@@ -18,6 +18,10 @@ The exit code is 0 for success, 1 for a refusal or failure, 2 for wrong usage an
 stdout, and messages to stderr behind `fde-engine: `. With `--json`, a failure prints
 `{{"error": {{"code", "message", "hint"}}}}`, and a refused move adds `blockers`. Nothing prompts without a terminal.
 The other settings are in [settings.md](settings.md).
+
+A command runs to its end even if its output cannot be written. A closed pipe, as after `| head`, is quiet and leaves
+the exit code alone. A full disk exits 1, and what was recorded is kept. A flag that can do nothing where it is given,
+such as `--waive` on a move that nothing blocks, gets a warning.
 """
 
 
@@ -26,7 +30,8 @@ def table(parameters):
     for parameter in parameters:
         option = parameter.param_type_name == "option"
         name = f"{parameter.opts[0]} {parameter.metavar or ''}".strip() if option else parameter.metavar
-        name += "..." if parameter.nargs == -1 else ""
+        if parameter.nargs == -1:
+            name = f"{name}..." if parameter.required else f"[{name}]..."
         note = " Required." if option and parameter.required else ""
         rows.append(f"| `{name.replace('|', chr(92) + '|')}` | {parameter.help}{note} |")
     return "\n".join(["| Parameter | Meaning |", "|---|---|", *rows]) if rows else ""
