@@ -18,6 +18,7 @@ from fde_engine.engagement.tasks import Task
 from fde_engine.hashing import blob_id
 from fde_engine.phases import PHASES, following
 from fde_engine.rules import approvals, evidence, gates, next_step, retries, reviews, waivers
+from fde_engine.rules.final_code import final_checks
 from fde_engine.rules.platform import vocabulary
 from tests import acme
 
