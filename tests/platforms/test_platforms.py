@@ -9,6 +9,7 @@ from fde_engine.render.scaffolds import scaffold
 from fde_engine.rules.document_rules import validate
 from fde_engine.rules.platform import all_platforms
 from fde_engine.session.context import Context
+from fde_engine.session.guard import Guard
 from fde_engine.session.open import open_to_read
 from fde_engine.settings import Settings
 from tests import acme
@@ -77,7 +78,7 @@ def added(tmp_path, monkeypatch):
 
 
 def test_a_platform_is_added_as_one_folder(added, store, tmp_path):
-    context = Context(Settings(store=str(store), agent="ada"), Stderr(), tmp_path, "relayed")
+    context = Context(Settings(store=str(store), agent="ada"), Stderr(), tmp_path, "relayed", Guard())
     init(context, "acme", Beginning(platform="sheets"))
     texts = {"brief": acme.BRIEF, "architecture": "### N1: Count\n- Serves: G1\n- Primitive: tab\n"}
     engagement = open_to_read(context, "acme").engagement.with_texts(texts)
