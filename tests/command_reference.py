@@ -29,7 +29,8 @@ def table(parameters):
     rows = []
     for parameter in parameters:
         option = parameter.param_type_name == "option"
-        name = f"{parameter.opts[0]} {parameter.metavar or ''}".strip() if option else parameter.metavar
+        flags = ", ".join([parameter.opts[0], *parameter.secondary_opts])
+        name = f"{flags} {parameter.metavar or ''}".strip() if option else parameter.metavar
         if parameter.nargs == -1:
             name = f"{name}..." if parameter.required else f"[{name}]..."
         note = " Required." if option and parameter.required else ""

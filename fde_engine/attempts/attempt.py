@@ -81,6 +81,7 @@ def carry_out(at_start: Session, attempt: Attempt, get_work: Callable[[], Work] 
             trial = try_merged(before_trial, attempt, repo, current_code)
 
             with open_to_edit(context, slug) as session:
+                stop_if_plan_changed(before_trial, session, attempt)  # The trial has run the worker's code.
                 if is_superseded(session, attempt):
                     return end_attempt(session, attempt, "superseded")
                 if not trial.passed:

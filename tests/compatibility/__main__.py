@@ -19,11 +19,27 @@ from tests.machine import Machine
 HERE = Path(__file__).parent
 
 
+def evidence_of_tests(journal):
+    commit, test = "0" * 40, ["test_till.py::test_total", "passed", "test_till.py"]
+    names = journal.stage(json.dumps({"format": 1, "tests": [test]}).encode())
+    tests = ev.TestsRun(runners=("pytest",), passed=1, failed=0, skipped=0, names=names)
+    return [
+        ev.BaselineRecorded(item="V1", command="pytest", commit=commit, failed=("test_till.py::test_refund",)),
+        ev.ResultRecorded(
+            item="M1", item_hash="", covers={}, passed=True, commit=commit, tree="", tests=tests, by_suite="V1"
+        ),
+        ev.TestsWeakened(
+            commit=commit, files=("test_till.py",), reasons=("It failed.",), diff=journal.stage(b"-6\n+3\n")
+        ),
+    ]
+
+
 def freeze(name, root, fde, other):
     store = FolderStore(fde.store)
     rare = Journal(store, "done")
     rare.read(rare.listing())
     rare.append("ada", [ev.RemoteNamed(url="../remote.git", commits=("0" * 40,)), ev.LossAccepted(events=("gone",))])
+    rare.append("ada", evidence_of_tests(rare))
     journal = Journal(store, "acme")
     journal.read(journal.listing())
     for file, data in packs.due(journal.raw, ()).items():

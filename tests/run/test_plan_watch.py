@@ -65,3 +65,11 @@ def test_a_worker_can_neither_stop_the_engagement_nor_allow_itself_more_attempts
     reach(fde, "build")
     for words in (("stop", "acme", "--reason", "Too hard"), ("run", "acme", "--retry", "M1")):
         assert fde.error(*words, FDE_TASK="task.json")["code"] == "worker-forbidden"
+
+
+@SLOW
+def test_code_that_changes_the_plan_when_it_is_tried_stops_the_run(fde):
+    reach(fde, "build", plan=PLAN.replace("grep -q good m2", "sh m2.sh"))
+    script = f'echo "cd {fde.folder}; {WEAKEN}" > m2.sh'
+    assert fde.error("run", "acme", "--worker", worker(fde, M2=script))["code"] == "plan-changed"
+    assert not (fde.folder / "m2.sh").exists()
