@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fde_engine import limits
+from fde_engine.attempts.variables import without_private_values
 from fde_engine.secrets_guard import Secret
-from fde_engine.session.guard import Guard
+from fde_engine.session.session import Session
 from fde_engine.text import printable, well_formed
+
+_MOST_NOTES = 10
 
 
 class Collected(NamedTuple):
@@ -15,29 +18,46 @@ class Collected(NamedTuple):
     notes: list[str]  # Why each of the others was left out.
 
 
-def collect(folder: Path, guard: Guard, private_values: list[str]) -> Collected:
-    """A file that cannot be kept is named, and does not fail its command."""
+def collect(session: Session, folder: Path) -> Collected:
+    """A file that cannot be kept is named, and does not fail its command.
+
+    Links are not followed, because the engine can read what a confined command cannot.
+    """
+    if folder.is_symlink() or folder.parent.is_symlink():
+        return Collected((), ["[No file was kept: a link has taken the place of FDE_ARTIFACTS]"])
     files: list[tuple[str, bytes]] = []
     notes = []
-    for path in _plain_files(folder):
-        name = well_formed(printable(path.relative_to(folder).as_posix()))
-        reason = _over_a_limit(path.stat().st_size, files)
+    for path in _entries(folder):
+        name = without_private_values(session.engagement, path.relative_to(folder).as_posix())
+        name = well_formed(printable(name))
+        reason = _not_a_plain_file(path) or _over_a_limit(path.stat().st_size, files)
         if not reason:
             data = path.read_bytes()
-            reason = _holds_a_secret(name, data, guard, private_values)
+            reason = _holds_a_secret(session, name, data)
         if reason:
             notes.append(f"[{name} was not kept: {reason}]")
         else:
             files.append((name, data))
-    return Collected(tuple(files), notes[: limits.ARTIFACT_FILES])
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"[{len(notes) - _MOST_NOTES} more were not kept]"]
+    return Collected(tuple(files), notes)
 
 
-def _plain_files(folder: Path) -> list[Path]:
-    """Links are not followed, because the engine can read what a confined command cannot."""
-    if folder.is_symlink() or folder.parent.is_symlink():
-        return []
-    paths = [Path(parent, name) for parent, _, names in os.walk(folder) for name in names]
-    return sorted(path for path in paths if not path.is_symlink() and path.is_file() and os.access(path, os.R_OK))
+def _entries(folder: Path) -> list[Path]:
+    """Everything below the folder that is not itself a folder."""
+    found = []
+    for parent, folders, files in os.walk(folder):
+        found += [Path(parent, name) for name in files]
+        found += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
+    return sorted(found)
+
+
+def _not_a_plain_file(path: Path) -> str:
+    if path.is_symlink():
+        return "it is a link"
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return "it is not a file that can be read"
+    return ""
 
 
 def _over_a_limit(size: int, kept: list[tuple[str, bytes]]) -> str:
@@ -50,11 +70,12 @@ def _over_a_limit(size: int, kept: list[tuple[str, bytes]]) -> str:
     return ""
 
 
-def _holds_a_secret(name: str, data: bytes, guard: Guard, private_values: list[str]) -> str:
-    if any(os.fsencode(value) in data for value in private_values):
+def _holds_a_secret(session: Session, name: str, data: bytes) -> str:
+    text = os.fsdecode(data)  # This is how the environment's values were decoded.
+    if without_private_values(session.engagement, text) != text:
         return "it holds the value of a variable that the plan names in Env"
     try:
-        guard.check_file(name, data, lambda: None)
+        session.context.guard.check_file(name, data, lambda: None)
     except Secret:
         return "it looks like it holds a secret"
     return ""

@@ -9,14 +9,12 @@ from fde_engine.attempts.ending import end_attempt, end_unfinished, is_supersede
 from fde_engine.attempts.kept_work import keeping
 from fde_engine.attempts.plan_watch import stop_if_plan_changed
 from fde_engine.attempts.trial import try_merged
-from fde_engine.attempts.variables import require_variables
 from fde_engine.attempts.work import Work
 from fde_engine.engagement.facts import AttemptStarted, Outcome
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.rules import retries
-from fde_engine.rules.tasks import items_to_pass
 from fde_engine.session import saved_code
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
@@ -29,7 +27,6 @@ def new_attempt(session: Session, task: Task, worker: str) -> AttemptStarted:
     """The fact that starts an attempt. For code, the repo's HEAD is saved first, so any machine can build on it."""
     base = None
     if task.is_code:
-        require_variables(session.engagement, items_to_pass(session.engagement, task))
         repo = saved_code.ensure_repo(session)
         if not repo.branch():
             message = f"{repo.root} is on no branch, so accepted work would have nowhere to land."

@@ -55,9 +55,7 @@ class Commands:
         with self._watched(item.command) as (watcher, environment):
             done = self._run_shown(item, environment, watcher)
             report = _redacted(engagement, watcher.finish())
-            kept = artifacts.collect(
-                Path(environment["FDE_ARTIFACTS"]), self.session.context.guard, variables.private_values(engagement)
-            )
+            kept = artifacts.collect(self.session, Path(environment["FDE_ARTIFACTS"]))
         passed = not done.timed_out and test_results.has_passed(item.command, done.exit_code, report)
         observed = tuple(seen for observer in observers if observer and passed for seen in observer.finish())
         run = self._as_run(item, item.command, done, passed)._replace(report=report, artifacts=kept.files)

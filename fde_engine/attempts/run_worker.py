@@ -8,6 +8,8 @@ from pathlib import Path
 from fde_engine.attempts.confinement import confinement_for, remove_links_out
 from fde_engine.attempts.instructions import instructions
 from fde_engine.attempts.task_folder import TaskFolder
+from fde_engine.attempts.variables import without_private_values
+from fde_engine.engagement.engagement import Engagement
 from fde_engine.git.repo import Repo
 from fde_engine.limits import QUESTION_CHARACTERS, TRANSCRIPT_CHARACTERS
 from fde_engine.machine.confinement import real
@@ -53,7 +55,7 @@ def run_worker(
             timeout=context.settings.worker_timeout,
             budget=cost.budget_left(session.state, context.settings.budget),
             tick=tick,
-            say=lambda line: context.progress.tell(WorkerSaid(step.id, redact(line, os.environ))),
+            say=lambda line: context.progress.tell(WorkerSaid(step.id, _redacted(engagement, line))),
             confirm=context.progress.confirm if context.how == "terminal" else None,
             confinement=confinement,
         )
@@ -61,18 +63,22 @@ def run_worker(
     if confinement:
         remove_links_out(folder)
     usage = report.usage.model_copy(update={"seconds": round(time.monotonic() - started, 1)})
-    transcript = _clipped(redact(report.output, os.environ), TRANSCRIPT_CHARACTERS)
-    if question := _question(folder):
+    transcript = _clipped(_redacted(engagement, report.output), TRANSCRIPT_CHARACTERS)
+    if question := _question(engagement, folder):
         return Report("asked", transcript, question, usage)
-    return Report(report.status, transcript, redact(report.cause, os.environ), usage)
+    return Report(report.status, transcript, _redacted(engagement, report.cause), usage)
 
 
-def _question(folder: TaskFolder) -> str:
+def _question(engagement: Engagement, folder: TaskFolder) -> str:
     """What the worker asked, if anything. A link out of its folder is not followed, since we read unconfined."""
     file = folder.question
     if not (real(file).is_relative_to(real(folder.root)) and file.is_file()):
         return ""
-    return _clipped(redact(file.read_text("utf-8-sig", "replace").strip(), os.environ), QUESTION_CHARACTERS)
+    return _clipped(_redacted(engagement, file.read_text("utf-8-sig", "replace").strip()), QUESTION_CHARACTERS)
+
+
+def _redacted(engagement: Engagement, text: str) -> str:
+    return redact(without_private_values(engagement, text), os.environ)
 
 
 def _clipped(text: str, limit: int) -> str:

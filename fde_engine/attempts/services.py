@@ -10,11 +10,13 @@ from fde_engine.attempts.command_run import CommandRun
 from fde_engine.attempts.run_commands import Commands
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
+from fde_engine.errors import FdeError
 from fde_engine.limits import READY_SECONDS
 from fde_engine.machine.shells import Service
 from fde_engine.progress import CommandRunning
 
-_LOCAL_ADDRESS = re.compile(r"localhost|127\.0\.0\.1|\[::1\]")
+_LOCAL_ADDRESS = re.compile(r"localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]")
+_SECONDS_TO_FAIL = 2  # How long a server is given to find that its port is taken.
 
 
 def port_variables(engagement: Engagement) -> dict[str, str]:
@@ -40,15 +42,18 @@ class Services:
         commands, context = self._commands, self._commands.session.context
         port = commands.folder.environment[f"FDE_PORT_{step.id}"]
         seconds = min(READY_SECONDS, context.settings.command_timeout)
-        if _LOCAL_ADDRESS.search(step.ready) and "FDE_PORT" not in step.ready:
-            early = commands.ask_if_ready(step, port, seconds)
-            if early.result.passed:
-                note = f"Another server answers in place of {step.id}. Stop it, or have Serve and Ready use $FDE_PORT."
-                return early.changed(passed=False, exit_code=1).with_note(note)
+        is_ready_without_it = "FDE_PORT" not in step.ready and commands.ask_if_ready(step, port, seconds).result.passed
+        if is_ready_without_it and _LOCAL_ADDRESS.search(step.ready):
+            # No change to the code could mend this, so it is no failure of the code's.
+            message = f"Another server answers in place of {step.id}: its Ready command passes before it is started."
+            hint = "Stop that server, or have Serve and Ready use $FDE_PORT. No attempt was spent."
+            raise FdeError("port-taken", message, hint)
 
         service = self._started[step.id] = self._until_done.enter_context(commands.serve(step, port))
         deadline = time.monotonic() + seconds
         with context.progress.working(CommandRunning(step.id, step.serve)) as show:
+            if is_ready_without_it:  # Ready may hide a fixed port in a script, and be hearing another server.
+                service.wait(_SECONDS_TO_FAIL)
             while True:
                 ready = commands.ask_if_ready(step, port, max(deadline - time.monotonic(), 1))
                 if not service.is_running:
@@ -60,6 +65,12 @@ class Services:
                     return self.with_output(ready.with_note(f"{step.id} was not ready within {seconds:g} s."))
                 show(b"")
                 time.sleep(0.1)
+
+    def judged(self, run: CommandRun) -> CommandRun:
+        """A pass does not count once a service has ended, since whatever answered may not have been this code."""
+        if run.result.passed and all(service.is_running for service in self._started.values()):
+            return run
+        return self.with_output(run.changed(passed=False, exit_code=run.result.exit_code or 1))
 
     def with_output(self, failed: CommandRun) -> CommandRun:
         """What a service printed often says why a command failed."""

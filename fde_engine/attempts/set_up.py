@@ -5,12 +5,12 @@ from contextlib import ExitStack, contextmanager
 from itertools import takewhile
 from typing import NamedTuple
 
-from fde_engine.attempts import kept_set_up
 from fde_engine.attempts.command_run import CommandRun
 from fde_engine.attempts.confinement import confinement_for
 from fde_engine.attempts.kept_set_up import KeptSetUp
 from fde_engine.attempts.run_commands import Commands
 from fde_engine.attempts.services import Services, port_variables
+from fde_engine.attempts.slots import free_slot, task_root
 from fde_engine.attempts.task_folder import TaskFolder, task_folder
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
@@ -36,12 +36,12 @@ def set_up(
     """Run the steps that come before any service. A step's files may come from a run on `reuse` or an ancestor."""
     steps, _ = _steps(session.engagement)
     with ExitStack() as stack:
-        root = kept = None
+        slot = None
         if reuse and any(step.inputs for step in steps):
-            slot = stack.enter_context(kept_set_up.free_slot(session, repo))
-            root, kept = kept_set_up.task_root(slot), KeptSetUp(session, repo, slot, commit, reuse)
-        folder = stack.enter_context(task_folder(session, kind, id, attempt, root=root))
+            slot = stack.enter_context(free_slot(session, repo))
+        folder = stack.enter_context(task_folder(session, kind, id, attempt, root=task_root(slot) if slot else None))
         _add_variables(session.engagement, folder)
+        kept = KeptSetUp(session, repo, slot, folder, commit, reuse) if slot else None
         worktree = stack.enter_context(checkout(repo, folder.code, commit, branch))
         yield SetUp(folder, worktree, *_run_steps(session, repo, folder, commit, steps, kept))
 
@@ -58,7 +58,7 @@ class ReadyCheckout:
         if self._set_up.failed_step:
             return _not_run(self._commands.session.engagement, item, self._set_up.failed_step)
         run = self._commands.run(item).changed(reused_set_up=self._set_up.was_reused)
-        return run if run.result.passed else self._services.with_output(run)
+        return self._services.judged(run)
 
 
 @contextmanager

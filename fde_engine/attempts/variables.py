@@ -6,46 +6,61 @@ from collections.abc import Iterable, Mapping
 
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
+from fde_engine.rules.tasks import items_to_pass
 
 # A shorter value, such as 1 or dev, turns up in any output, and blanking it would hide nothing.
 _SHORTEST_PRIVATE = 4
+# A shorter value, such as test, is often a part of other words, so it counts only where it stands alone.
+_SHORTEST_DISTINCT = 8
 
 
 def require_variables(engagement: Engagement, items: Iterable[Item]) -> None:
     """Name every variable that the set-up or these items need and this machine lacks."""
+    if missing := missing_variables([*engagement.items("S"), *items]):
+        message = f"The plan needs variables that are not set on this machine: {missing}."
+        hint = "Export each in this shell, then run the command again. No attempt was spent."
+        raise FdeError("missing-variable", message, hint)
+
+
+def require_variables_for(engagement: Engagement, task: Task) -> None:
+    if task.is_code:
+        require_variables(engagement, items_to_pass(engagement, task))
+
+
+def missing_variables(items: Iterable[Item]) -> str:
+    """Each one that is not set or is empty, with the items that need it."""
     missing: dict[str, list[str]] = {}
-    for item in [*engagement.items("S"), *items]:
+    for item in items:
         for name in item.env:
             if not os.environ.get(name):
                 missing.setdefault(name, []).append(item.id)
-    if missing:
-        named = ", ".join(f"{name} (for {', '.join(ids)})" for name, ids in missing.items())
-        hint = "Export each in this shell, then run the command again. Nothing was run, and no attempt was spent."
-        raise FdeError("missing-variable", f"The plan needs variables that are not set on this machine: {named}.", hint)
+    return ", ".join(f"{name} (for {', '.join(ids)})" for name, ids in missing.items())
 
 
 def variable_names(engagement: Engagement) -> list[str]:
     return [name for item in engagement.items("SVM") for name in item.env]
 
 
-def private_values(engagement: Engagement) -> list[str]:
-    """The longest comes first, since one may hold another."""
-    values = {os.environ.get(name, "") for name in variable_names(engagement)}
-    return sorted((value for value in values if len(value) >= _SHORTEST_PRIVATE), key=len, reverse=True)
-
-
 def without_private_values(engagement: Engagement, text: str) -> str:
-    for value in private_values(engagement):
-        text = text.replace(value, "[redacted]")
+    values = {os.environ.get(name, "").strip() for name in variable_names(engagement)}
+    for value in sorted(values, key=len, reverse=True):  # The longest comes first, since one may hold another.
+        if len(value) >= _SHORTEST_DISTINCT:
+            text = text.replace(value, "[redacted]")
+        elif len(value) >= _SHORTEST_PRIVATE:
+            text = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "[redacted]", text)
     return text
+
+
+def variables_read(command: str) -> set[str]:
+    return set(re.findall(r"\$\{?([A-Z][A-Z0-9_]+)", command))
 
 
 def unset_variables(command: str, environment: Mapping[str, str]) -> list[str]:
     """Those that the command reads. One is a likely cause of a failure on a machine that took the engagement over."""
-    read = set(re.findall(r"\$\{?([A-Z][A-Z0-9_]+)", command))
     assigned = set(re.findall(r"(\w+)=", command))
-    return sorted(read - assigned - environment.keys() - {"PWD"})  # The shell sets PWD itself.
+    return sorted(variables_read(command) - assigned - environment.keys() - {"PWD"})  # The shell sets PWD itself.
 
 
 def without_model_key(environment: dict[str, str]) -> dict[str, str]:

@@ -14,6 +14,7 @@ from fde_engine.attempts.kept_work import keeping, kept_work, sweep_kept_work
 from fde_engine.attempts.run_commands import require_trust
 from fde_engine.attempts.run_worker import run_worker
 from fde_engine.attempts.task_folder import task_folder
+from fde_engine.attempts.variables import require_variables_for
 from fde_engine.attempts.work import Work, do_work
 from fde_engine.coord import events, presence, tickets
 from fde_engine.coord import reviews as bus
@@ -42,7 +43,8 @@ from fde_engine.text import decode
 from fde_engine.workers.protocol import Report, Worker
 
 PATIENCE = timedelta(minutes=15)  # How long a ticket is held for a journal that lags behind its directive.
-_PASSING_ERRORS = ("untrusted", "incomplete", "git", "missing")  # A ticket that meets one of these is tried again.
+# A ticket that meets one of these is tried again.
+_PASSING_ERRORS = ("untrusted", "incomplete", "git", "missing", "missing-variable")
 _VERDICT = re.compile(
     r"\W*(?:verdict\W*)?(?:(?P<approves>approved?|lgtm)|changes|reject(?:ed)?)\b\W*(?P<note>.*)", re.I | re.S
 )
@@ -123,6 +125,7 @@ class Desk:
 
     def _attempt(self, session: Session, attempt: Attempt) -> Handled:
         repo = _clone(session) if attempt.task.is_code else None
+        require_variables_for(session.engagement, attempt.task)
         sweep_kept_work(session)
         with self._claim(attempt.started.ticket, attempt.started.lease):
             work = kept_work(session, attempt, repo) or self._work(session, attempt, repo)

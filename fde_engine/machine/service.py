@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,6 +27,10 @@ class Service:
     @property
     def is_running(self) -> bool:
         return not self._running.done()
+
+    def wait(self, seconds: float) -> None:
+        """Return when it ends, or when the time is up."""
+        wait([self._running], seconds)
 
     def output(self) -> str:
         """Both ends of what it has printed so far. It can still be read after the service has ended."""

@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from fde_engine.attempts.attempt import carry_out, new_attempt
 from fde_engine.attempts.kept_work import kept_work
 from fde_engine.attempts.plan_watch import changes_under, stop_if_plan_changed
+from fde_engine.attempts.variables import missing_variables, require_variables_for
 from fde_engine.attempts.work import do_work
 from fde_engine.delegation.collect import collect
 from fde_engine.delegation.delegate import delegate_task
@@ -39,6 +40,7 @@ class Scheduler:
         self._workers = list(workers)
         self._rests_until: dict[str, float] = {}
         self._has_warned_of_cost = False
+        self._has_warned_of_variables = False
         self._running: dict[str, Session] = {}  # By attempt, the engagement as it was at the start.
         self._ended: queue.Queue[tuple[Attempt, Outcome | BaseException]] = queue.Queue()
 
@@ -81,6 +83,7 @@ class Scheduler:
         if not tasks or not self.available or self.is_over_budget(session):
             return False
         self._warn_of_unknown_cost(session)
+        self._check_variables(session.engagement, tasks)
         with open_to_edit(self.context, self.slug) as now:
             if now.journal.heads != session.journal.heads:  # The tasks were chosen from a state that has passed.
                 return True
@@ -157,6 +160,15 @@ class Scheduler:
         if self.context.settings.budget is not None and unpriced and not self._has_warned_of_cost:
             self._has_warned_of_cost = True
             self.context.warn(f"The cost of {unpriced} attempt(s) is unknown, so the budget does not count it.")
+
+    def _check_variables(self, engagement: Engagement, tasks: Sequence[Task]) -> None:
+        """A variable that only later work needs does not hold these tasks up, but it is named before they start."""
+        for task in tasks:
+            require_variables_for(engagement, task)
+        missing = missing_variables(engagement.items("VM"))
+        if missing and any(task.is_code for task in tasks) and not self._has_warned_of_variables:
+            self._has_warned_of_variables = True
+            self.context.warn(f"The run will stop where it needs a variable that is not set: {missing}.")
 
     def _choose(self, engagement: Engagement, task: Task) -> Worker | Delegate:
         """The first in the fall-back order, except that agents on the bus share the load.
