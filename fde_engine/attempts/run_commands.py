@@ -54,7 +54,7 @@ class Commands:
         observers = [services.observer(self.session, item) for services in services_in_use(engagement)]
         with self._watched(item.command) as (watcher, environment):
             done = self._run_shown(item, environment, watcher)
-            report = _redacted(engagement, watcher.finish())
+            report = _redacted(engagement, watcher.finish(), self.folder.code)
             kept = artifacts.collect(self.session, Path(environment["FDE_ARTIFACTS"]))
         passed = not done.timed_out and test_results.has_passed(item.command, done.exit_code, report)
         observed = tuple(seen for observer in observers if observer and passed for seen in observer.finish())
@@ -144,11 +144,17 @@ def _summary(item: Item, report: TestReport) -> TestsRun | None:
     )
 
 
-def _redacted(engagement: Engagement, report: TestReport) -> TestReport:
-    """A test's name can hold its parameters, and so a secret."""
-    texts = "\n".join(text.replace("\n", " ") for test in report.tests for text in (test.name, test.file))
-    cleaned = redact(variables.without_private_values(engagement, texts), os.environ).split("\n")
-    if len(cleaned) != 2 * len(report.tests):  # There were none, or one secret ran over several.
-        return report._replace(tests=())
-    pairs = zip(report.tests, cleaned[::2], cleaned[1::2], strict=True)
-    return report._replace(tests=tuple(test._replace(name=name, file=file) for test, name, file in pairs))
+def _redacted(engagement: Engagement, report: TestReport, checkout: Path) -> TestReport:
+    """A test's name can hold its parameters, and so a secret. A real file keeps its path, since tests go by it."""
+
+    def clean(text: str) -> str:
+        return redact(variables.without_private_values(engagement, text), os.environ)
+
+    texts = "\n".join(f"{test.name}\n{test.file}" for test in report.tests)
+    if clean(texts) == texts:  # This is usual, and much quicker than a look at each of thousands.
+        return report
+    tests = []
+    for test in report.tests:
+        is_real = os.access(checkout / test.file, os.F_OK)
+        tests.append(test._replace(name=clean(test.name), file=test.file if is_real else clean(test.file)))
+    return report._replace(tests=tuple(tests))

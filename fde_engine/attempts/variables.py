@@ -8,12 +8,18 @@ from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
+from fde_engine.git import bundles
+from fde_engine.git.repo import Repo
 from fde_engine.rules.tasks import items_to_pass
 
 # A shorter value, such as 1 or dev, turns up in any output, and blanking it would hide nothing.
 _SHORTEST_PRIVATE = 4
 # A shorter value, such as test, is often a part of other words, so it counts only where it stands alone.
 _SHORTEST_DISTINCT = 8
+# A shorter value, such as postgres or eu-west-1, may well stand in honest code.
+_SHORTEST_IN_CODE = 16
+# These name a mode. They hide nothing, and paths, output and code are full of them.
+_MODES = {"true", "false", "test", "testing", "local", "localhost", "debug", "development", "staging", "production"}
 
 
 def require_variables(engagement: Engagement, items: Iterable[Item]) -> None:
@@ -43,14 +49,35 @@ def variable_names(engagement: Engagement) -> list[str]:
     return [name for item in engagement.items("SVM") for name in item.env]
 
 
+def _private_values(engagement: Engagement) -> dict[str, str]:
+    values = {name: os.environ.get(name, "").strip() for name in variable_names(engagement)}
+    return {name: value for name, value in values.items() if value.lower() not in _MODES}
+
+
 def without_private_values(engagement: Engagement, text: str) -> str:
-    values = {os.environ.get(name, "").strip() for name in variable_names(engagement)}
-    for value in sorted(values, key=len, reverse=True):  # The longest comes first, since one may hold another.
+    # The longest comes first, since one may hold another.
+    for value in sorted(_private_values(engagement).values(), key=len, reverse=True):
         if len(value) >= _SHORTEST_DISTINCT:
             text = text.replace(value, "[redacted]")
         elif len(value) >= _SHORTEST_PRIVATE:
             text = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "[redacted]", text)
     return text
+
+
+def value_in_code(engagement: Engagement, repo: Repo, commit: str, base: str) -> str:
+    """Why new commits cannot be stored, if they add a value that the plan does not itself spell out."""
+    values = {
+        name: os.fsencode(value)
+        for name, value in _private_values(engagement).items()
+        if len(value) >= _SHORTEST_IN_CODE and value not in engagement.texts["plan"]
+    }
+    if not values or commit == base:
+        return ""
+    for path, data in bundles.contents(repo, commit, [base]):
+        for name, value in values.items():
+            if value in data and value not in (bundles.earlier(repo, [base], path) or b""):
+                return f"{path} holds the value of {name}, which is never stored. Read it from the environment."
+    return ""
 
 
 def variables_read(command: str) -> set[str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from fde_engine.attempts.run_worker import run_worker
 from fde_engine.attempts.set_up import set_up
 from fde_engine.attempts.task_folder import task_folder
+from fde_engine.attempts.variables import value_in_code
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
 from fde_engine.git.repo import Repo
@@ -70,6 +71,8 @@ def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo) 
     repo.set_branch(branch, commit)
     if left_out:
         session.context.warn(f"Left out of the commit, as they look like secrets: {', '.join(left_out)}.")
+    if report.status == "submitted" and (cause := value_in_code(engagement, repo, commit, attempt.base)):
+        report = report._replace(status="failed", cause=cause)
     return Work(report, commit=commit)
 
 

@@ -14,7 +14,7 @@ from fde_engine.attempts.kept_work import keeping, kept_work, sweep_kept_work
 from fde_engine.attempts.run_commands import require_trust
 from fde_engine.attempts.run_worker import run_worker
 from fde_engine.attempts.task_folder import task_folder
-from fde_engine.attempts.variables import require_variables_for
+from fde_engine.attempts.variables import require_variables_for, without_private_values
 from fde_engine.attempts.work import Work, do_work
 from fde_engine.coord import events, presence, tickets
 from fde_engine.coord import reviews as bus
@@ -158,7 +158,7 @@ class Desk:
                 cause = "The review starts with neither approve nor changes."
                 return self._respond(ticket, report._replace(status="failed", cause=cause))
             slug = review_slug(session.slug, request.subject)
-            note = redact(verdict["note"].strip(), os.environ)
+            note = redact(without_private_values(session.engagement, verdict["note"].strip()), os.environ)
             bus.give(self.team, slug, request.head, bool(verdict["approves"]), note, self._model(report))
             return self._respond(ticket, report)
 

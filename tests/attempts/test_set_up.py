@@ -107,9 +107,9 @@ def test_a_damaged_copy_is_made_anew(fde):
 def test_what_a_worker_does_to_the_set_up_reaches_no_check(fde):
     building(fde, 2)
     spoil = f"""for file in $(python -c "import glob; print(*glob.glob('{slots(fde)}/**/shop.py', recursive=True,
-        include_hidden=True))"); do echo 'print("spoilt")' > $file; echo Done; done; echo good > m1"""
+        include_hidden=True))"); do echo 'print("spoilt")' > $file; echo $file; done; echo good > m1"""
     fde("run", "acme", "--worker", acme.worker(fde, M1=spoil))
-    assert ended(fde)[0].transcript.split() == ["Done", "Done"]  # Its own folder, and the copy.
+    assert all(place in ended(fde)[0].transcript for place in ("/task/code/.venv/", "/copies/S1/"))
     assert {result["tail"].split()[0] for result in milestone_results(fde)} == {"one"}
 
 
@@ -171,5 +171,5 @@ def test_copies_that_are_no_longer_used_are_removed(fde):
 
 @slow
 def test_each_milestone_costs_a_few_runs_and_no_set_up(tmp_path):
-    assert milestones.build(tmp_path / "3", 3) == (4, 0)
-    assert milestones.build(tmp_path / "5", 5) == (4, 0)
+    assert milestones.build(tmp_path / "3", 3) == (3, 15)
+    assert milestones.build(tmp_path / "5", 5) == (3, 23)

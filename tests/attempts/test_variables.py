@@ -54,14 +54,14 @@ def test_delegated_work_waits_for_the_variable_at_both_ends(fde, other):
 
 def test_the_value_is_in_no_output_or_test_name_or_kept_file(fde):
     script = """
-        echo "It is $SHOP_WORD in $SHOP_MODE, and not the latest."
+        echo "It is $SHOP_WORD with $SHOP_PIN in $SHOP_MODE, after 147119 orders."
         echo "<testsuite><testcase name='takes[$SHOP_WORD]'/></testsuite>" > $FDE_JUNIT/report.xml
         echo $SHOP_WORD > $FDE_ARTIFACTS/said.txt
         echo harmless > $FDE_ARTIFACTS/$SHOP_WORD.txt
     """
-    reach(fde, "prototype", check("sh check.sh", "- Env: SHOP_WORD, SHOP_MODE"), **{"check.sh": script})
-    output = verified(fde, SHOP_WORD=VALUE, SHOP_MODE="test")["output"]
-    assert "It is [redacted] in [redacted], and not the latest." in output
+    reach(fde, "prototype", check("sh check.sh", "- Env: SHOP_WORD, SHOP_PIN, SHOP_MODE"), **{"check.sh": script})
+    output = verified(fde, SHOP_WORD=VALUE, SHOP_PIN=4711, SHOP_MODE="test")["output"]
+    assert "It is [redacted] with [redacted] in test, after 147119 orders." in output
     assert "said.txt was not kept: it holds the value of a variable" in output
     (result,) = results(fde)
     assert [kept["name"] for kept in result["artifacts"]] == ["[redacted].txt"]
@@ -75,3 +75,13 @@ def test_the_value_is_not_in_what_a_worker_says(fde, script):
     reach(fde, "build", plan=NEEDS_IT)
     fde("run", "acme", "--worker", acme.worker(fde, M1=script), SHOP_WORD=VALUE, FDE_ATTEMPTS=1, code=None)
     assert is_stored(fde, "Is [redacted] right?") and not is_stored(fde, VALUE)
+
+
+@slow
+def test_code_that_spells_the_value_out_is_refused_before_it_is_stored(fde):
+    reach(fde, "build", plan=NEEDS_IT)
+    script = "echo good > m1; if test $ATTEMPT = 1; then echo $SHOP_WORD > settings; fi"
+    fde("run", "acme", "--worker", acme.worker(fde, M1=script), SHOP_WORD=VALUE)
+    assert [attempt.outcome for attempt in ended(fde)[:2]] == ["failed", "accepted"]
+    assert "settings holds the value of SHOP_WORD" in acme.prompt(fde, "M1:2")
+    assert VALUE not in fde.git("log", "--patch") and not is_stored(fde, VALUE)
