@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
+from fde_engine.documents.items import Item
 from fde_engine.documents.paths import matching
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.git import versions
@@ -40,6 +42,14 @@ class ChangedTests:
                 self.altered[path] = restored
 
     @property
+    def differs(self) -> bool:
+        return bool(self._differing)
+
+    @cached_property
+    def renamed(self) -> dict[str, str]:
+        return versions.renames(self.repo, self.old, self.new)
+
+    @property
     def changes_tests(self) -> bool:
         return bool(self._differing & self._test_files)
 
@@ -47,6 +57,10 @@ class ChangedTests:
     def changes_code(self) -> bool:
         others = self._differing - self._test_files
         return any(not conventions.is_runner_settings(path) and not path.endswith(".md") for path in others)
+
+    def alters_files_of(self, item: Item) -> bool:
+        """Whether the item protects, or its command names, an earlier test or setting that was altered."""
+        return bool(matching(self.altered, item.protects) or named_in(item.command, self.altered))
 
     def new_code_with_earlier_tests(self, keep_added: bool) -> str:
         removed = {} if keep_added else dict.fromkeys(self.added)

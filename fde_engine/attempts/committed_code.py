@@ -68,12 +68,23 @@ def _weakened(session: Session, repo: Repo, old: str, new: str, passes: Runs, on
     change = ChangedTests(engagement, repo, old, new, allowed)
     weakenings = EarlierTests(session, change, passes, own).weakenings(on_old_code)
     files = sorted({file for weakening in weakenings for file in weakening.files})
-    is_known = any((entry.fact.commit, list(entry.fact.files)) == (new, files) for entry in session.state.weakenings)
-    if not weakenings or is_known:
+    if not weakenings or _was_told(session, repo, old, new, files):
         return None
     diff = versions.diff(repo, old, new, files) or versions.diff(repo, old, new, [])
     fact = TestsWeakened(commit=new, files=tuple(files), reasons=tuple(weakening.reason for weakening in weakenings))
     return Weakened(fact, redact(diff[:OUTPUT_BYTES], os.environ))
+
+
+def _was_told(session: Session, repo: Repo, old: str, new: str, files: list[str]) -> bool:
+    """Whether a warning since `old` covers these files as they are now. Each item meets a weakening by itself."""
+    now = versions.files_of(repo, new)
+    for entry in session.state.weakenings:
+        told = entry.fact
+        if repo.has(told.commit) and not repo.contains(old, told.commit) and set(files) <= set(told.files):
+            changed_since = versions.differing(versions.files_of(repo, told.commit), now)
+            if told.commit == new or (files and changed_since.isdisjoint(files)):
+                return True
+    return False
 
 
 def _was_built_by(session: Session, repo: Repo, milestone: str, commit: str) -> bool:

@@ -7,9 +7,12 @@ from fde_engine.attempts.changed_tests import ChangedTests
 from fde_engine.attempts.command_run import CommandRun, recorded_tests
 from fde_engine.attempts.set_up import run_on
 from fde_engine.documents.items import Item
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import ResultRecorded
 from fde_engine.git import commits, versions
 from fde_engine.git.repo import Repo
-from fde_engine.rules import evidence
+from fde_engine.rules import evidence, final_code
+from fde_engine.runners.report import Test
 from fde_engine.session.session import Session
 
 
@@ -35,25 +38,41 @@ def try_on_old_code(session: Session, repo: Repo, milestone: Item, passed: Comma
     if not first.result.passed:
         return Bite(first)
 
-    # The work may be older than `old`. But code that comes with tests should be what makes them pass.
+    # The work may be older than `old`. But new code should be what makes its tests pass, and the suite
+    # as a whole shows nothing about it unless some part failed before.
     change = ChangedTests(engagement, repo, old, new)
-    if (change.changes_code and change.changes_tests) or not _has_tests_of_its_own(session, milestone, passed):
+    is_the_suite = any(suite.command == milestone.command for suite in final_code.suites(engagement))
+    if change.changes_code and (change.changes_tests or is_the_suite):
+        return Bite(first, proves_nothing=True)
+    others = _passes_of_other_milestones(engagement, milestone)
+    theirs = {test.name for result in others for test in recorded_tests(session, result)}
+    named = [test for test in passed.report.tests if test.outcome == "passed"]
+    own = [test for test in named if test.name not in theirs]
+    # A command that only repeats what another milestone has shown says nothing about this one.
+    if not own and (named or any(result.command == milestone.command for result in others)):
         return Bite(first, proves_nothing=True)
     prototype = old_code.before_build(session, repo)
-    if prototype and not with_new_tests_on(prototype).result.passed:
+    if prototype and _fails_for(own, with_new_tests_on(prototype)):
         return Bite(first)
     before = old_code.before_prototype(session, repo, new) or versions.empty_commit(repo)
-    if with_new_tests_on(before).result.passed:
-        return Bite(first, proves_nothing=True)
-    return Bite(first, in_prototype=True)
+    if _fails_for(own, with_new_tests_on(before)):
+        return Bite(first, in_prototype=True)
+    return Bite(first, proves_nothing=True)
 
 
-def _has_tests_of_its_own(session: Session, milestone: Item, passed: CommandRun) -> bool:
-    """A command that only repeats what another milestone has shown says nothing about this one."""
-    engagement = session.engagement
+def _passes_of_other_milestones(engagement: Engagement, milestone: Item) -> list[ResultRecorded]:
     others = [other for other in engagement.items("M") if other != milestone]
-    passes = [result for other in others if (result := evidence.last_pass(engagement, other))]
-    names = {test.name for test in passed.report.tests if test.outcome == "passed"}
-    if not names:
-        return all(result.command != milestone.command for result in passes)
-    return bool(names - {test.name for result in passes for test in recorded_tests(session, result)})
+    return [result for other in others if (result := evidence.last_pass(engagement, other))]
+
+
+def _fails_for(own: list[Test], run: CommandRun) -> bool:
+    """Whether the run fails for the milestone's own tests. On older code, those of other milestones fail too."""
+    if run.result.passed:
+        return False
+    failed_files = {test.file for test in run.report.tests if test.outcome == "failed"}
+    if not own or not failed_files:
+        return True
+    if run.report.passed:
+        return not set(own) <= set(run.report.tests)
+    # pytest runs nothing if any file fails to load, so only the files tell whose failure it is.
+    return "" in failed_files or any(test.file in failed_files for test in own)

@@ -3,21 +3,20 @@
 from typing import NamedTuple
 
 from fde_engine.attempts import suites
-from fde_engine.attempts.changed_tests import ChangedTests, named_in
+from fde_engine.attempts.changed_tests import ChangedTests
 from fde_engine.attempts.command_run import CommandRun
 from fde_engine.attempts.earlier_tests import EarlierTests, Weakening
 from fde_engine.attempts.new_tests import try_on_old_code
 from fde_engine.attempts.set_up import FRESH, ready_checkout
 from fde_engine.attempts.variables import require_variables
 from fde_engine.documents.items import Item
-from fde_engine.documents.paths import matching
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
 from fde_engine.git import versions
 from fde_engine.git.repo import Repo
 from fde_engine.git.scratch import CODE, scratch
 from fde_engine.git.worktree import MergeConflict, checkout
-from fde_engine.rules import evidence, final_code, retries
+from fde_engine.rules import evidence, final_code
 from fde_engine.rules.tasks import items_to_pass, own_items
 from fde_engine.session.session import Session
 
@@ -46,9 +45,9 @@ def try_merged(session: Session, attempt: Attempt, repo: Repo, current_code: str
     own = own_items(engagement, task)
     change = ChangedTests(engagement, repo, current_code, merged, _may_change(session, repo, task))
     items = items_to_pass(engagement, task)
-    items += [
-        check for check in final_code.final_checks(engagement) if check not in items and _is_altered(check, change)
-    ]
+    # A deployment check waits for the end of the build, by when a change to its own files would go unseen.
+    waiting = [check for check in final_code.final_checks(engagement) if check not in items]
+    items += [check for check in waiting if change.alters_files_of(check)]
     require_variables(engagement, items)
     runs = _run_items(session, repo, task, merged, items)
     if not all(run.result.passed for run in runs.values()):
@@ -62,7 +61,9 @@ def try_merged(session: Session, attempt: Attempt, repo: Repo, current_code: str
         on_old_code[task.id] = bite.on_old_code
 
     # 3. The earlier tests must hold as they were written.
-    weakenings = EarlierTests(session, change, runs, [item.id for item in own]).weakenings(on_old_code)
+    earlier = EarlierTests(session, change, runs, [item.id for item in own])
+    unbuilt = [milestone for milestone in engagement.items("M") if milestone.command and milestone not in items]
+    weakenings = earlier.weakenings(on_old_code) or earlier.weakenings_for(unbuilt)
     return Trial(merged, list(runs.values()), weakenings=tuple(weakenings))
 
 
@@ -91,13 +92,9 @@ def _run_items(session: Session, repo: Repo, task: Task, commit: str, items: lis
 def _may_change(session: Session, repo: Repo, task: Task) -> list[str]:
     """A task may change the tests that the plan lists under its Changes, and those that it added itself."""
     allowed = [path for item in own_items(session.engagement, task) for path in item.changes]
-    for attempt in retries.attempts_at(session.engagement, task):
+    attempts = [attempt for attempt in session.state.attempts.values() if attempt.task == task]  # In any wording.
+    for attempt in attempts:
         if attempt.outcome == "accepted" and attempt.submitted and repo.has(attempt.submitted.commit):
             then = versions.files_of(repo, attempt.base)
             allowed += versions.files_of(repo, attempt.submitted.commit).keys() - then.keys()
     return allowed
-
-
-def _is_altered(check: Item, change: ChangedTests) -> bool:
-    """A deployment check waits for the end of the build, by when a change to its own files would go unseen."""
-    return bool(matching(change.altered, check.protects) or named_in(check.command, change.altered))

@@ -1,5 +1,6 @@
 """Comparing the files of commits, and putting together a commit from the files of two."""
 
+import os
 from collections.abc import Iterable, Mapping
 
 from fde_engine.git import commits
@@ -17,6 +18,13 @@ def files_of(repo: Repo, commit: str) -> Files:
 
 def differing(old: Files, new: Files) -> set[str]:
     return {path for path in old.keys() | new.keys() if old.get(path) != new.get(path)}
+
+
+def renames(repo: Repo, old: str, new: str) -> dict[str, str]:
+    """The new path of each file that git takes to have been renamed."""
+    flags = ("-r", "-z", "--name-status", "--find-renames", "--diff-filter=R")
+    fields = os.fsdecode(try_git(repo.root, "diff-tree", *flags, old, new).stdout).split("\0")
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
 
 
 def content(repo: Repo, entry: TreeEntry | None) -> bytes | None:

@@ -28,6 +28,7 @@ _CARGO_KEYS = (
     *("profile.test", "profile.dev.debug-assertions", "profile.dev.overflow-checks"),
 )
 _PACKAGE_KEYS = ("jest", "mocha", "vitest", "ava", "c8", "nyc")
+_NPM_PLACEHOLDER = 'echo "Error: no test specified" && exit 1'  # The test script that `npm init` writes.
 _SETUP_SECTION = re.compile(r"tool:pytest|pytest|nosetests|test|aliases|tox:.*|testenv.*|coverage:.*")
 
 
@@ -59,7 +60,8 @@ def _package(earlier_text: str, text: str) -> str | None:
     if not (isinstance(earlier, dict) and isinstance(now, dict)):
         raise ValueError("package.json holds no object")
     restored = _with_earlier(_PACKAGE_KEYS, earlier, now)
-    for name in sorted(_test_scripts(_table(earlier.get("scripts")))):
+    scripts = {name: body for name, body in _table(earlier.get("scripts")).items() if body != _NPM_PLACEHOLDER}
+    for name in sorted(_test_scripts(scripts)):
         for script in (f"pre{name}", name, f"post{name}"):
             _restore(["scripts", script], earlier, restored)
     return None if restored == now else json.dumps(restored, indent=2) + "\n"
