@@ -81,7 +81,7 @@ def test_any_name_can_move_park_and_resume_and_only_delegating_needs_one_of_the_
     reach(fde, "architecture")
     fde("park", "acme", "--next", "Draw it.")
     assert "Draw it." in fde.json("resume", "acme")["checkpoint"]["next_actions"]
-    assert "--agent" in fde.error("delegate", "acme", "--to", "bo", code=2)["message"]
+    assert "--agent" in fde.error("delegate", "acme", "--to", "bo", code=2)["hint"]
 
 
 def test_a_bad_team_is_refused_before_anything_is_recorded(fde, store):

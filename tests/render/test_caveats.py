@@ -74,8 +74,8 @@ def test_a_plain_pass_has_no_caveat():
 
 def test_a_check_that_was_not_run_on_the_built_code_passed_on_the_prototype():
     builder = at("retro")
-    assert notes(builder) == ["V1, V2: passed on the prototype"]
-    assert "2 passed on the prototype" in page(builder)["top"]
+    assert notes(builder) == ["V1: passed on the prototype"]  # The deployment check ran on the final code.
+    assert "1 passed on the prototype" in page(builder)["top"]
     assert "V1 The real orders fitpassed on the prototype" in page(builder)["checks"]
     assert "### V1 passed on the prototype" in record(builder, "verification")
 
