@@ -33,7 +33,7 @@ LAYERS = [
     {"rules"},
     {"engagement", "runners"},
     {"documents"},
-    {"settings", "secrets_guard", "limits", "parallel", "progress", "errors", "remedies"},
+    {"settings", "secret_patterns", "limits", "parallel", "progress", "errors", "remedies"},
     {"phases", "hashing", "files", "text", "__init__"},
 ]
 FILES = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}

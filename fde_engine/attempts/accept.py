@@ -20,7 +20,7 @@ from fde_engine.rules.document_rules import validate
 from fde_engine.rules.next_step import task_step
 from fde_engine.rules.tasks import own_items
 from fde_engine.rules.warnings import VACUOUS
-from fde_engine.secrets_guard import Secret
+from fde_engine.secret_patterns import Secret
 from fde_engine.session import saved_code
 from fde_engine.session.ownership import own_part
 from fde_engine.session.session import Session

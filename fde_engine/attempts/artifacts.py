@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fde_engine import limits
 from fde_engine.attempts.variables import without_private_values
-from fde_engine.secrets_guard import Secret
+from fde_engine.secret_patterns import Secret
 from fde_engine.session.session import Session
 from fde_engine.text import printable, well_formed
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from fde_engine.engagement.facts import Artifact, ResultRecorded
-from fde_engine.rules import evidence, test_results
+from fde_engine.rules import test_results
 from fde_engine.runners.report import Test, TestReport
 from fde_engine.session.session import Session
 
@@ -53,7 +53,7 @@ class CommandRun(NamedTuple):
     def __str__(self) -> str:
         result = self.result
         outcome = "passed" if result.passed else "failed"
-        heading = f"{result.item} {outcome} ({evidence.describe(result)}): {result.command}"
+        heading = f"{result.item} {outcome} ({test_results.describe(result)}): {result.command}"
         # The command's own output may have been cut or silenced.
         unseen = [test.name for test in self.report.tests if test.outcome == "failed"]
         failures = f"\nFailed: {listed(unseen)}." if unseen and not result.passed else ""

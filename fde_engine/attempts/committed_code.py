@@ -14,7 +14,7 @@ from fde_engine.git import versions
 from fde_engine.git.repo import Repo
 from fde_engine.limits import OUTPUT_BYTES
 from fde_engine.rules import evidence
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 from fde_engine.session.session import Session
 
 Runs = dict[str, CommandRun]

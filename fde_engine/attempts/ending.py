@@ -6,7 +6,7 @@ from fde_engine.engagement.facts import AttemptEnded, Fact, Outcome, QuestionAsk
 from fde_engine.engagement.state import Attempt
 from fde_engine.progress import AttemptOver
 from fde_engine.rules import gates, retries
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 from fde_engine.session.session import Session
 from fde_engine.workers.protocol import Report
 

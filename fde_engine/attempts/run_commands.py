@@ -24,7 +24,7 @@ from fde_engine.rules import test_results
 from fde_engine.runners.commands import expects_tests
 from fde_engine.runners.report import TestReport
 from fde_engine.runners.watch import TestWatcher
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 from fde_engine.session.platform_services import services_in_use
 from fde_engine.session.session import Session
 

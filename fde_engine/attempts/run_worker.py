@@ -17,7 +17,7 @@ from fde_engine.progress import WorkerRunning, WorkerSaid
 from fde_engine.render.prompts import Workplace
 from fde_engine.rules import cost, retries
 from fde_engine.rules.next_step import Step
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 from fde_engine.session.session import Session
 from fde_engine.workers.protocol import Assignment, Report, Worker
 

@@ -18,7 +18,7 @@ from fde_engine.engagement.facts import How
 from fde_engine.errors import FdeError, UsageError
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.session.context import Context
-from fde_engine.session.guard import Guard
+from fde_engine.session.secrets_guard import Guard
 from fde_engine.settings import load_settings
 from fde_engine.text import well_formed
 

@@ -39,7 +39,7 @@ def render(fields: Mapping[str, object], body: str) -> bytes:
     return "\n".join(["---", *lines, "---", printable(body).rstrip("\n") + "\n"]).encode(errors="replace")
 
 
-def one_line(text: str) -> str:
+def join_lines(text: str) -> str:
     return " ".join(text.splitlines())
 
 
@@ -84,6 +84,6 @@ def _written(value: object) -> str:
         return f"[{', '.join(map(_written, value))}]"
     if not isinstance(value, str):
         return "null" if value is None else str(value).lower()
-    text = one_line(value)
+    text = join_lines(value)
     is_plain = text.lower() not in _WORDS and text == text.strip() and not _NEEDS_QUOTES.search(text)
     return text if is_plain else f'"{text}"'

@@ -28,7 +28,7 @@ def beat(team: Team, summary: str, workstreams: Sequence[str] = ()) -> None:
         "title": f"presence — {team.agent}",
         "agent": team.agent,
         "workstreams": list(workstreams),
-        "summary": frontmatter.one_line(summary),
+        "summary": frontmatter.join_lines(summary),
         "timestamp": wire.iso(wire.now()),
     }
     team.store.write(_path(team, team.agent), frontmatter.render(fields, f"# Presence: {team.agent}"))

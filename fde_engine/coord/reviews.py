@@ -41,7 +41,7 @@ class _Filed(NamedTuple):
 
 def request(team: Team, slug: str, of: str, head: str, reviewer: str, description: str) -> str:
     """Ask for a verdict on this head, and return the slug of the reviewer's ticket."""
-    slug, head, of = slugify(slug), _checked(head), frontmatter.one_line(of)
+    slug, head, of = slugify(slug), _checked(head), frontmatter.join_lines(of)
     _open_round(team, slug, of, head, checked_name(reviewer))
     target = team.path(f"review/{slug}/verdicts/{head}--{reviewer}.md")
     summary = f"Verdict owed on {of}: file it at {target} after reviewing exact head {head}"

@@ -11,7 +11,7 @@ from fde_engine.coord.team import Team
 from fde_engine.errors import Damaged, FdeError, UsageError
 from fde_engine.files import write_atomically
 from fde_engine.remedies import do
-from fde_engine.secrets_guard import Stored
+from fde_engine.secret_patterns import Stored
 
 _MANIFEST = "manifest.json"
 

@@ -44,7 +44,7 @@ def write(team: Team, title: str, description: str, assignee: str, body: str, fi
     slug = directive_slug(title, description, assignee)
     own = {
         "type": "Task",
-        "title": frontmatter.one_line(title),
+        "title": frontmatter.join_lines(title),
         "description": description,
         "timestamp": wire.iso(wire.now()),
         "tags": ["kind:directive"],
@@ -94,7 +94,7 @@ def block(team: Team, slug: str, question: str) -> None:
     if ticket := _read(team, slug):
         changes = {
             "assignee": "human",
-            "blocked_on": f"user:{frontmatter.one_line(question)}",
+            "blocked_on": f"user:{frontmatter.join_lines(question)}",
             "unlock": "an answer",
             "tags": [*_other_tags(ticket), _NEEDS_HUMAN],
         }
@@ -114,7 +114,7 @@ def responses(team: Team, slug: str) -> list[Response]:
 
 def respond(team: Team, slug: str, outcome: str, evidence: str) -> None:
     ticket, now = _read(team, slug), wire.now()
-    outcome = frontmatter.one_line(outcome).strip() or "responded"  # An empty one would stop `reconcile`.
+    outcome = frontmatter.join_lines(outcome).strip() or "responded"  # An empty one would stop `reconcile`.
     pointer = f"_coord/responses/{slug}/{wire.stamp(now)}-{agent_key(team.agent)}.md"
     fields = {"type": "Response", "agent": team.agent, "outcome": outcome, "timestamp": wire.iso(now)}
     team.store.write(team.path(pointer), frontmatter.render(fields, evidence or outcome))
@@ -143,7 +143,7 @@ def _move(team: Team, ticket: Ticket | None, status: str, remark: str, changes: 
         fields |= {"blocked_on": None, "unlock": None, "tags": _other_tags(ticket)}
     line = f"- {now}: {ticket.status} → {status}"
     if remark:
-        line += f" ({frontmatter.one_line(remark)})"
+        line += f" ({frontmatter.join_lines(remark)})"
     team.store.write(_path(team, ticket.slug), frontmatter.render(fields | changes, f"\n{ticket.body}\n\n{line}"))
 
 

@@ -26,7 +26,7 @@ from fde_engine.errors import FdeError
 from fde_engine.git import bundles
 from fde_engine.rules import reviews
 from fde_engine.rules.next_step import ready_tasks
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 from fde_engine.session import saved_code
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit

@@ -6,7 +6,7 @@ from fde_engine.coord import events, tickets
 from fde_engine.coord.tickets import Ticket
 from fde_engine.engagement.facts import QuestionAsked
 from fde_engine.engagement.state import Attempt
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session

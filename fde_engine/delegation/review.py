@@ -13,7 +13,7 @@ from fde_engine.remedies import Action
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.rules import reviews
 from fde_engine.rules.tasks import task_named
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session

@@ -33,7 +33,7 @@ from fde_engine.git.worktree import checkout
 from fde_engine.progress import DirectiveHandled
 from fde_engine.rules import reviews
 from fde_engine.rules.next_step import step_for
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 from fde_engine.session import saved_code
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read

@@ -12,7 +12,7 @@ from fde_engine.git.command import ask, git, line_joined, nul_split, revision_ra
 from fde_engine.git.commits import HashKind
 from fde_engine.git.index import index_info, removal_of, scratch_index
 from fde_engine.machine.generated_files import GENERATED
-from fde_engine.secrets_guard import secret_name
+from fde_engine.secret_patterns import secret_name
 from fde_engine.text import one_line, printable, well_formed
 
 EXCLUDE_GENERATED = [f"--exclude={pattern}" for pattern in GENERATED]

@@ -13,7 +13,7 @@ from fde_engine.git.command import ask, git, nul_joined, nul_split, setting, try
 from fde_engine.git.commits import TreeEntry
 from fde_engine.git.index import ScratchIndex, removal_of, scratch_index
 from fde_engine.git.repo import EXCLUDE_GENERATED, Repo
-from fde_engine.secrets_guard import secret_name
+from fde_engine.secret_patterns import secret_name
 
 
 class MergeConflict(FdeError):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fde_engine.machine.kept_output import KeptOutput
 from fde_engine.machine.shell import Finished
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 
 Run = Callable[[str, Path, Mapping[str, str], float, Callable[[bytes], None]], Finished]
 

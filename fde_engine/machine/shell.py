@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fde_engine.machine.kept_output import KeptOutput
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 from fde_engine.text import well_formed
 
 # The watchdog's stdin closes when the engine dies, even by SIGKILL, and it then ends the command's process group.

@@ -12,7 +12,7 @@ from fde_engine.render import records
 from fde_engine.render.design import design_notes
 from fde_engine.render.log import hand_over
 from fde_engine.render.wording import Wording
-from fde_engine.rules import approvals, evidence, gates
+from fde_engine.rules import approvals, evidence, gates, test_results
 from fde_engine.rules.next_step import next_step
 from fde_engine.rules.platform import data_mode
 from fde_engine.rules.warnings import OFFLINE, all_warnings, current_failures
@@ -256,7 +256,7 @@ def _open_questions(engagement: Engagement) -> list[str]:
 
 def _progress(standing: evidence.Standing) -> str:
     item, result = standing.item, standing.result
-    manual = f" ({evidence.describe(result.fact)})" if result and result.fact.attested_by else ""
+    manual = f" ({test_results.describe(result.fact)})" if result and result.fact.attested_by else ""
     return f"- {item.id} ({item.title}) {standing.describe()}{manual}"
 
 

@@ -5,7 +5,7 @@ from typing import assert_never
 from fde_engine.engagement import facts as ev
 from fde_engine.engagement.state import State
 from fde_engine.phases import before
-from fde_engine.rules import evidence
+from fde_engine.rules import test_results
 from fde_engine.rules.approvals import HOW_WORDS
 
 _ORIGINS: dict[ev.Origin, str] = {
@@ -48,7 +48,7 @@ def sentence(state: State, fact: ev.Fact) -> str:
             return _move(fact)
         case ev.ResultRecorded():
             code = f" on {fact.commit[:10]}" if fact.commit else ""
-            text = f"{fact.item} {'passed' if fact.passed else 'failed'}{code} ({evidence.describe(fact)})"
+            text = f"{fact.item} {'passed' if fact.passed else 'failed'}{code} ({test_results.describe(fact)})"
             kept = [f"kept {file.name}" for file in fact.artifacts]
             return "\n".join([_joined(text, fact.tail if fact.attested_by else fact.command), *kept])
         case ev.AttemptStarted():

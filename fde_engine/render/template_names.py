@@ -11,7 +11,19 @@ from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.design import design_notes
 from fde_engine.render.templates import Templates
 from fde_engine.render.wording import Wording
-from fde_engine.rules import approvals, caveats, cost, evidence, follow_ups, gates, platform, reviews, waiting, warnings
+from fde_engine.rules import (
+    approvals,
+    caveats,
+    cost,
+    evidence,
+    follow_ups,
+    gates,
+    platform,
+    reviews,
+    test_results,
+    waiting,
+    warnings,
+)
 
 
 class _Sheets:
@@ -59,7 +71,7 @@ def shared_names(templates: Templates, wording: Wording = COMMAND_LINE) -> dict[
         "evidence": SimpleNamespace(
             checks=evidence.checks,
             data_mode=platform.data_mode,
-            describe=evidence.describe,
+            describe=test_results.describe,
             milestones=evidence.milestones,
             real_data=evidence.real_data_results,
         ),

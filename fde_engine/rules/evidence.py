@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from fde_engine.documents.items import Item, id_order
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import PhaseEntered, ResultRecorded, TestsRun
+from fde_engine.engagement.facts import PhaseEntered, ResultRecorded
 from fde_engine.engagement.state import Entry
 
 Status = Literal["passed", "failed", "outdated", "stale", "pending"]
@@ -146,36 +146,3 @@ def last_pass(engagement: Engagement, item: Item) -> ResultRecorded | None:
         if entry.fact.passed and entry.fact.landed and entry.fact.command == item.command:
             return entry.fact
     return None
-
-
-def describe(result: ResultRecorded) -> str:
-    """How a result came about, in a few words."""
-    if result.attested_by:
-        return f"manual check, attested by {result.attested_by}"
-    if result.by_suite:
-        return f"its tests passed in the suite {result.by_suite}"
-    if result.timed_out:
-        return f"timed out after {result.seconds:.0f} s"
-    ending = f"exit {result.exit_code}"
-    if result.tests:
-        return (
-            f"{ending}, {'but ' if result.exit_code == 0 and not result.passed else ''}{_describe_tests(result.tests)}"
-        )
-    if result.exit_code == 0 and not result.passed:
-        return "exit 0, but it ran no test"
-    return f"{ending}, judged by its exit code alone" if result.passed and result.by_exit_code else ending
-
-
-def _describe_tests(tests: TestsRun) -> str:
-    if tests.cut_short:
-        return "its test runner ended without reporting"
-    counts = {
-        "failed": tests.failed - tests.known_failures,
-        "passed": tests.passed,
-        "skipped": tests.skipped,
-        "failed as before the work began": tests.known_failures,
-    }
-    if not any(counts.values()):
-        return "it ran no test"
-    said = ", ".join(f"{count} {outcome}" for outcome, count in counts.items() if count)
-    return f"tests: {said}" if tests.passed or tests.failed else f"no test passed: {said}"

@@ -10,7 +10,7 @@ from fde_engine.engagement.facts import Gate
 from fde_engine.engagement.tasks import Task
 from fde_engine.phases import PHASES, Phase
 from fde_engine.remedies import Action, Remedy, do
-from fde_engine.rules import evidence, final_code, reviews, waivers
+from fde_engine.rules import evidence, final_code, reviews, test_results, waivers
 from fde_engine.rules.approvals import approval
 from fde_engine.rules.blockers import Blocker, StepKind
 from fde_engine.rules.document_rules import validate
@@ -202,7 +202,7 @@ def _unproven(engagement: Engagement, standing: Standing, step: StepKind) -> Blo
     item, slug = standing.item, engagement.slug
     message = f"{item.id} ({item.title}) {standing.describe()}"
     if standing.status == "failed" and standing.result:
-        message += f" ({evidence.describe(standing.result.fact)})"
+        message += f" ({test_results.describe(standing.result.fact)})"
     if step == "attest":
         remedy = Remedy("A person must do it, and then sign it off.", Action("attest", slug, item.id))
     elif step == "verify":

@@ -3,7 +3,7 @@
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import TestsWeakened
 from fde_engine.remedies import Action, Notice, Remedy
-from fde_engine.rules import approvals, evidence
+from fde_engine.rules import approvals, evidence, test_results
 from fde_engine.rules.platform import platform_warnings
 from fde_engine.rules.retries import failed_attempts, last_failure
 from fde_engine.rules.tasks import all_tasks, unproven_items
@@ -20,7 +20,7 @@ def current_failures(engagement: Engagement) -> list[str]:
         if standing.status == "failed" and standing.result:
             item, result = standing.item, standing.result.fact
             tail = f": {last_words(result.tail)}" if result.tail.strip() else ""
-            found.append(f"{item.id} ({item.title}) failed, {evidence.describe(result)}{tail}")
+            found.append(f"{item.id} ({item.title}) failed, {test_results.describe(result)}{tail}")
     for task in all_tasks(engagement):
         attempt = last_failure(engagement, task)
         if attempt is None or attempt.ended is None:

@@ -9,7 +9,7 @@ from fde_engine.coord.team import Team
 from fde_engine.engagement.facts import Parked
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.rules.next_step import next_step
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 from fde_engine.session.context import Context
 from fde_engine.session.session import Session
 from fde_engine.store.layout import ticket_prefix

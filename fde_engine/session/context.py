@@ -14,7 +14,7 @@ from fde_engine.remedies import NO_REMEDY, Notice, Remedy, do
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.templates import Templates
 from fde_engine.render.wording import Wording
-from fde_engine.session.guard import Guard, GuardedStore
+from fde_engine.session.secrets_guard import Guard, GuardedStore
 from fde_engine.settings import Settings
 from fde_engine.store.layout import JOURNALS
 from fde_engine.store.open_store import default_folder, open_store

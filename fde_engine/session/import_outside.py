@@ -11,7 +11,7 @@ from fde_engine.git.merge_file import has_markers, merge
 from fde_engine.hashing import digest
 from fde_engine.phases import PHASES, Phase
 from fde_engine.render import state_file
-from fde_engine.secrets_guard import Secret, redact
+from fde_engine.secret_patterns import Secret, redact
 from fde_engine.session import half_written, withheld
 from fde_engine.session.outside_edits import outside_edits
 from fde_engine.session.session import Session

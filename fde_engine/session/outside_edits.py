@@ -8,7 +8,7 @@ from fde_engine.engagement.facts import Revised
 from fde_engine.errors import FdeError
 from fde_engine.hashing import blob_id
 from fde_engine.render import markers, state_file
-from fde_engine.secrets_guard import Secret
+from fde_engine.secret_patterns import Secret
 from fde_engine.session import half_written, withheld
 from fde_engine.session.ownership import SHARED, engine_part_is_cut, own_part
 from fde_engine.session.session import Session

@@ -11,7 +11,7 @@ from fde_engine.hashing import blob_id, digest
 from fde_engine.phases import Phase
 from fde_engine.render import markers, records, state_file
 from fde_engine.rules.waiting import waiting
-from fde_engine.secrets_guard import Secret
+from fde_engine.secret_patterns import Secret
 from fde_engine.session import withheld
 from fde_engine.session.ownership import SHARED, engine_part_is_cut
 from fde_engine.session.session import Session

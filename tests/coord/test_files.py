@@ -7,7 +7,7 @@ from hypothesis import given, strategies
 from fde_engine.coord import checkpoints, events, frontmatter, presence, reviews, stash, tickets, wire
 from fde_engine.coord.team import Team
 from fde_engine.errors import Damaged, FdeError, UsageError
-from fde_engine.secrets_guard import Secret, check_file
+from fde_engine.secret_patterns import Secret, check_file
 from tests.coord.peer import block_on_user
 
 HEAD = "a" * 40

@@ -3,7 +3,7 @@ import os
 
 from fde_engine.coord import checkpoints, events, presence, reviews, stash, tickets
 from fde_engine.coord.team import Team
-from fde_engine.secrets_guard import check_file
+from fde_engine.secret_patterns import check_file
 from tests.coord.peer import coord, needs_peer
 
 HEAD = "ab" * 32

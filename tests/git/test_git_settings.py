@@ -117,7 +117,7 @@ def test_work_lands_in_a_linked_worktree_of_a_sha256_repo(tmp_path):
     work_lands_and_is_restored(Repo(Repo.around(tmp_path / "linked/deep"), "acme"), tmp_path)
 
 
-def test_history_that_a_replacement_hides_is_read_by_the_secrets_guard(repo):
+def test_history_that_a_replacement_hides_is_read_by_the_secret_patterns(repo):
     user(repo.root, "rm", "--quiet", "old.txt")
     user(repo.root, "commit", "--quiet", "-m", "Remove it")
     user(repo.root, "replace", "--graft", "HEAD")

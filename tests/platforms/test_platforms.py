@@ -9,8 +9,8 @@ from fde_engine.render.scaffolds import scaffold
 from fde_engine.rules.document_rules import validate
 from fde_engine.rules.platform import all_platforms
 from fde_engine.session.context import Context
-from fde_engine.session.guard import Guard
 from fde_engine.session.open import open_to_read
+from fde_engine.session.secrets_guard import Guard
 from fde_engine.settings import Settings
 from tests import acme
 from tests.standin import StandIn

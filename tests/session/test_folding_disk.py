@@ -13,8 +13,8 @@ import pytest
 
 from fde_engine.cli.output import Stderr
 from fde_engine.session.context import Context
-from fde_engine.session.guard import Guard
 from fde_engine.session.open import open_to_read
+from fde_engine.session.secrets_guard import Guard
 from fde_engine.session.views import write_copies
 from fde_engine.settings import load_settings
 from tests.acme import ARCHITECTURE, PLAN, reach

@@ -1,6 +1,6 @@
 import pytest
 
-from fde_engine import secrets_guard
+from fde_engine import secret_patterns
 from tests.acme import BRIEF, PLAN, prompt, put, reach, worker
 
 # Put together here, so that no scanner takes this file for a leak.
@@ -29,10 +29,10 @@ def stored(store):
 def test_each_kind_of_credential_is_named_and_redacted(rule):
     text = f"First line\nUse {CREDENTIALS[rule]} here."
     for encoding in ("utf-8", "utf-16"):
-        with pytest.raises(secrets_guard.Secret, match=rf"notes.md .* line 2 \(rule: {rule}\)"):
-            secrets_guard.check("notes.md", text.encode(encoding))
-    assert "[redacted]" in secrets_guard.redact(text, {})
-    assert RANDOM[:16] not in secrets_guard.redact(text, {})
+        with pytest.raises(secret_patterns.Secret, match=rf"notes.md .* line 2 \(rule: {rule}\)"):
+            secret_patterns.check("notes.md", text.encode(encoding))
+    assert "[redacted]" in secret_patterns.redact(text, {})
+    assert RANDOM[:16] not in secret_patterns.redact(text, {})
 
 
 @pytest.mark.parametrize(
@@ -48,14 +48,14 @@ def test_each_kind_of_credential_is_named_and_redacted(rule):
     ],
 )
 def test_ordinary_text_passes(text):
-    secrets_guard.check("notes.md", text.encode())
-    assert secrets_guard.redact(text, {}) == text
+    secret_patterns.check("notes.md", text.encode())
+    assert secret_patterns.redact(text, {}) == text
 
 
 def test_names():
     secret = (".env", "app/.env.local", "prod.env", "ID_RSA", "server.PEM", "credentials.json", "api_token.txt")
     ordinary = ("tokenizer.py", "tokens.md", "secrets.py", ".env.example", "env.py", "id_rsa.pub", "password-policy.md")
-    assert [name for name in secret + ordinary if secrets_guard.secret_name(name)] == list(secret)
+    assert [name for name in secret + ordinary if secret_patterns.secret_name(name)] == list(secret)
 
 
 @pytest.mark.parametrize(("path", "text", "rule"), [("notes.md", KEY, "GitHub token"), ("my.pem", "x", "key or cert")])

@@ -9,7 +9,7 @@ from fde_engine.actions import fact_json
 from fde_engine.actions.attest import attest
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import By, Repo, Slug
-from fde_engine.rules import evidence
+from fde_engine.rules import test_results
 from fde_engine.session.context import Context
 
 
@@ -27,6 +27,6 @@ def attest_command(
 ) -> Output:
     """Sign off a manual check."""
     result = attest(context, slug, id, by, not failed, note, repo, files or ())
-    lines = [f"{result.item} {'failed' if failed else 'passed'} ({evidence.describe(result)})"]
+    lines = [f"{result.item} {'failed' if failed else 'passed'} ({test_results.describe(result)})"]
     lines += [f"kept {file.name} ({file.size:,} bytes)" for file in result.artifacts]
     return Output({"slug": slug, **fact_json(result)}, "\n".join(lines))

@@ -12,7 +12,7 @@ from fde_engine.cli.output import Output, indented
 from fde_engine.cli.parameters import Slug
 from fde_engine.engagement.facts import Artifact
 from fde_engine.errors import UsageError
-from fde_engine.rules.evidence import describe
+from fde_engine.rules.test_results import describe
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
 from fde_engine.session.session import Session

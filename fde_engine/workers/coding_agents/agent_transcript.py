@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fde_engine.engagement.facts import Usage
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 from fde_engine.text import one_line
 
 Event = dict[str, Any]

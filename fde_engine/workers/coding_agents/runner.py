@@ -11,7 +11,7 @@ from typing import ClassVar, NamedTuple
 
 from fde_engine.errors import FdeError
 from fde_engine.machine.shell import Finished, run_shell
-from fde_engine.secrets_guard import redact
+from fde_engine.secret_patterns import redact
 from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
 from fde_engine.workers.coding_agents.permissions import grant
 from fde_engine.workers.protocol import CANNOT_START, Assignment, Report

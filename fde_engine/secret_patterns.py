@@ -1,4 +1,4 @@
-"""What a secret looks like, by a file's name or in its content. session/guard.py enforces this on every write."""
+"""What a secret looks like, by a file's name or in its content. session/secrets_guard.py enforces this."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping

@@ -8,8 +8,8 @@ import pytest
 
 import fde_engine
 from fde_engine.engagement import facts as ev
-from fde_engine.secrets_guard import Secret
-from fde_engine.session.guard import Guard, GuardedStore
+from fde_engine.secret_patterns import Secret
+from fde_engine.session.secrets_guard import Guard, GuardedStore
 from fde_engine.store.folder import FolderStore
 from tests.acme import ARCHITECTURE, BRIEF, PLAN, put, reach
 from tests.session.test_outside import state_file
@@ -31,13 +31,15 @@ def users(*names):
 
 
 def test_only_the_guard_knows_whether_secrets_are_allowed_and_refuses_them():
-    assert {file for file, source in SOURCES.items() if "allow_secrets" in source} == {"session/guard.py"}
-    assert users("secrets_guard.check", "secrets_guard.check_file", "bundles.create") == {"session/guard.py"}
+    assert {file for file, source in SOURCES.items() if "allow_secrets" in source} == {"session/secrets_guard.py"}
+    assert users("secret_patterns.check", "secret_patterns.check_file", "bundles.create") == {
+        "session/secrets_guard.py"
+    }
 
 
 def test_the_ways_round_the_guard_are_few_and_named():
     assert users("open_store") == {"session/context.py", "cli/parameters.py"}  # Completion only lists.
-    assert users(".unguarded") == {"session/guard.py", "session/views.py", "session/share_lessons.py"}
+    assert users(".unguarded") == {"session/secrets_guard.py", "session/views.py", "session/share_lessons.py"}
     assert users("journal.append") == {"session/session.py"}
     assert users("journal.receive") == {"actions/copy.py", "store/journal/repair.py"}
     assert users("journal.put_and_read_back") == {"session/saved_code.py"}

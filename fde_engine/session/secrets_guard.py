@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import Any
 
-from fde_engine import secrets_guard
+from fde_engine import secret_patterns
 from fde_engine.documents.catalog import DOCUMENT_PATHS
 from fde_engine.engagement import facts as ev
 from fde_engine.engagement.event import blobs_of
@@ -18,7 +18,7 @@ from fde_engine.errors import Damaged
 from fde_engine.git import bundles
 from fde_engine.git.repo import Repo
 from fde_engine.hashing import blob_id
-from fde_engine.secrets_guard import Secret, Stored
+from fde_engine.secret_patterns import Secret, Stored
 from fde_engine.store.journal.journal import Journal
 from fde_engine.store.protocol import Listing, R, Store, T
 from fde_engine.text import well_formed
@@ -69,18 +69,18 @@ class Guard:
         """Check a new version of one of an engagement's files."""
         if self._allow_secrets:
             return
-        if secrets_guard.secret_name(path) and not _versions(journal, path):
-            secrets_guard.check_name(path)
-        secrets_guard.check(path, data, partial(_quotable, journal, path))
+        if secret_patterns.secret_name(path) and not _versions(journal, path):
+            secret_patterns.check_name(path)
+        secret_patterns.check(path, data, partial(_quotable, journal, path))
 
     def check_file(self, name: str, data: bytes, stored: Stored) -> None:
         """Check the name and the content of a user's file that is kept outside any journal."""
         if not self._allow_secrets:
-            secrets_guard.check_file(name, data, stored)
+            secret_patterns.check_file(name, data, stored)
 
     def check_text(self, what: str, data: bytes, stored: Stored) -> None:
         if not self._allow_secrets and blob_id(data) not in self._checked_bundles:
-            secrets_guard.check(what, data, stored)
+            secret_patterns.check(what, data, stored)
 
     def check_commits(self, repo: Repo, commit: str, stored: list[str]) -> None:
         """Every version of every file in the new commits goes into a bundle, even one that was deleted since."""
@@ -156,7 +156,7 @@ def _redacted(fact: Fact, journal: Journal) -> Fact:
 
     def clean(value: Any) -> Any:
         if isinstance(value, str):
-            return secrets_guard.redact(value, {}, partial(_quotable, journal))
+            return secret_patterns.redact(value, {}, partial(_quotable, journal))
         if isinstance(value, tuple):
             return tuple(map(clean, value))
         if isinstance(value, ev.Value):
