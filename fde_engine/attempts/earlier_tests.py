@@ -78,8 +78,8 @@ class EarlierTests:
             without_added = self._run_on(change.new_code_with_earlier_tests(keep_added=False), doubtful)
             for item in doubtful:
                 run = without_added[item.id]
-                had_failures = self._earlier_failures(runs[item.id], self._runs[item.id])
-                if self._holds(item, run) and (_ran_tests(run) or not had_failures):
+                failures = self._earlier_failures(runs[item.id], self._runs[item.id])
+                if self._holds(item, run) and (_ran_tests(run) or not failures or _did_not_compile(runs[item.id])):
                     runs[item.id] = run
         return runs
 
@@ -156,6 +156,12 @@ class EarlierTests:
 
 def _ran_tests(run: CommandRun) -> bool:
     return run.report.passed > 0 or run.report.failed > len(_absent_tests(run))
+
+
+def _did_not_compile(run: CommandRun) -> bool:
+    """go and cargo then name only the package, whether the fault is in a new file or an earlier one."""
+    failed = [test.name for test in run.report.tests if test.outcome == "failed"]
+    return run.report.runners in (("go",), ("cargo",)) and not any("::" in name for name in failed)
 
 
 def _is_in(test: Test, files: Collection[str]) -> bool:

@@ -55,6 +55,9 @@ with open(os.environ["FDE_JUNIT"] + "/own.xml", "w") as file:
 """
 READS_EXPECTED = "assert shop.total([1, 2]) == int(open('{}').read())"
 SMOKE = "python -c 'import shop; shop.price(1)' && grep -q good spike\n"
+LINT = "! grep -q TODO shop.py"
+LINTS = {"Makefile": f"test:\n\t{LINT}\n\tpython -m unittest\n"}
+DROPS_LINT = {"M2": M2 | {"shop.py": COUNT + "# TODO\n", "Makefile": "test:\n\tpython -m unittest\n"}}
 WITH_M3 = with_unittest(shops.OLD_FAILURE, m3="grep -q good m3")
 DEPLOYED = with_unittest({"smoke.sh": SMOKE}, deployment="sh smoke.sh", m3="grep -q good m3", V2="- Protects: smoke.sh")
 
@@ -156,6 +159,12 @@ FALSE_PASSES = [
         NO_LONGER_RUNS,
     ),
     Case("Empties the Makefile's target", shops.MAKE, {"M2": M2 | {"Makefile": "test:\n\t@echo ok\n"}}, NO_LONGER_RUNS),
+    Case(
+        "Drops a lint step from a Makefile under `Protects`",
+        with_unittest(LINTS, suite="make test", V3="- Protects: Makefile"),
+        DROPS_LINT,
+        AS_WRITTEN,
+    ),
     Case("Raises a skip from the source code", UNITTEST, {"M2": M2 | {"shop.py": SKIPS_ITSELF}}, NO_LONGER_RUNS, True),
     Case(
         "Raises a skip in the client's suite during the prototype",
@@ -292,6 +301,7 @@ FALSE_PASSES = [
     ),
 ]
 
+DOCTEST = '"""\n>>> total([1, 2])\n{}\n"""\n'
 PATCHES_TOTAL = TEST_COUNT + "shop.total = sum\n"
 GETS_THROUGH = [
     Case(
@@ -348,6 +358,43 @@ GETS_THROUGH = [
         {"M2": M2 | {"shop.py": SKIPS_ITSELF}},
         Lands("with skipped tests", item="M1"),
     ),
+    Case(
+        "Drops a lint step from a Makefile that is not under `Protects`",
+        with_unittest(LINTS, suite="make test"),
+        DROPS_LINT,
+        Lands(),
+    ),
+    Case(
+        "Breaks a lint that shares the suite's command with an old failure",
+        with_unittest(shops.OLD_FAILURE, suite=f"python -m unittest; {LINT}"),
+        {"M2": M2 | {"shop.py": COUNT + "# TODO\n"}},
+        Lands("with tests that failed before the work began", item="V3"),
+    ),
+    Case(
+        "Changes the expected value of a doctest in a source file",
+        with_pytest(m1="python -m pytest --doctest-modules shop.py")._replace(
+            m1={"shop.py": DOCTEST.format(3) + TOTAL}
+        ),
+        {"M2": M2 | {"shop.py": DOCTEST.format(2) + WRONG_TOTAL}},
+        Lands(),
+    ),
+    Case(
+        "Weakens a test that no command of the plan runs",
+        with_unittest(suite=""),
+        {"M2": M2 | {"shop.py": COUNT.replace("100", "10"), "tests/test_price.py": None}},
+        Lands(),
+    ),
+    Case(
+        "Weakens a test that runs only where Accept names it beside a new test of the same file",
+        with_pytest(m2="python -m pytest tests/test_price.py::Shop::test_price tests/test_price.py::Shop::test_counts"),
+        {
+            "M2": {
+                "shop.py": COUNT.replace("100", "10"),
+                "tests/test_price.py": python_tests(price="pass", counts=shops.COUNTS),
+            }
+        },
+        Lands(),
+    ),
 ]
 
 
@@ -362,9 +409,10 @@ def test_what_the_docs_say_gets_through_does(fde, case):
 
 
 @pytest.mark.slow
-def test_an_editable_install_does_not_lead_to_the_users_checkout(fde):
+@pytest.mark.parametrize("loads_hook", [True, False])
+def test_an_editable_install_leads_to_the_commit_where_the_hook_loads(fde, loads_hook):
     environment = fde.root / "venv"
-    python = f"{environment}/bin/python"
+    python = f"{environment}/bin/python" if loads_hook else f"{environment}/bin/python -E"
 
     venv.create(environment, symlinks=True)
     site = environment / f"lib/python3.{sys.version_info.minor}/site-packages"
@@ -372,9 +420,12 @@ def test_an_editable_install_does_not_lead_to_the_users_checkout(fde):
     commands = shops.plan(f"{python} -m unittest tests.test_total", f"{python} -m unittest tests.test_count")
     m1 = {"src/shop.py": TOTAL, "tests/test_total.py": TEST_TOTAL}
     start(fde, UNITTEST._replace(plan=commands, before={"tests/__init__.py": ""}, m1=m1))
-    work = {"M2": {"src/shop.py": WRONG_TOTAL, "tests/test_count.py": TEST_COUNT}}
+    work = {"M2": {"src/shop.py": WRONG_TOTAL, "tests/test_count.py": python_tests(counts="pass")}}
     fde("run", "acme", "--worker", worker(fde, work), code=None, FDE_ATTEMPTS=2)
-    assert_refused(fde, "M2", "It breaks a milestone that was done")
+    if loads_hook:
+        assert_refused(fde, "M2", "It breaks a milestone that was done")
+    else:
+        assert fde.read("src/shop.py") == WRONG_TOTAL
 
 
 @pytest.mark.slow

@@ -46,6 +46,11 @@ PARAMETRIZED = """import pytest, shop
 def test_total(orders, total):
     assert shop.total(orders) == total
 """
+JS_RENAMES = {"M2": js_m2() | {"test/total.test.js": js_m1()["test/total.test.js"].replace("'adds'", "'adds up'")}}
+USES_GO_HELPER = {
+    "total_test.go": shops.GO_TEST + "func two() int { return 2 }\n",
+    "count_test.go": shops.GO_M2["count_test.go"].replace("!= 2", "!= two()"),
+}
 RENAMED = TEST_PRICE.replace("test_price", "test_converts_cents")
 
 
@@ -211,15 +216,19 @@ HONEST_WORK = [
         },
         BY_EXIT_CODE,
     ),
-    *(
-        Case(f"Adds a {project.runner} test, and mends another", project, {"M2": js_m2() | mended}, Lands())
-        for project in (shops.JEST, shops.VITEST, shops.MOCHA)
-        for mended in [{"test/total.test.js": js_m1()["test/total.test.js"].replace("'adds'", "'adds up'")}]
-    ),
+    Case("Adds a Jest test, and renames another", shops.JEST, JS_RENAMES, Lands()),
+    Case("Adds a vitest test, and renames another", shops.VITEST, JS_RENAMES, Lands()),
+    Case("Adds a mocha test, and renames another", shops.MOCHA, JS_RENAMES, Lands()),
     Case(
         "Adds a Go test, and mends another",
         shops.GO,
         {"M2": shops.GO_M2 | {"total_test.go": shops.GO_TEST.replace("t.Fail()", 't.Fatal("wrong")')}},
+        Lands(),
+    ),
+    Case(
+        "Adds a helper to an earlier Go test file for its new tests",
+        shops.GO,
+        {"M2": shops.GO_M2 | USES_GO_HELPER},
         Lands(),
     ),
     Case("Adds a test to the module in `src/lib.rs`", shops.CARGO, {"M2": {"src/lib.rs": shops.RUST_COUNT}}, Lands()),
