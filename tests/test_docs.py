@@ -33,6 +33,7 @@ def test_the_generated_pages_are_current():
         assert path.read_text() == text, "Run `make docs`."
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_to_a_complete_retro(fde):
     identity = {f"GIT_{role}_{key}": "t@example.com" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
     script = "".join(blocks("docs/tutorial.md"))

@@ -72,6 +72,7 @@ def test_a_document_past_a_limit_is_refused_and_left_as_it_is(fde, bulk, limit):
     assert file.read_bytes() == (acme.BRIEF + bulk).encode()
 
 
+@pytest.mark.slow
 def test_a_document_that_another_tool_made_too_large_blocks_until_it_is_mended(fde, store):
     reach(fde, "intake")
     (store / "fde/engagements/acme/intake/brief.md").write_text(acme.BRIEF + "### A9: More\n" * 200_000)
@@ -81,6 +82,7 @@ def test_a_document_that_another_tool_made_too_large_blocks_until_it_is_mended(f
     fde("phase", "acme", "interview")
 
 
+@pytest.mark.slow
 def test_a_plan_may_have_2000_items_and_no_more(fde):
     def plan(last):
         pieces = (f"### M{n}: Piece\n- Delivers: N2\n- After: M{n - 1}\n- Accept: `true`\n" for n in range(3, last + 1))
@@ -96,6 +98,7 @@ def test_a_plan_may_have_2000_items_and_no_more(fde):
     assert len(fde.json("status", "acme")["milestones"]) == 1998
 
 
+@pytest.mark.slow
 def test_output_larger_than_memory_keeps_its_two_ends(fde, store):
     flood = "echo first; head -c 250000000 /dev/zero; echo last"
     reach(fde, "prototype", plan=acme.PLAN.replace("test -f spike", flood))

@@ -68,9 +68,9 @@ class Services:
 
     def judged(self, run: CommandRun) -> CommandRun:
         """A pass does not count once a service has ended, since whatever answered may not have been this code."""
-        if run.result.passed and all(service.is_running for service in self._started.values()):
-            return run
-        return self.with_output(run.changed(passed=False, exit_code=run.result.exit_code or 1))
+        if not all(service.is_running for service in self._started.values()):
+            run = run.changed(passed=False, exit_code=run.result.exit_code or 1, tests=None)
+        return run if run.result.passed else self.with_output(run)
 
     def with_output(self, failed: CommandRun) -> CommandRun:
         """What a service printed often says why a command failed."""

@@ -94,6 +94,7 @@ def test_the_brief_stays_under_8000_characters_and_drops_no_failure_or_blocker(f
     assert all(re.search(rf"\bV{n}\b", failures) for n in ids[:4])
 
 
+@pytest.mark.slow
 def test_next_alone_is_enough_for_an_agent_to_finish(fde):
     fde("init", "acme", "--idea", "Count orders")
     kinds = []

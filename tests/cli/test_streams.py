@@ -45,6 +45,7 @@ def test_the_mcp_server_ends_quietly_when_its_client_has_gone(fde, broken_pipe):
 
 
 @pytest.mark.parametrize("redirect", [">&-", "<&- >&- 2>&-", pytest.param("2>/dev/full", marks=needs_a_full_disk)])
+@pytest.mark.slow
 def test_a_run_goes_to_its_end_with_nowhere_to_speak(fde, redirect):
     done = run(fde, f"run acme --idea Tips --worker none {redirect}")
     assert done.returncode == 0

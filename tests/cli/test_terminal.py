@@ -37,6 +37,7 @@ def reply(child, question, text):
     return seen
 
 
+@pytest.mark.slow
 def test_a_person_with_no_worker_is_guided_from_an_idea_to_the_end(fde, terminal):
     def write(text):
         child.expect_exact("[e]dit")

@@ -39,6 +39,7 @@ def design(request, fde):
         yield request.param
 
 
+@pytest.mark.slow
 def test_a_copy_of_the_released_templates_serves_a_whole_engagement(fde, other, tmp_path, design):
     templates, prompts, shown = unpack("templates", tmp_path), tmp_path / "prompts", []
     marked = mark(templates)

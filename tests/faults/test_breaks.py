@@ -43,6 +43,7 @@ def events_apply_as_they_arrived(patch):
         pytest.param("apart", events_apply_as_they_arrived, 2, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_broken_guarantee_is_caught(world, monkeypatch, guarantee, fault, first):
     fault(monkeypatch)
     for seed in range(first, first + 60 * len(STARTS), len(STARTS)):

@@ -38,6 +38,7 @@ def test_a_run_on_a_new_machine_builds_on_the_saved_code(other, kind):
     assert (kind_of(other, "acme"), other.read("acme/spike")) == (kind, "good")
 
 
+@pytest.mark.slow
 def test_delegated_work_is_done_and_collected_on_new_machines(fde, other, kind, tmp_path, store):
     fde("delegate", "acme", "--to", "bo")
     other("work", "--once", "--worker", acme.worker(other))

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,6 +15,7 @@ documents = st.recursive(
 
 @examples
 @given(st.dictionaries(noise | st.just('"hooks": {},'), documents, max_size=3), st.sampled_from([None, 2, "\t"]))
+@pytest.mark.slow
 def test_adding_and_removing_hooks_leaves_a_settings_file_as_it_was(given, indent):
     before = json.dumps(given | {"model": "mine"}, indent=indent).encode()
     added = SettingsFile(Path("settings.json"), before).with_hooks({"Stop": []}, or_blank=False)

@@ -85,6 +85,7 @@ def test_a_worker_out_of_quota_gives_way_and_spends_no_attempt(fde):
     assert (calls(fde, "tired"), calls(fde, "also"), calls(fde)) == (["M1:1"], ["M1:1"], ["M1:1", "M2:1", "retro:1"])
 
 
+@pytest.mark.slow
 def test_a_worker_that_hangs_crashes_or_is_missing(fde):
     reach(fde, "intake")
     assert fde.error("run", "acme", "--worker", "cmd:./nowhere.sh")["code"] == "worker-missing"

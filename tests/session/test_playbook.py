@@ -1,3 +1,5 @@
+import pytest
+
 from tests import acme
 from tests.acme import reach
 
@@ -45,6 +47,7 @@ def test_text_written_by_hand_is_kept_even_inside_a_section(fde, store):
         assert playbook.read_text().count(words) == 1
 
 
+@pytest.mark.slow
 def test_no_lesson_is_lost_when_two_retros_end_together_on_stale_listings(fde, other, account):
     account.put(PLAYBOOK, b"Our own advice.\n")
     stopped(fde, "one", "### L1: Rehearse the install\n")

@@ -15,6 +15,7 @@ VIEWS = "fde/engagements/acme"
 LINES = "".join(f"line {n}\n\n" for n in range(10))
 
 
+@pytest.mark.slow
 def test_a_second_machine_takes_over_in_mid_build_after_the_first_one_s_disk_is_gone(fde, other, account):
     reach(fde, "build")
     fde("run", "acme", "--worker", worker(fde, M2="exit 75"))
@@ -93,6 +94,7 @@ def test_identical_concurrent_moves_agree(fde, other, account):
     assert "conflict" not in acme.codes(fde)
 
 
+@pytest.mark.slow
 def test_moves_that_disagree_stop_moves_and_dispatch_until_they_are_settled(fde, other, account):
     reach(fde, "architecture")
     blind(account, lambda: fde("phase", "acme", "intake"))
@@ -124,6 +126,7 @@ def test_sibling_revisions_merge_or_are_both_kept(fde, other, account, theirs, c
     assert all(text in fde.read("fde/acme/notes.md") for text in ("ada's", "bo's"))
 
 
+@pytest.mark.slow
 def test_work_accepted_on_two_machines_at_once_is_merged_and_verified_again(fde, other, account):
     reach(fde, "build", plan=acme.PLAN.replace("- After: M1\n", ""))
     other("resume", "acme", "--checkout", ".")
@@ -139,6 +142,7 @@ def test_work_accepted_on_two_machines_at_once_is_merged_and_verified_again(fde,
 
 
 @pytest.mark.parametrize(("fault", "path"), [(500, "download"), (404, "download"), (403, "file"), (500, "file")])
+@pytest.mark.slow
 def test_a_failed_read_is_never_no_engagement_and_init_never_overwrites(fde, other, account, fault, path):
     fde("init", "acme", "--title", "The first")
     before = account.paths("fde")
@@ -159,6 +163,7 @@ def test_a_push_that_fails_part_way_leaves_nothing_of_itself(fde, other, account
     assert len(fde.json("sync", "acme", "push")["pushed"]) == 5
 
 
+@pytest.mark.slow
 def test_when_fulcra_is_down_reads_come_from_the_cache_marked_and_decisions_are_refused(fde, other, account):
     reach(fde, "architecture")
     account.down = True

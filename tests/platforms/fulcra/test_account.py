@@ -180,6 +180,7 @@ def test_a_type_that_is_slow_to_be_listed_is_not_created_again(fde, fulcra):
     assert len(fulcra.records.types) == 1
 
 
+@pytest.mark.slow
 def test_a_late_record_is_waited_for_and_makes_the_mode_live(fde, fulcra, store):
     (id,) = prototype(fde, MOMENTS, "- Reads: N1\n- Writes: N1", "python write.py")
     fulcra.records.lag, fulcra.records.repeat = 0.7, True

@@ -94,6 +94,7 @@ def test_the_example_goes_from_source_to_retro_through_a_429_and_a_broken_stream
 
 
 @pytest.mark.parametrize("during", [pytest.param("a reply", marks=pytest.mark.slow), "a command"])
+@pytest.mark.slow
 def test_ctrl_c_stops_it_cleanly_and_spends_no_attempt(fde, server, during):
     asked, pid = threading.Event(), fde.root / "pid"
     command = f"sh -c 'echo $$ > {pid}; kill -INT $(cat {fde.root}/engine); exec sleep 60'"

@@ -14,6 +14,7 @@ def endless(request):
 
 
 @pytest.mark.parametrize("ending", ["reset", "silent", "garbled"])
+@pytest.mark.slow
 def test_a_broken_stream_is_asked_for_again_and_none_of_it_runs(bench, server, ending):
     server.script = turns(calling(WRITE))
     server.faults[2] = calling(call("write_file", path="b", content="lost"), WRITE, ending=ending)
