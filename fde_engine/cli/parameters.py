@@ -43,6 +43,12 @@ Sources = Annotated[
 ]
 Idea = Annotated[str | None, Option(metavar="TEXT", help="An idea, typed, as a source.")]
 Repo = Annotated[Path | None, Option(metavar="DIR", help="The git repo for the code. Remembered on this machine.")]
+Branch = Annotated[
+    str, Option(metavar="NAME", help="Land the work on this branch, and leave your checkout alone. Remembered.")
+]
+Workdir = Annotated[
+    Path | None, Option(metavar="DIR", help="The folder of the repo in which commands and workers start. Remembered.")
+]
 By = Annotated[str, Option(metavar="NAME", help="The person whose decision this is.")]
 GateName = Annotated[Gate, Argument(metavar="architecture|plan|verification", case_sensitive=False, help="The gate.")]
 Reason = Annotated[str, Option(metavar="TEXT", help="Why, for whoever comes next.")]

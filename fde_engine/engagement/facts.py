@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from fde_engine.phases import Phase
 
@@ -15,6 +15,15 @@ DataMode = Literal["sample", "Fulcra live read", "Fulcra live read/write"]
 # These become paths and arguments of git, so nothing else may pass for one.
 Blob = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 Commit = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
+
+
+def _inside_the_repo(path: str) -> str:
+    if path and {"", ".", "..", ".git"}.intersection(path.lower().split("/")):
+        raise ValueError("not a folder of a repo")
+    return path
+
+
+Folder = Annotated[str, AfterValidator(_inside_the_repo)]  # From the repo's top, which is itself empty.
 
 
 def is_empty(value: object) -> bool:
@@ -416,6 +425,29 @@ class RemoteNamed(BaseFact):
     commits: tuple[Commit, ...]
 
 
+class BranchChosen(BaseFact):
+    """The work branch, on which accepted work lands whatever the user has checked out."""
+
+    kind: Literal["branch-chosen"] = "branch-chosen"
+    branch: str
+    base: str = ""  # The branch that it starts from. Empty if the work branch was there already.
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("work-branch",)
+
+
+class WorkdirChosen(BaseFact):
+    """The folder of the repo in which commands and workers start."""
+
+    kind: Literal["workdir-chosen"] = "workdir-chosen"
+    workdir: Folder
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("workdir",)
+
+
 class Parked(BaseFact):
     kind: Literal["parked"] = "parked"
     next_actions: tuple[str, ...] = ()
@@ -459,6 +491,8 @@ KnownFact = (
     | RetriesGranted
     | CodeSaved
     | RemoteNamed
+    | BranchChosen
+    | WorkdirChosen
     | Parked
     | LossAccepted
     | DirectiveSent

@@ -110,6 +110,10 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
             state.saved.append(fact)
         case ev.RemoteNamed():
             state.remotes.append(fact)
+        case ev.BranchChosen():
+            state.branch, state.base_branch = fact.branch, fact.base
+        case ev.WorkdirChosen():
+            state.workdir = fact.workdir
         case ev.Parked():
             state.parked = entry(fact)
         case ev.LossAccepted():

@@ -97,6 +97,9 @@ class State:
         self.code: Lineage[ev.CodeSaved] = Lineage()
         self.saved: list[ev.CodeSaved] = []  # The heads whose bundles, in order, restore the code.
         self.remotes: list[ev.RemoteNamed] = []
+        self.branch = ""  # The work branch. With none, work lands on the branch that is checked out.
+        self.base_branch = ""  # The branch that the work branch starts from, if that is known.
+        self.workdir = ""  # Where commands and workers start, from the repo's top.
         self.parked: Entry[ev.Parked] | None = None
         self.sent: set[str] = set()  # The tickets whose directives have gone out.
         self.questions: dict[tuple[str, str], str | None] = {}  # Each answer, by attempt and question.

@@ -63,6 +63,10 @@ def sentence(state: State, fact: ev.Fact) -> str:
             return f"set the integration head to {fact.commit[:10]}"
         case ev.RemoteNamed():
             return f"named {fact.url} as holding the code"
+        case ev.BranchChosen():
+            return f"chose the work branch {fact.branch}" + (f", from {fact.base}" if fact.base else "")
+        case ev.WorkdirChosen():
+            return f"chose to start commands and workers in {fact.workdir or 'the top folder'}"
         case ev.Parked():
             return "\n".join(["parked the engagement", *hand_over(fact)])
         case ev.LossAccepted():

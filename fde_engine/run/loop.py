@@ -36,6 +36,7 @@ from fde_engine.session.checkpoint import write_checkpoint
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import exists, not_found, open_to_edit, open_to_read
+from fde_engine.session.placement import placement_facts
 from fde_engine.session.platform_services import services_in_use
 from fde_engine.session.session import Session
 
@@ -58,6 +59,8 @@ class Start(NamedTuple):
     beginning: Beginning
     repo: Path | None = None
     retry: Sequence[str] = ()
+    branch: str = ""
+    workdir: Path | None = None
 
 
 class RunLoop:
@@ -102,6 +105,7 @@ class RunLoop:
             import_outside(session)
             if start.repo:
                 saved_code.find_repo(session, start.repo)
+            session.record(*placement_facts(session, start.branch, start.workdir))
             scratch.sweep(session.memory.key, session.repo)
             session.record(*_interruptions(session))
             sweep_kept_work(session)

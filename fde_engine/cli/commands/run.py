@@ -9,7 +9,7 @@ from fde_engine.actions.next import describe_step
 from fde_engine.actions.status import describe_status
 from fde_engine.cli.lines import cost_lines, step_text, trouble_lines
 from fde_engine.cli.output import Output
-from fde_engine.cli.parameters import WORKERS, Idea, Platform, Repo, Slug, Sources, Title
+from fde_engine.cli.parameters import WORKERS, Branch, Idea, Platform, Repo, Slug, Sources, Title, Workdir
 from fde_engine.progress import HaltReason
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.rules.next_step import Step
@@ -33,6 +33,8 @@ def run_command(
         float | None, Option(metavar="USD", min=0, help="Hand out no more work once the engagement has cost this.")
     ] = None,
     repo: Repo = None,
+    branch: Branch = "",
+    workdir: Workdir = None,
     retry: Annotated[
         list[str] | None, Option(metavar="ID", help="Allow more attempts at a document, the prototype or a milestone.")
     ] = None,
@@ -62,7 +64,7 @@ def run_command(
         guide = TerminalGuide(context)
     workers = choose_workers(context.settings, worker or (), guide.offer if guide else None)
     loop = RunLoop(context, slug, Scheduler(context, slug, workers, jobs), guide, wait or guide is not None)
-    session, step = loop.run(Start(Beginning(title, sources or (), idea, platform), repo, retry or ()))
+    session, step = loop.run(Start(Beginning(title, sources or (), idea, platform), repo, retry or (), branch, workdir))
     return _where_it_stopped(session, step, loop.halted)
 
 
