@@ -51,7 +51,7 @@ class Event(Value):
 def blobs_of(fact: Fact) -> list[str]:
     if isinstance(fact, UnknownFact):
         return []
-    blobs = [getattr(fact, name, None) for name in ("blob", "output", "draft", "bundle", "diff")]
+    blobs = [getattr(fact, name, None) for name in ("blob", "output", "draft", "bundle", "diff", "runbook")]
     if isinstance(fact, ResultRecorded):
         blobs += [artifact.blob for artifact in fact.artifacts]
         blobs += [fact.tests.names] if fact.tests else []

@@ -114,6 +114,16 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
             state.branch, state.base_branch = fact.branch, fact.base
         case ev.WorkdirChosen():
             state.workdir = fact.workdir
+        case ev.Delivered():
+            state.deliveries.append(entry(fact))
+        case ev.Rechecked():
+            state.rechecks[fact.tree, fact.item_hash] = entry(fact)
+        case ev.RunbookFollowed():
+            state.runbook_tests.append(entry(fact))
+        case ev.DeliveryPushed():
+            state.pushes[fact.commit] = entry(fact)
+        case ev.DeliveryRuled():
+            state.delivery_rulings[fact.commit] = entry(fact)
         case ev.Parked():
             state.parked = entry(fact)
         case ev.LossAccepted():

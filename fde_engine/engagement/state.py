@@ -100,6 +100,11 @@ class State:
         self.branch = ""  # The work branch. With none, work lands on the branch that is checked out.
         self.base_branch = ""  # The branch that the work branch starts from, if that is known.
         self.workdir = ""  # Where commands and workers start, from the repo's top.
+        self.deliveries: list[Entry[ev.Delivered]] = []
+        self.rechecks: dict[tuple[str, str], Entry[ev.Rechecked]] = {}  # By tree and the item's hash.
+        self.runbook_tests: list[Entry[ev.RunbookFollowed]] = []
+        self.pushes: dict[str, Entry[ev.DeliveryPushed]] = {}  # By commit, as the next is.
+        self.delivery_rulings: dict[str, Entry[ev.DeliveryRuled]] = {}
         self.parked: Entry[ev.Parked] | None = None
         self.sent: set[str] = set()  # The tickets whose directives have gone out.
         self.questions: dict[tuple[str, str], str | None] = {}  # Each answer, by attempt and question.

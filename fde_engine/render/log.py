@@ -5,7 +5,7 @@ from typing import assert_never
 from fde_engine.engagement import facts as ev
 from fde_engine.engagement.state import State
 from fde_engine.phases import before
-from fde_engine.rules import test_results
+from fde_engine.rules import deliveries, test_results
 from fde_engine.rules.approvals import HOW_WORDS
 
 _ORIGINS: dict[ev.Origin, str] = {
@@ -67,6 +67,18 @@ def sentence(state: State, fact: ev.Fact) -> str:
             return f"chose the work branch {fact.branch}" + (f", from {fact.base}" if fact.base else "")
         case ev.WorkdirChosen():
             return f"chose to start commands and workers in {fact.workdir or 'the top folder'}"
+        case ev.Delivered():
+            unfinished = f", with {', '.join(fact.unfinished)} unfinished" if fact.unfinished else ""
+            return f"delivered {fact.commit[:10]}{unfinished}"
+        case ev.Rechecked():
+            return f"{fact.item} {'passed' if fact.passed else 'failed'} without the throw-away code ({fact.summary})"
+        case ev.RunbookFollowed():
+            return f"followed the runbook on {fact.commit[:10]}: {deliveries.describe_test(fact)}"
+        case ev.DeliveryPushed():
+            return _joined(f"pushed {fact.commit[:10]} to {fact.branch} on {fact.remote}", fact.request)
+        case ev.DeliveryRuled():
+            ruling = f"{'accepted' if fact.accepted else 'rejected'} the delivery of {fact.commit[:10]}"
+            return _joined(f"recorded that {fact.by} {ruling} ({HOW_WORDS[fact.how]})", fact.note)
         case ev.Parked():
             return "\n".join(["parked the engagement", *hand_over(fact)])
         case ev.LossAccepted():

@@ -1,0 +1,102 @@
+"""Where each delivery stands: whether the client accepted it, and whether its runbook was tested."""
+
+from typing import Literal, NamedTuple
+
+from fde_engine.engagement.facts import Delivered, DeliveryPushed, DeliveryRuled, RunbookFollowed
+from fde_engine.engagement.state import Entry, State
+
+Status = Literal["delivered", "accepted", "rejected"]
+RunbookStatus = Literal["missing", "untested", "failed", "partly followed", "tested"]
+
+RUNBOOK_WORDS: dict[RunbookStatus, str] = {
+    "missing": "no runbook",
+    "untested": "runbook not tested",
+    "failed": "runbook failed",
+    "partly followed": "runbook only partly followed",
+    "tested": "runbook tested",
+}
+
+
+class Delivery(NamedTuple):
+    entry: Entry[Delivered]
+    ruling: Entry[DeliveryRuled] | None
+    runbook_test: Entry[RunbookFollowed] | None
+    push: Entry[DeliveryPushed] | None
+
+    @property
+    def commit(self) -> str:
+        return self.entry.fact.commit
+
+    @property
+    def status(self) -> Status:
+        if self.ruling is None:
+            return "delivered"
+        return "accepted" if self.ruling.fact.accepted else "rejected"
+
+    @property
+    def runbook(self) -> RunbookStatus:
+        if self.entry.fact.runbook is None:
+            return "missing"
+        return status_of_test(self.runbook_test.fact) if self.runbook_test else "untested"
+
+    def describe(self) -> str:
+        """Such as "delivered 1f0c9a6be2, accepted by The owner, runbook tested"."""
+        parts = [f"delivered {self.commit[:10]}"]
+        if self.entry.fact.unfinished:
+            parts.append(f"{' and '.join(self.entry.fact.unfinished)} unfinished")
+        parts.append(f"{self.status} by {self.ruling.fact.by}" if self.ruling else "not yet accepted")
+        return ", ".join([*parts, RUNBOOK_WORDS[self.runbook]])
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "commit": self.commit,
+            "at": self.entry.at,
+            "status": self.status,
+            "by": self.ruling.fact.by if self.ruling else None,
+            "note": self.ruling.fact.note if self.ruling else "",
+            "runbook": self.runbook,
+            "unfinished": list(self.entry.fact.unfinished),
+            "branch": self.push.fact.branch if self.push else None,
+            "request": (self.push.fact.request or None) if self.push else None,
+        }
+
+
+def standing(state: State, entry: Entry[Delivered]) -> Delivery:
+    """A ruling holds for one commit, and a test of the runbook for one commit and one text."""
+    commit = entry.fact.commit
+    test = runbook_test(state, entry.fact.runbook, commit)
+    return Delivery(entry, state.delivery_rulings.get(commit), test, state.pushes.get(commit))
+
+
+def deliveries(state: State) -> list[Delivery]:
+    """Every delivery, oldest first."""
+    return [standing(state, entry) for entry in state.deliveries]
+
+
+def latest(state: State) -> Delivery | None:
+    return standing(state, state.deliveries[-1]) if state.deliveries else None
+
+
+def runbook_test(state: State, blob: str | None, commit: str) -> Entry[RunbookFollowed] | None:
+    """The last time that this text was followed on this commit."""
+    tests = (entry for entry in reversed(state.runbook_tests) if (entry.fact.blob, entry.fact.commit) == (blob, commit))
+    return next(tests, None)
+
+
+def status_of_test(test: RunbookFollowed) -> RunbookStatus:
+    """A runbook is tested only if it has steps, and the engine saw every one of them pass."""
+    outcomes = {step.outcome for step in test.steps}
+    if "failed" in outcomes:
+        return "failed"
+    if "passed" not in outcomes:
+        return "untested"
+    return "partly followed" if "not run" in outcomes else "tested"
+
+
+def describe_test(test: RunbookFollowed) -> str:
+    passed = len([step for step in test.steps if step.outcome == "passed"])
+    text = f"{passed} of {len(test.steps)} step(s) passed"
+    for step in test.steps:
+        if step.outcome == "failed":
+            text += f", and the one on line {step.line} ({step.section}) failed"
+    return text
