@@ -18,6 +18,11 @@ class PhaseChanged(NamedTuple):
     phase: str
 
 
+class RoundBegun(NamedTuple):
+    request: str
+    title: str
+
+
 class WorkerSaid(NamedTuple):
     """A line from a running worker that is worth keeping on the screen, such as a tool call."""
 
@@ -68,6 +73,7 @@ ProgressEvent = (
     Notice
     | EngagementStarted
     | PhaseChanged
+    | RoundBegun
     | WorkerSaid
     | AttemptOver
     | CommandOver

@@ -40,6 +40,8 @@ ActionKind = Literal[
     "init",
     "start-run",
     "continue",
+    "change",
+    "begin-round",
     "checkout",
     "park",
     "park-with-remote",

@@ -156,9 +156,11 @@ def _new_verdicts(engagement: Engagement, topic: Item, reply: Reply) -> Iterator
 
 
 def _topic(engagement: Engagement, name: str) -> Item:
-    _require_topics(engagement)
     if topic := engagement.topic(name):
         return topic
+    if engagement.request and not engagement.items("T"):
+        raise FdeError("unknown-item", f"There is no topic '{name}'.", f"Record it under {engagement.request.id}.")
+    _require_topics(engagement)
     known = ", ".join(topic.id for topic in engagement.items("T"))
     raise FdeError(
         "unknown-item", f"There is no topic '{name}'.", f"Use one of {known}, or add it to interview/plan.md."

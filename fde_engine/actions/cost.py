@@ -11,6 +11,7 @@ def describe_cost(state: State) -> Json:
         "total": cost.total(attempts)._asdict(),
         "by_phase": {phase: total._asdict() for phase, total in cost.by_phase(state).items()},
         "by_model": {model: total._asdict() for model, total in cost.by_model(state).items()},
+        "by_round": {round: total._asdict() for round, total in cost.by_round(state).items()},
         "attempts": [_attempt(attempt) for attempt in attempts],
     }
 
@@ -20,6 +21,7 @@ def _attempt(attempt: Attempt) -> Json:
         "attempt": attempt.id,
         "task": attempt.task.id,
         "phase": attempt.phase,
+        "round": attempt.round,
         "worker": attempt.started.worker,
         "outcome": attempt.outcome,
         **attempt.usage.model_dump(mode="json"),

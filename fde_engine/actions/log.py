@@ -16,7 +16,7 @@ def log_entries(session: Session) -> list[Json]:
             "text": log.sentence(session.state, fact),
             "fact": fact.model_dump(mode="json"),
         }
-        for fact, at, actor, _ in session.state.entries
+        for fact, at, actor, *_ in session.state.entries
     ]
 
 

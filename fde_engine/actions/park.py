@@ -37,7 +37,7 @@ def park_engagement(
         raise FdeError("no-repo", f"{named_repo} does not exist, so nothing was saved.", "Correct --repo.")
     with open_to_edit(context, slug) as session:
         # Before there is code to write, the repo that the user stands in may be any at all.
-        has_code = named_repo or remote or session.engagement.reached("prototype")
+        has_code = named_repo or remote or session.engagement.reached(session.engagement.first_code_phase)
         repo = saved_code.find_repo(session, named_repo) if has_code else session.repo
         uncommitted = uncommitted_code(session, repo) if repo else []
         notes = _record_notes(session, given, uncommitted)

@@ -10,6 +10,7 @@ from fde_engine.rules import approvals, cost, evidence, gates
 from fde_engine.rules.caveats import caveat_lines, caveats
 from fde_engine.rules.next_step import next_step
 from fde_engine.rules.platform import data_mode
+from fde_engine.rules.round_records import RoundRecord, round_records
 from fde_engine.rules.warnings import all_warnings, current_failures, plan_warnings
 from fde_engine.session.local_warnings import behind_warnings, unpushed_warnings
 from fde_engine.session.session import Session
@@ -54,7 +55,23 @@ def describe_status(session: Session) -> Json:
         "failures": current_failures(engagement),
         "warnings": [wording.notice(warning) for warning in warnings],
         "platform": state.platform,
+        "round": state.round,
+        "rounds": [round_json(record) for record in round_records(engagement)],
         "notes": list(caveat_lines(engagement, checks + milestones)),
+    }
+
+
+def round_json(record: RoundRecord) -> Json:
+    request = record.request
+    return {
+        "number": record.number,
+        "title": record.title,
+        "status": record.status,
+        "reason": record.reason,
+        "request": {"id": request.fact.id, **fact_json(request.fact), "at": request.at} if request else None,
+        "milestones": record.milestones,
+        "cost": record.cost._asdict(),
+        "delivery": record.delivery.as_json() if record.delivery else None,
     }
 
 

@@ -1,9 +1,11 @@
 """`trace`: following one item from its source to its commit, or the whole engagement."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.errors import FdeError
+from fde_engine.render.round_lines import round_lines
 from fde_engine.rules import evidence
 from fde_engine.rules.caveats import caveat_lines
 from fde_engine.rules.trace import Trace, loose_ends, stale, trace
@@ -19,6 +21,7 @@ class Traced(NamedTuple):
     stale: list[str]
     loose_ends: list[str]
     notes: list[str]  # What the passes that are shown leave unproven.
+    rounds: Sequence[str] = ()
 
 
 def follow(context: Context, slug: str, typed: str) -> Traced:
@@ -29,7 +32,7 @@ def follow(context: Context, slug: str, typed: str) -> Traced:
     whole = trace(engagement)
     if not typed:
         ends = list(loose_ends(engagement, whole))
-        return Traced("", whole, stale(engagement, whole), ends, _notes(engagement, whole))
+        return Traced("", whole, stale(engagement, whole), ends, _notes(engagement, whole), round_lines(engagement))
     subject = _node_named(whole, typed)
     part = whole.about(subject)
     return Traced(subject, part, stale(engagement, part), [], _notes(engagement, part))

@@ -55,7 +55,7 @@ def verify(
         weakenings = [found.recorded(recording) for found in weakened]
         recording.record(*results, *weakenings)
     for result in results:
-        if result.before_work:
+        if result.before_work and result.passed:
             context.warn(f"The Accept command of {result.item} {VACUOUS}.")
     for fact, found in zip(weakenings, weakened, strict=True):
         context.warn(f"{weakening_warning(engagement, fact).message}\n{found.diff[:4000]}".rstrip())
@@ -73,8 +73,10 @@ def _to_verify(engagement: Engagement, ids: Sequence[str]) -> list[Item]:
         if not item.command:
             raise FdeError("manual", f"{item.id} is a manual check.", do("attest", engagement.slug, item.id))
     if not items:
-        require_phase(engagement, "prototype")
-        standings = evidence.milestones(engagement) if engagement.reached("build") else evidence.checks(engagement)
+        require_phase(engagement, engagement.first_code_phase)
+        standings = evidence.checks(engagement)
+        if engagement.reached("build"):
+            standings = evidence.milestones_in_play(engagement)
         items = [standing.item for standing in standings if standing.item.command]
         if engagement.reached("build"):
             items += final_code.final_checks(engagement)

@@ -17,6 +17,7 @@ from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.scaffolds import starting_text
 from fde_engine.rules import evidence, follow_ups, reviews
 from fde_engine.rules.document_rules import validate
+from fde_engine.rules.gates import NEEDS_ARE_DUE
 from fde_engine.rules.next_step import task_step
 from fde_engine.rules.tasks import own_items
 from fde_engine.rules.warnings import VACUOUS
@@ -44,7 +45,8 @@ def judge_document(session: Session, attempt: Attempt, work: Work) -> Outcome:
         return end_attempt(session, attempt, "superseded", report=report, draft=written)
 
     text = written.decode(errors="replace")
-    needs_a_change = session.state.unanswered_reason or task_step(engagement, task).blockers
+    to_clear = [blocker for blocker in task_step(engagement, task).blockers if blocker.code != NEEDS_ARE_DUE]
+    needs_a_change = session.state.unanswered_reason or to_clear
     if needs_a_change and text.split() == given.split():
         return end_attempt(session, attempt, "failed", detail=f"The worker left {path} as it was given.", report=report)
 

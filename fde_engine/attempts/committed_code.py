@@ -14,6 +14,7 @@ from fde_engine.git import versions
 from fde_engine.git.repo import Repo
 from fde_engine.limits import OUTPUT_BYTES
 from fde_engine.rules import evidence
+from fde_engine.rules.rounds import must_fail_first
 from fde_engine.secret_patterns import redact
 from fde_engine.session.session import Session
 
@@ -41,20 +42,20 @@ def examine(session: Session, repo: Repo, commit: str, runs: Runs) -> tuple[Runs
         old = _code_before(session, repo, commit, id)
         if item.noun == "milestone" and not evidence.has_ever_passed(engagement, id):
             bite = try_on_old_code(session, repo, item, run, old or commit)
-            runs[id] = run.changed(before_work=bite.proves_nothing, in_prototype=bite.in_prototype)
+            runs[id] = bite.applied_to(run, must_fail_first(engagement, item))
             on_old_code[id] = bite.on_old_code
-        if old:
+        if old and runs[id].result.passed:
             by_old_code[old][id] = run
     found = [_weakened(session, repo, old, commit, passes, on_old_code) for old, passes in by_old_code.items()]
     return runs, [weakened for weakened in found if weakened]
 
 
 def _code_before(session: Session, repo: Repo, commit: str, id: str) -> str | None:
-    """Where the item last passed, or else where anything did, or else the code from before any work."""
+    """Where the item last passed, or else where anything did in this round, or else the code from before the round."""
     return (
         old_code.last_passing(session, repo, commit, [id])
-        or old_code.last_passing(session, repo, commit, list(session.state.results))
-        or old_code.before_prototype(session, repo, commit)
+        or old_code.last_passing(session, repo, commit, list(session.state.results), session.state.round)
+        or old_code.before_work(session, repo, commit)
     )
 
 

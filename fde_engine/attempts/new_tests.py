@@ -15,11 +15,24 @@ from fde_engine.rules import evidence, final_code
 from fde_engine.runners.report import Test
 from fde_engine.session.session import Session
 
+_NEVER_FAILED = (
+    "This command passes on the code from before the work too, so it does not show that the request was met. "
+    "Add a test that it runs, and that fails without the change. If no behaviour is meant to change, "
+    "a person can give the milestone '- Upkeep: why' in the plan."
+)
+
 
 class Bite(NamedTuple):
     on_old_code: CommandRun
     proves_nothing: bool = False
     in_prototype: bool = False  # The work that it proves was done during the prototype.
+
+    def applied_to(self, passed: CommandRun, must_fail_first: bool) -> CommandRun:
+        """The milestone's first pass, as it counts in the light of this."""
+        run = passed.changed(before_work=self.proves_nothing, in_prototype=self.in_prototype)
+        if self.proves_nothing and must_fail_first:
+            return run.changed(passed=False).with_note(_NEVER_FAILED)
+        return run
 
 
 def try_on_old_code(session: Session, repo: Repo, milestone: Item, passed: CommandRun, old: str) -> Bite:
@@ -54,9 +67,9 @@ def try_on_old_code(session: Session, repo: Repo, milestone: Item, passed: Comma
     prototype = old_code.before_build(session, repo)
     if prototype and _fails_for(own, with_new_tests_on(prototype)):
         return Bite(first)
-    before = old_code.before_prototype(session, repo, new) or versions.empty_commit(repo)
+    before = old_code.before_work(session, repo, new) or versions.empty_commit(repo)
     if _fails_for(own, with_new_tests_on(before)):
-        return Bite(first, in_prototype=True)
+        return Bite(first, in_prototype=engagement.request is None)
     return Bite(first, proves_nothing=True)
 
 

@@ -15,7 +15,7 @@ def with_old_failures_excused(session: Session, repo: Repo, item: Item, run: Com
     """In a suite, a test that failed before the work began and has not passed since does not count."""
     if item.kind != "suite" or not run.report.failed:
         return run
-    last_pass = evidence.last_pass(session.engagement, item)
+    last_pass = evidence.last_pass(session.engagement, item, since_round=session.state.round)
     if last_pass:
         return run.excusing({test.name for test in recorded_tests(session, last_pass) if test.outcome == "failed"})
     baseline = session.state.baselines.get(item.command) or _take_baseline(session, repo, item, run)
@@ -24,7 +24,7 @@ def with_old_failures_excused(session: Session, repo: Repo, item: Item, run: Com
 
 def _take_baseline(session: Session, repo: Repo, item: Item, run: CommandRun) -> BaselineRecorded | None:
     commit = run.result.commit
-    old = old_code.before_prototype(session, repo, commit)
+    old = old_code.before_work(session, repo, commit)
     if old is None:
         return None
     report = run.report if old == commit else run_on(session, repo, old, commit, [item])[item.id].report

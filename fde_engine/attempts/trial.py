@@ -16,7 +16,7 @@ from fde_engine.git import versions
 from fde_engine.git.repo import Repo
 from fde_engine.git.scratch import CODE, scratch
 from fde_engine.git.worktree import MergeConflict, checkout
-from fde_engine.rules import evidence, final_code
+from fde_engine.rules import evidence, final_code, rounds
 from fde_engine.rules.tasks import items_to_pass, own_items
 from fde_engine.session.session import Session
 
@@ -53,16 +53,18 @@ def try_merged(session: Session, attempt: Attempt, repo: Repo, current_code: str
     if not all(run.result.passed for run in runs.values()):
         return Trial(merged, list(runs.values()))
 
-    # 2. A new milestone's tests should fail on the old code. If they do not, it lands with a lasting warning.
+    # 2. A new milestone's tests should fail on the old code. If they do not, it lands with a lasting warning,
+    # unless it delivers a request, which fails it.
     on_old_code = {}
     if task.kind == "milestone" and own and not evidence.has_ever_passed(engagement, task.id):
         bite = try_on_old_code(session, repo, own[0], runs[task.id], current_code)
-        runs[task.id] = runs[task.id].changed(before_work=bite.proves_nothing, in_prototype=bite.in_prototype)
+        runs[task.id] = bite.applied_to(runs[task.id], rounds.must_fail_first(engagement, own[0]))
         on_old_code[task.id] = bite.on_old_code
 
     # 3. The earlier tests must hold as they were written.
     earlier = EarlierTests(session, change, runs, [item.id for item in own])
-    unbuilt = [milestone for milestone in engagement.items("M") if milestone.command and milestone not in items]
+    milestones = rounds.in_play(engagement, engagement.items("M"))
+    unbuilt = [milestone for milestone in milestones if milestone.command and milestone not in items]
     weakenings = earlier.weakenings(on_old_code) or earlier.weakenings_for(unbuilt)
     return Trial(merged, list(runs.values()), weakenings=tuple(weakenings))
 

@@ -24,7 +24,7 @@ from fde_engine.text import well_formed
 
 # The headings of the help, and their commands. Each command is the file of that name in commands/.
 COMMANDS = {
-    "Run an engagement": ("run", "init", "add", "sync"),
+    "Run an engagement": ("run", "change", "init", "add", "sync"),
     "See where things stand": ("status", "next", "resume", "list", "log", "cost", "trace", "report"),
     "Record what people said": ("answer", "decide"),
     "Pass the gates": ("approve", "reject", "trust", "verify", "attest", "phase", "stop"),

@@ -3,6 +3,10 @@
 EXAMPLES = {
     "": ["run acme --from deck.pdf", "list", "resume acme --checkout acme"],
     "run": ["run acme --from deck.pdf --worker claude", "run acme --worker codex --jobs 3 --budget 20"],
+    "change": [
+        'change acme "Totals are a penny out" --from receipt.pdf',
+        """change typo "Correct the greeting" --accept 'grep -q Welcome app.py'""",
+    ],
     "init": ['init acme --title "Acme Orders" --from deck.pdf', "init tips --idea 'Split the tips'"],
     "add": ["add acme prices.xlsx notes.docx"],
     "sync": ["sync acme push"],

@@ -63,6 +63,7 @@ class Item(NamedTuple):
     serve: str = ""
     ready: str = ""
     env: tuple[str, ...] = ()
+    upkeep: str = ""
 
     @property
     def noun(self) -> str:
@@ -154,7 +155,7 @@ KINDS = {
     "N": Kind(
         "need",
         {
-            "Serves": Rule("ids", "G1", required=True, allowed=tuple("GCAT")),
+            "Serves": Rule("ids", "G1", required=True, allowed=tuple("GCATR")),
             "Primitive": Rule("primitive", "custom-data"),
             "Data type": Rule("text", "MomentAnnotation"),
             "Name": Rule("text", "Loan"),
@@ -172,7 +173,7 @@ KINDS = {
             "Kind": Rule(
                 "choice", "assumption", required=True, allowed=("assumption", "real-data", "deployment", "suite")
             ),
-            "Tests": Rule("ids", "A1", required=True, allowed=tuple("ANGCXT")),
+            "Tests": Rule("ids", "A1", required=True, allowed=tuple("ANGCXTR")),
             "Run": _COMMAND,
             "Manual": Rule("text", "watch the owner do it unaided"),
             "Reads": _NEEDS,
@@ -184,10 +185,11 @@ KINDS = {
     "M": Kind(
         "milestone",
         {
-            "Delivers": _NEEDS._replace(required=True),
+            "Delivers": Rule("ids", "N1", required=True, allowed=("N", "R")),
             "After": Rule("ids", "M1", allowed=("M",)),
             "Accept": _COMMAND._replace(required=True),
             "Changes": Rule("paths", "`tests/test_prices.py`", is_later=True),
+            "Upkeep": Rule("reason", "a refactor, which changes no behaviour", is_later=True),
             "Protects": _PROTECTS,
             "Env": _ENV,
         },
@@ -203,6 +205,7 @@ KINDS = {
         },
     ),
     "L": Kind("lesson", {"Tags": Rule("words", "deployment, tenancy")}),
+    "R": Kind("request", {}),  # It stands in no document: `change` records it.
 }
 
 

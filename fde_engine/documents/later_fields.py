@@ -13,6 +13,7 @@ from fde_engine.documents.values import LIST_PUNCTUATION, is_nothing
 _SIGNS = {
     "paths": re.compile(r"`|\w[/\\]|\w_\w|[\w*]\.[A-Za-z]{2}|^\.\w"),
     "variables": re.compile(r"[`=$]|\w\\?_\w|^[*_]*[A-Z][A-Z\d]+\b"),
+    "reason": re.compile(r"\w"),  # The one key of this form, Upkeep, is rare enough to need no sign.
     "command": re.compile(r"^(`|~~~)|[$|]|&&|\s--?\w|://"),
 }
 _SENTENCE_WORD = re.compile(r"\b(the|an?|when|once|after|is|are|it)\s", re.I)

@@ -166,12 +166,16 @@ def _unless_a_remark(bracketed: re.Match[str]) -> str:
 
 def _command(value: str) -> str:
     command = _unwrapped_command(value)
+    check_command(command)
+    return command
+
+
+def check_command(command: str) -> None:
     unquoted = re.sub(r"""'[^']*'|"[^"]*"|\s#.*""", "", command)
     has_here_document = "<<" in unquoted
     mark = re.search(r"[“”‘’]|(?<=\s)[–—]", unquoted)
     if mark and not has_here_document:
         raise ValueError(f"{mark[0]} is a word processor's, so type it plainly, or put it inside straight quotes")
-    return command
 
 
 def _unwrapped_command(value: str) -> str:

@@ -12,7 +12,7 @@ from fde_engine.documents.parsing import Parsed, parse
 from fde_engine.engagement.facts import Verdict
 from fde_engine.engagement.state import State
 from fde_engine.hashing import digest
-from fde_engine.phases import Phase, before
+from fde_engine.phases import PHASES, ROUND_PHASES, Phase, before, following
 
 
 class Local(NamedTuple):
@@ -45,6 +45,8 @@ class Engagement:
         self.phase: Phase = state.phase
         self.parsed: dict[str, Parsed] = {name: parse(AUTHORED[name], text, vocabulary) for name, text in texts.items()}
         self.by_id = {item.id: item for parsed in self.parsed.values() for item in parsed.items}
+        for id, entry in state.requests.items():  # Needs, checks and milestones cite a request as they do an item.
+            self.by_id[id] = Item(id, entry.fact.title, path="", line=0, prose=entry.fact.text)
         self._blob_text = blob_text
         self._item_hashes: dict[Item, str] = {}
         self._earlier: dict[str, Engagement] = {}
@@ -80,8 +82,28 @@ class Engagement:
     def items(self, letters: str) -> list[Item]:
         return [item for item in self.by_id.values() if item.id[0] in letters]
 
+    @property
+    def request(self) -> Item | None:
+        """The request that began the present round."""
+        return self.by_id.get(f"R{self.state.round}") if self.state.round_start else None
+
+    @property
+    def phases(self) -> tuple[Phase, ...]:
+        """Those that the present round goes through."""
+        return ROUND_PHASES if self.state.round_start else PHASES
+
+    @property
+    def next_phase(self) -> Phase:
+        return following(self.phase, self.phases)
+
+    @property
+    def first_code_phase(self) -> Phase:
+        return following("plan", self.phases)
+
     def reached(self, phase: Phase) -> bool:
         """Whether the work got this far. A stop jumps to retro without reaching the phases between."""
+        if phase not in self.phases and phase != self.phase:  # Only the first round can have been there.
+            return not self.state.is_small_job and any(visit.fact.phase == phase for visit in self.state.history)
         return phase == self.phase or not before(self.state.visit.furthest, phase)
 
     def verdict(self, assumption: str) -> Verdict | None:
@@ -99,12 +121,12 @@ class Engagement:
         return next((topic for topic in topics if topic.proposal and topic.tests == (assumption,)), None)
 
     def topic(self, name: str) -> Item | None:
-        """The topic with this id, subject or assumption. An assumption that no topic tests stands in for one."""
+        """The topic with this id, subject or assumption. A request, or an untested assumption, stands in for one."""
         id = name.strip().upper()
         for topic in self.items("T"):
             if id == topic.id or id in topic.tests or name.lower() in topic.covers:
                 return topic
-        return self.by_id.get(id) if id.startswith("A") else None
+        return self.by_id.get(id) if id.startswith(("A", "R")) else None
 
     def open_questions(self, topic: Item) -> list[str]:
         """An answer to the topic as a whole, or to a question of the interviewer's own, leaves none open."""

@@ -4,7 +4,8 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from fde_engine.phases import Phase
+from fde_engine.phases import Phase, before
+from fde_engine.text import one_line
 
 Gate = Literal["architecture", "plan", "verification"]
 Verdict = Literal["validated", "killed", "parked"]
@@ -165,7 +166,14 @@ class PhaseEntered(BaseFact):
     failures: tuple[str, ...] = ()
     verified: dict[str, str] = {}  # What the verification's approval had to cover.
     tree: str = ""
-    commit: Later[Commit | None] = None  # On entering the prototype, the code from before any work.
+    commit: Later[Commit | None] = None  # On entering the prototype or a round, the code from before its work.
+    round: Later[int] = 0  # Set on the move that begins a round, to the number of its request.
+    left_out: Later[dict[str, str]] = {}  # On that move, the hash of each item that earlier rounds ended without.
+
+    @property
+    def is_back(self) -> bool:
+        """A new round returns to the plan too, but undoes nothing."""
+        return before(self.phase, self.source) and not self.round
 
     @property
     def furthest(self) -> Phase:
@@ -174,7 +182,45 @@ class PhaseEntered(BaseFact):
 
     @property
     def requires(self) -> tuple[str, ...]:
+        if self.round:
+            return ("rounds",)
         return ("waiver-keys",) if self.waived else ()
+
+
+class Requested(BaseFact):
+    """A change that was asked for, or a bug that was reported. Each is given a round of its own, in turn."""
+
+    kind: Literal["requested"] = "requested"
+    number: int  # Of two that took the same number, the fold moves the later one on.
+    text: str
+    by: str = ""
+    sources: tuple[str, ...] = ()  # The originals that came with it.
+    accept: str = ""  # The command that shows it to be done, if the one who asked gave one.
+    upkeep: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"R{self.number}"
+
+    @property
+    def title(self) -> str:
+        """Its first line, short enough for a heading."""
+        line = one_line(self.text.strip().partition("\n")[0])
+        return line if len(line) <= 80 else f"{line[:80].rsplit(' ', 1)[0]}…"
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("rounds",)
+
+
+class RequestWithdrawn(BaseFact):
+    kind: Literal["request-withdrawn"] = "request-withdrawn"
+    request: str
+    reason: str = ""
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("rounds",)
 
 
 class DataType(Value):
@@ -555,6 +601,8 @@ KnownFact = (
     | Approved
     | Rejected
     | PhaseEntered
+    | Requested
+    | RequestWithdrawn
     | ResultRecorded
     | BaselineRecorded
     | TestsWeakened

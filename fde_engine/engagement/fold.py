@@ -42,12 +42,14 @@ def _drop_echoes(lineage: Lineage[ev.Revised]) -> None:
 
 def visit_id(move: ev.PhaseEntered) -> str:
     """Named by where it comes from and leads, so that identical concurrent moves are one visit."""
+    if move.round:
+        return digest(sorted(move.leaves), move.round)[:12]
     return digest(sorted(move.leaves), move.phase, move.stopped)[:12]
 
 
 def _apply(state: State, event: Event, fact: ev.Fact) -> None:
     def entry(recorded: F, at: str = "") -> Entry[F]:
-        return Entry(recorded, at or event.at, event.actor, state.documents)
+        return Entry(recorded, at or event.at, event.actor, state.documents, state.round)
 
     state.entries.append(entry(fact))
     state.worked_since_move |= isinstance(fact, _WORK)
@@ -80,10 +82,13 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
         case ev.Approved() | ev.Rejected():
             state.rulings[fact.gate] = entry(fact)
         case ev.PhaseEntered():
-            state.visits.add(visit_id(fact), entry(fact, fact.at), fact.leaves)
-            state.worked_since_move = False
-            if fact.waived:
-                state.waivers.append(entry(fact))
+            _enter_phase(state, entry(fact, fact.at))
+        case ev.Requested():
+            if fact.id in state.requests:
+                fact = fact.model_copy(update={"number": state.next_request_number})
+            state.requests[fact.id] = entry(fact)
+        case ev.RequestWithdrawn():
+            state.withdrawn[fact.request] = entry(fact)
         case ev.ResultRecorded():
             state.results[fact.item].append(entry(fact))
             state.worked_since_move |= not fact.rerun
@@ -152,6 +157,19 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
             pass
         case _:
             assert_never(fact)
+
+
+def _enter_phase(state: State, entry: Entry[ev.PhaseEntered]) -> None:
+    move = entry.fact
+    if move.round:
+        entry = entry._replace(round=move.round)
+        state.baselines.clear()  # Each round answers only for the tests that passed when it began.
+    state.visits.add(visit_id(move), entry, move.leaves)
+    state.worked_since_move = False
+    if move.waived:
+        state.waivers.append(entry)
+    if state.requests:  # Settling a contest may leave a round's start off the history.
+        state.round_starts = {visit.fact.round: visit for visit in state.history if visit.fact.round}
 
 
 def _end_attempt(state: State, attempt: Attempt, ended: ev.AttemptEnded, recorders_model: str) -> None:

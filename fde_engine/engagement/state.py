@@ -22,6 +22,7 @@ class Entry(NamedTuple, Generic[F]):
     at: str
     actor: str
     documents: Mapping[str, str | None] = {}  # The blob of each authored document at that moment, by name.
+    round: int = 1
 
 
 class Attempt:
@@ -30,6 +31,7 @@ class Attempt:
         self.id = started.fact.attempt
         self.task = Task.from_id(started.fact.task)
         self.at = started.at
+        self.round = started.round
         self.actor = started.actor
         self.submitted: ev.AttemptSubmitted | None = None
         self.ended: ev.AttemptEnded | None = None
@@ -88,6 +90,9 @@ class State:
         self.decisions: list[Entry[ev.Decided]] = []
         self.rulings: dict[ev.Gate, Entry[ev.Approved | ev.Rejected]] = {}
         self.visits: Lineage[Entry[ev.PhaseEntered]] = Lineage()
+        self.requests: dict[str, Entry[ev.Requested]] = {}  # By an id such as R2.
+        self.withdrawn: dict[str, Entry[ev.RequestWithdrawn]] = {}
+        self.round_starts: dict[int, Entry[ev.PhaseEntered]] = {}  # The move that began each request's round.
         self.waivers: list[Entry[ev.PhaseEntered]] = []
         self.results: defaultdict[str, list[Entry[ev.ResultRecorded]]] = defaultdict(list)
         self.baselines: dict[str, ev.BaselineRecorded] = {}  # By the suite's command.
@@ -147,19 +152,43 @@ class State:
         return visits[::-1]
 
     @property
+    def round_start(self) -> Entry[ev.PhaseEntered] | None:
+        """The move that began the present round. The first round of a full engagement has none."""
+        return next(reversed(self.round_starts.values()), None)
+
+    @property
+    def round(self) -> int:
+        return next(reversed(self.round_starts), 1)
+
+    @property
+    def is_small_job(self) -> bool:
+        """Whether it began with a request, and so has only a plan."""
+        return 1 in self.round_starts
+
+    @property
+    def queue(self) -> list[ev.Requested]:
+        """The requests whose rounds have not begun, oldest first."""
+        waiting = [entry.fact for id, entry in self.requests.items() if id not in self.withdrawn]
+        return [request for request in waiting if request.number not in self.round_starts]
+
+    @property
+    def next_request_number(self) -> int:
+        return 1 + max((entry.fact.number for entry in self.requests.values()), default=1)
+
+    @property
     def last_move_back(self) -> Entry[ev.PhaseEntered] | None:
-        return next((v for v in reversed(self.history) if before(v.fact.phase, v.fact.source)), None)
+        return next((v for v in reversed(self.history) if v.fact.is_back and v.round == self.round), None)
 
     @property
     def unanswered_reason(self) -> str:
         """Why the engagement came back, while nothing has been done about it."""
-        came_back = before(self.phase, self.visit.source) and not self.worked_since_move
+        came_back = self.visit.is_back and not self.worked_since_move
         return self.visit.reason if came_back else ""
 
     @property
     def prototype_exit(self) -> ev.PhaseEntered | None:
         """The move that left prototype, while the engagement is beyond it."""
-        if not before("prototype", self.phase):
+        if not (self.round_start or before("prototype", self.phase)):
             return None
         return next((v.fact for v in reversed(self.history) if v.fact.source == "prototype"), None)
 

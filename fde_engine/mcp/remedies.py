@@ -30,6 +30,8 @@ _SENTENCES: dict[ActionKind, str] = {
     "init": "To start it, call the `start` tool.",
     "start-run": "To start it, call the `start` tool.",
     "continue": "Continue it with the `resume` tool.",
+    "change": "To have it acted on, call the `change` tool.",
+    "begin-round": "Call the `change` tool with no text.",
     "leave-notes": "Say what comes next in `next_actions`.",
     "upgrade": "Ask the person to upgrade fde-engine on the server's machine.",
     "name-agent": "Ask the person to give the server another agent name.",

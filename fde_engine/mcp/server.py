@@ -34,6 +34,7 @@ READERS: tuple[Tool, ...] = (
 WRITERS: tuple[Tool, ...] = (
     write_tools.start,
     write_tools.add_source,
+    write_tools.change,
     write_tools.write_document,
     write_tools.answer,
     write_tools.decide,

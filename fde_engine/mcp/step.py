@@ -19,6 +19,7 @@ _TOOLS: dict[StepKind, str] = {
     "approve": "request_approval",
     "advance": "advance",
     "settle": "advance",
+    "round": "change",
 }
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fde_engine.actions import Json, fact_json
+from fde_engine.actions import change as changes
 from fde_engine.actions.answer import Recorded, parse_verdicts
 from fde_engine.actions.answer import answer as record_answer
 from fde_engine.actions.decide import record_decision
@@ -42,6 +43,26 @@ def start(
 def add_source(context: Context, slug: Slug, text: Material, name: Label = "notes.txt") -> Json:
     """Add source material from the client. Text that the engagement already holds is not added again."""
     return {"slug": slug, "sources": _sources(add(context, slug, [_as_file(context, name, text)], None))}
+
+
+def change(
+    context: Context,
+    slug: Slug,
+    text: Annotated[str, Field(description="The request or bug report, word for word. Empty begins the next.")] = "",
+    by: Annotated[str, Field(description="The person who asked for it.")] = "",
+    attached: Annotated[str, Field(description="The text of a log or file that came with it.")] = "",
+    name: Label = "attachment.txt",
+) -> Json:
+    """Take a request for a change or a bug report, as the next round of an engagement or as a new small job.
+
+    While a round is under way, it waits in a queue. Call `next_step` afterwards.
+    """
+    if text.strip():
+        files = [_as_file(context, name, attached)] if attached.strip() else []
+        taken = changes.change(context, slug, changes.Request(text, files, by=by), changes.Placement(), Beginning())
+    else:
+        taken = changes.begin_next_round(context, slug, changes.Placement())
+    return {"slug": slug, "request": taken.request.id, "state": "begun" if taken.has_begun else "queued"}
 
 
 def write_document(

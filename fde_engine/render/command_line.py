@@ -49,6 +49,8 @@ _WORDS: dict[ActionKind, _Words] = {
     "init": _Words("init {slug}", "To start it, run {command}."),
     "start-run": _Words("run {slug} --from FILE", "To start it, run {command}, or give --idea TEXT."),
     "continue": _Words("run {slug}", "Continue it with {command}."),
+    "change": _Words('change {slug} "the request" --from FILE', "To have it acted on, run {command}."),
+    "begin-round": _Words("change {slug}"),
     "checkout": _Words("resume {slug} --checkout {folder}", "Get the code with {command}."),
     "park": _Words("park {slug}"),
     "park-with-remote": _Words("park {slug} --remote URL", "Name the remote with {command}."),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fde_engine.rules.trace import Node, Trace
 
-_COLUMNS = (("goal", "constraint", "assumption", "answer"), ("need",), ("check", "milestone"))
+_COLUMNS = (("request", "goal", "constraint", "assumption", "answer"), ("need",), ("check", "milestone"))
 _MIDDLE = 1
 _SHOWN_UNLINKED = ("goal", "need", "check", "milestone")
 

@@ -11,6 +11,7 @@ from fde_engine.remedies import Action
 from fde_engine.render import records
 from fde_engine.render.design import design_notes
 from fde_engine.render.log import hand_over
+from fde_engine.render.round_lines import round_lines
 from fde_engine.render.wording import Wording
 from fde_engine.rules import approvals, evidence, gates, test_results
 from fde_engine.rules.next_step import next_step
@@ -141,10 +142,12 @@ def _sections(engagement: Engagement, wording: Wording) -> list[Section]:
     sources = [source.text or f"{source.original} (no text)" for source in state.sources.values()]
     standings = evidence.checks(engagement) + evidence.milestones(engagement)
     return [
-        Section("Artifacts", 0, _artifacts(engagement)),
+        Section("Artifacts", 0, _bullets(records.checklist(engagement))),
         Section("Next", 0, [str(wording.step(engagement, next_step(engagement)))]),
         Section("Blockers", 0, _bullets(map(wording.blocker, blockers)), status, ids=blocker_ids),
         Section("Failures", 0, _bullets(failures), status, ids=failure_ids),
+        Section("The request", 1, _request(engagement), "plan.md"),
+        Section("Rounds", 3, _bullets(round_lines(engagement)), status, newest_last=True),
         Section("Hand-over", 1, _parked(state), log),
         Section("Warnings", 2, _bullets(map(wording.notice, all_warnings(engagement))), status),
         Section("Why it last went back", 1, _last_move_back(state), log),
@@ -168,8 +171,12 @@ def _bullets(things: Iterable[object]) -> list[str]:
     return [f"- {thing}" for thing in things]
 
 
-def _artifacts(engagement: Engagement) -> list[str]:
-    return [f"- [{'x' if records.exists(engagement, one) else ' '}] {one.path}" for one in DOCUMENTS.values()]
+def _request(engagement: Engagement) -> list[str]:
+    """The request that is being worked on, in full, with its files."""
+    if engagement.request is None or engagement.phase == "retro":
+        return []
+    request = engagement.state.requests[engagement.request.id].fact
+    return _bullets([f"{request.id}: {request.text}", *(f"It came with {path}" for path in request.sources)])
 
 
 def _parked(state: State) -> list[str]:

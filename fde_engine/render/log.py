@@ -4,7 +4,6 @@ from typing import assert_never
 
 from fde_engine.engagement import facts as ev
 from fde_engine.engagement.state import State
-from fde_engine.phases import before
 from fde_engine.rules import deliveries, test_results
 from fde_engine.rules.approvals import HOW_WORDS
 
@@ -46,6 +45,10 @@ def sentence(state: State, fact: ev.Fact) -> str:
             return f"recorded that {fact.by} rejected the {fact.gate}: {fact.reason}"
         case ev.PhaseEntered():
             return _move(fact)
+        case ev.Requested():
+            return f"recorded a request{f' from {fact.by}' if fact.by else ''}: {fact.text}"
+        case ev.RequestWithdrawn():
+            return _joined(f"withdrew {fact.request}", fact.reason)
         case ev.ResultRecorded():
             code = f" on {fact.commit[:10]}" if fact.commit else ""
             text = f"{fact.item} {'passed' if fact.passed else 'failed'}{code} ({test_results.describe(fact)})"
@@ -119,8 +122,10 @@ def hand_over(parked: ev.Parked) -> list[str]:
 
 
 def _move(move: ev.PhaseEntered) -> str:
+    if move.round:
+        return f"began round {move.round}, for R{move.round}"
     verb = "stopped the engagement, moving" if move.stopped else "moved"
-    back = " back" if before(move.phase, move.source) else ""
+    back = " back" if move.is_back else ""
     how = ""
     if move.ungated:
         how = " (made outside, ungated)"

@@ -24,6 +24,13 @@ def exists(engagement: Engagement, document: Document) -> bool:
     return any(visit.fact.phase == document.phase for visit in state.history)
 
 
+def checklist(engagement: Engagement) -> list[str]:
+    """Each document, ticked if it has a file. A small job does not list those that it does without."""
+    ticks = {document.path: exists(engagement, document) for document in DOCUMENTS.values()}
+    shown = [path for path, is_there in ticks.items() if is_there or not engagement.state.is_small_job]
+    return [f"[{'x' if ticks[path] else ' '}] {path}" for path in shown]
+
+
 def render(templates: Templates, engagement: Engagement, document: Document, own: str) -> str:
     """The whole file, around `own`, which is the user's part."""
     text = templates.render(f"records/{document.name}.md.j2", **engagement_names(templates, engagement))

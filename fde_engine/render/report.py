@@ -27,7 +27,7 @@ _MARKDOWN = (
 )
 
 
-class Request(NamedTuple):
+class Ask(NamedTuple):
     """Something that only the client can give."""
 
     title: str
@@ -58,38 +58,38 @@ def _place_in_overview(engagement: Engagement) -> int:
     return {"client": 0, "nobody": 2}.get(waiting.waiting(engagement).on, 1)
 
 
-def requests(engagement: Engagement) -> Iterator[Request]:
+def requests(engagement: Engagement) -> Iterator[Ask]:
     """All that the engagement needs from the client now."""
     for attempt, question in engagement.state.open_questions.values():
-        yield Request(f"Answer a question about {attempt.task}", [question])
+        yield Ask(f"Answer a question about {attempt.task}", [question])
     step = next_step(engagement)
     if step.kind in ("interview", "attest", "waive"):
         for blocker in step.blockers:
-            yield _request_to_clear(engagement, blocker)
+            yield _ask_to_clear(engagement, blocker)
     if engagement.reached("build"):
         for check in evidence.checks(engagement):
             if check.item.manual and check.status == "pending":  # It was waived.
-                yield Request(f"When you can, try this: {check.item.title}", [check.item.manual])
+                yield Ask(f"When you can, try this: {check.item.title}", [check.item.manual])
     if step.kind == "approve":
-        yield _request_to_approve(engagement, step.id)
+        yield _ask_to_approve(engagement, step.id)
 
 
-def _request_to_clear(engagement: Engagement, blocker: Blocker) -> Request:
+def _ask_to_clear(engagement: Engagement, blocker: Blocker) -> Ask:
     item = engagement.by_id.get(blocker.item)
     if item is None:
-        return Request("Decide whether to go on regardless", [blocker.message])
+        return Ask("Decide whether to go on regardless", [blocker.message])
     if item.noun == "topic":
-        return Request(f"Tell us about this: {item.title}", engagement.open_questions(item))
+        return Ask(f"Tell us about this: {item.title}", engagement.open_questions(item))
     if item.noun == "assumption":
-        return Request("Tell us whether this holds", [item.title])
-    return Request(f"Try this, and tell us how it went: {item.title}", [item.manual])
+        return Ask("Tell us whether this holds", [item.title])
+    return Ask(f"Try this, and tell us how it went: {item.title}", [item.manual])
 
 
-def _request_to_approve(engagement: Engagement, gate: str) -> Request:
+def _ask_to_approve(engagement: Engagement, gate: str) -> Ask:
     changed = next(approval.changed for approval in approvals.approvals(engagement) if approval.gate == gate)
     subject = "prototype's results" if gate == "verification" else gate
     details = [f"The {' and the '.join(changed)} changed since it was approved."] if changed else []
-    return Request(f"Read the {subject} below, and approve or ask for changes", details)
+    return Ask(f"Read the {subject} below, and approve or ask for changes", details)
 
 
 def _date(stamp: str) -> str:

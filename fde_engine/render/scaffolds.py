@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from fde_engine.documents.grammar import is_placeholder
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import Lesson
+from fde_engine.engagement.facts import Lesson, Requested
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.template_names import engagement_names
-from fde_engine.render.templates import Templates
+from fde_engine.render.templates import Templates, inert
 from fde_engine.render.topic_bank import bank_topics
 from fde_engine.render.wording import Wording
 
@@ -23,6 +24,26 @@ def starting_text(templates: Templates, engagement: Engagement, name: str) -> st
     return text if text.strip() else scaffold(templates, engagement, name)
 
 
+def plan_with_round(templates: Templates, engagement: Engagement, request: Requested) -> str:
+    """The plan, with a milestone for the request at its end. Without an Accept command, that is left to write."""
+    existing = engagement.texts["plan"]
+    added = templates.render(
+        "scaffolds/round.md.j2",
+        **engagement_names(templates, engagement),
+        request=request,
+        title=inert(request.title) if not is_placeholder(request.title) else f"Deliver {request.id}",
+        is_first=not existing.strip(),
+        first={letter: _first_free(engagement, letter) for letter in "SVM"},
+    )
+    return f"{existing.rstrip()}\n\n{added}".lstrip()
+
+
+def _first_free(engagement: Engagement, letter: str) -> int:
+    """An id that has results stays taken, even if its item has left the plan."""
+    used = [id for id in (*engagement.by_id, *engagement.state.results) if id[0] == letter]
+    return 1 + max((int(id[1:]) for id in used), default=0)
+
+
 def topics(templates: Templates, engagement: Engagement, lessons: Sequence[Lesson]) -> str:
     """The bank, and a topic for each assumption and lesson. Topics that exist are kept, and only added to."""
     existing = engagement.texts.get("topics", "")
@@ -37,6 +58,6 @@ def topics(templates: Templates, engagement: Engagement, lessons: Sequence[Lesso
         bank=bank_topics(templates, engagement.state.platform) if is_new else [],
         assumptions=untested,
         lessons=lessons if is_new else [],
-        first=1 + max((int(topic.id[1:]) for topic in engagement.items("T")), default=0),
+        first=_first_free(engagement, "T"),
     )
     return f"{existing.rstrip()}\n\n{added}".lstrip()

@@ -20,10 +20,12 @@ from fde_engine.rules import (
     gates,
     platform,
     reviews,
+    rounds,
     test_results,
     waiting,
     warnings,
 )
+from fde_engine.rules.round_records import round_records
 
 
 class _Sheets:
@@ -52,6 +54,7 @@ def shared_names(templates: Templates, wording: Wording = COMMAND_LINE) -> dict[
         "approvals": SimpleNamespace(
             HOW_WORDS=approvals.HOW_WORDS, approval=approvals.approval, approvals=approvals.approvals
         ),
+        "approves_the_design": approvals.approves_the_design,
         "caveats": SimpleNamespace(
             failed_before_work=caveats.failed_before_work,
             ids_by_caveat=caveats.ids_by_caveat,
@@ -73,10 +76,14 @@ def shared_names(templates: Templates, wording: Wording = COMMAND_LINE) -> dict[
             data_mode=platform.data_mode,
             describe=test_results.describe,
             milestones=evidence.milestones,
+            milestones_in_play=evidence.milestones_in_play,
             real_data=evidence.real_data_results,
         ),
-        "gates": SimpleNamespace(is_complete=gates.is_complete),
+        "gates": SimpleNamespace(is_complete=gates.is_complete, round_is_over=gates.round_is_over),
         "reviews": SimpleNamespace(head=lambda engagement, id: reviews.version(engagement, Task.from_id(id))),
+        "rounds": SimpleNamespace(
+            clarifications=rounds.clarifications, must_fail_first=rounds.must_fail_first, records=round_records
+        ),
         "spending": SimpleNamespace(by_phase=cost.by_phase, counted=cost.counted, total=cost.total),
         "templates": _Sheets(templates),
         "waiting": SimpleNamespace(waiting=waiting.waiting),
@@ -91,9 +98,9 @@ def engagement_names(
 ) -> Mapping[str, Any]:
     """The shared names, the engagement, advice, and the two ways in which a template takes in a platform's own text."""
 
-    def advice(kind: ActionKind) -> str:
+    def advice(kind: ActionKind, subject: str = "") -> str:
         """The sentence that tells this front end's reader how to do something to the engagement."""
-        return wording.action(Action(kind, engagement.slug))
+        return wording.action(Action(kind, engagement.slug, subject))
 
     def chosen_part(name: str) -> list[str]:
         """For `include`: the chosen platform's version of a part, or else the one for no platform."""

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from contextlib import suppress
 from functools import cached_property
 from importlib import resources
@@ -77,7 +78,9 @@ class Templates:
             compiled.mkdir(parents=True, exist_ok=True)
         if os.access(compiled, os.W_OK):
             environment.bytecode_cache = FileSystemBytecodeCache(str(compiled))
-        environment.filters.update(quoted=quoted, fenced=fenced, line=one_line, printable=printable)
+        environment.filters.update(
+            quoted=quoted, fenced=fenced, line=one_line, printable=printable, inert=inert, as_command=as_command
+        )
         return environment
 
     def _source(self, name: str) -> str | None:
@@ -97,6 +100,18 @@ def _platform_folder(name: str) -> Path:
 def quoted(text: str) -> str:
     """The text as a block quote, in which no line can be a heading, a field or a marker of the file."""
     return "\n".join(f"> {line}".rstrip() for line in text.strip().splitlines())
+
+
+def inert(line: str) -> str:
+    """A line of someone's text, with nothing in it that could open a comment and so hide what follows."""
+    return line.replace("<!--", "&lt;!--")
+
+
+def as_command(command: str) -> str:
+    """A command as the value of a field, written so that it is read back the same."""
+    if "`" not in command and "\n" not in command:
+        return f"`{command}`"
+    return "\n" + textwrap.indent(fenced(command), "  ")
 
 
 def fenced(text: str) -> str:

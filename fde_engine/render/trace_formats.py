@@ -8,7 +8,7 @@ from fde_engine.text import one_line
 
 _FILLS = {"good": "#d9f2e1", "bad": "#fbdcdc", "doubtful": "#fdf0cd"}
 _TONES = {
-    **dict.fromkeys(("passed", "validated"), "good"),
+    **dict.fromkeys(("passed", "validated", "complete"), "good"),
     **dict.fromkeys(("failed", "killed"), "bad"),
     **dict.fromkeys(("stale", "outdated", "parked", "no verdict"), "doubtful"),
 }

@@ -8,7 +8,6 @@ from fde_engine.documents.catalog import AUTHORED
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
-from fde_engine.phases import following
 from fde_engine.remedies import Action, Notice, Remedy, do
 from fde_engine.rules import gates, reviews
 from fde_engine.rules.blockers import Blocked, Blocker, StepKind
@@ -109,6 +108,8 @@ class Wording(ABC):
                 return f"Started {event.slug} in {event.store}."
             case progress.PhaseChanged():
                 return f"Entered {event.phase}."
+            case progress.RoundBegun():
+                return f"Began the round for {event.request}: {event.title}"
             case progress.WorkerSaid():
                 return f"{event.task}: {event.line}"
             case progress.AttemptOver():
@@ -139,7 +140,7 @@ class Wording(ABC):
                 return f"Waiting up to {activity.seconds:g} s for {activity.what}"
 
     def _summary_and_action(self, engagement: Engagement, step: Step) -> tuple[str, Action | None]:
-        slug, id, onward = engagement.slug, step.id, following(engagement.phase)
+        slug, id, onward = engagement.slug, step.id, engagement.next_phase
         named = f"{id} ({engagement.by_id[id].title})" if id in engagement.by_id else id
         match step.kind:
             case "repair":
@@ -188,5 +189,7 @@ class Wording(ABC):
                 return f"Another agent has {named}. Take in what comes back.", Action("collect", slug)
             case "advance":
                 return f"Nothing blocks the move to {onward}.", Action("advance", slug, onward)
+            case "round":
+                return f"Begin the round for {named}.", Action("begin-round", slug)
             case "complete":
                 return "The engagement is complete.", None

@@ -69,6 +69,8 @@ def covers(engagement: Engagement, gate: Gate) -> dict[str, str]:
 
 
 def approval(engagement: Engagement, gate: Gate) -> Approval:
+    if gate == "architecture" and engagement.request:  # A round's one approval is of the plan and the needs together.
+        return approval(engagement, "plan")._replace(gate=gate)
     ruling = engagement.state.rulings.get(gate)
     if ruling is None:
         return Approval(gate, "missing")
@@ -90,6 +92,11 @@ def _was_only_reformatted(engagement: Engagement, ruling: Entry[Approved | Rejec
 def approvals(engagement: Engagement) -> list[Approval]:
     """The approvals of the phases reached so far."""
     return [approval(engagement, gate) for gate, phase in GATE_PHASES.items() if engagement.reached(phase)]
+
+
+def approves_the_design(engagement: Engagement, gate: str) -> bool:
+    """Whether a ruling at this gate is the one that lets the engine act on the architecture."""
+    return gate == ("plan" if engagement.request else "architecture")
 
 
 def allowed_changes(engagement: Engagement) -> dict[str, tuple[str, ...]]:

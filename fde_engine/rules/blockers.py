@@ -24,6 +24,7 @@ StepKind = Literal[
     "review",
     "collect",
     "advance",
+    "round",
     "complete",
 ]
 

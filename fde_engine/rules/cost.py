@@ -59,6 +59,10 @@ def by_phase(state: State) -> dict[str, Total]:
     return _grouped(state, lambda attempt: attempt.phase)
 
 
+def by_round(state: State) -> dict[str, Total]:
+    return _grouped(state, lambda attempt: str(attempt.round))
+
+
 def by_model(state: State) -> dict[str, Total]:
     return _grouped(state, lambda attempt: attempt.usage.model or "unknown")
 

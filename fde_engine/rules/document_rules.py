@@ -8,7 +8,7 @@ from fde_engine.documents.catalog import AUTHORED
 from fde_engine.documents.items import KINDS, SUBJECTS, attribute
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.remedies import Action, Remedy
-from fde_engine.rules import evidence
+from fde_engine.rules import evidence, rounds
 from fde_engine.rules.blockers import Blocker
 from fde_engine.rules.platform import Flaw, platforms_in_use
 
@@ -22,6 +22,17 @@ def validate(engagement: Engagement, name: str) -> list[Blocker]:
         remedy = Remedy("Fill it in.", Action("edit", engagement.slug, path))
         return [Blocker("unwritten", message, remedy, "document", name, path=path)]
 
+    found = _faults(engagement, name)
+    if engagement.request is None:
+        return found
+    if found:  # An earlier round may have ended with faults, by a waiver or a stop. They are not this one's to mend.
+        inherited = {blocker.key for blocker in _faults(rounds.at_start(engagement, *AUTHORED), name)}
+        found = [blocker for blocker in found if blocker.key not in inherited]
+    return found + [_as_blocker(flaw, name) for rule in _RULES_OF_A_ROUND.get(name, ()) for flaw in rule(engagement)]
+
+
+def _faults(engagement: Engagement, name: str) -> list[Blocker]:
+    path = AUTHORED[name].path
     blockers = [
         Blocker(
             "grammar",
@@ -118,6 +129,8 @@ def _no_need_serves_a_killed_assumption(engagement: Engagement) -> Iterator[Flaw
 
 
 def _risks_are_checked(engagement: Engagement) -> Iterator[Flaw]:
+    if engagement.request:  # A round has no prototype.
+        return
     checks = engagement.items("V")
     tested = {id for check in checks for id in check.tests}
     for assumption in engagement.items("A"):
@@ -150,6 +163,23 @@ def _milestones_have_an_order(engagement: Engagement) -> Iterator[Flaw]:
         message = f"The milestones form a cycle: {' -> '.join(cycle)}."
         yield Flaw("cycle", message, Remedy("Take one of them out of an After field."), engagement.by_id[min(cycle)])
 
+
+def _request_is_delivered(engagement: Engagement) -> Iterator[Flaw]:
+    request = engagement.request
+    if request and not rounds.milestones_for_request(engagement):
+        advice = f"Add a milestone, under an id that was never used, with '- Delivers: {request.id}'."
+        message = f"No new milestone delivers {request.id} ({request.title})."
+        yield Flaw("undelivered", message, Remedy(advice), request)
+
+
+def _round_has_a_lesson(engagement: Engagement) -> Iterator[Flaw]:
+    earlier = {lesson.id for lesson in rounds.at_start(engagement, "retro").items("L")}
+    if earlier and all(lesson.id in earlier for lesson in engagement.items("L")):
+        message = f"retro.md holds only the lessons of earlier rounds, and none from round {engagement.state.round}."
+        yield Flaw("old-retro", message, Remedy("Add one under an id of its own, and keep the others."))
+
+
+_RULES_OF_A_ROUND: dict[str, tuple[Rule, ...]] = {"plan": (_request_is_delivered,), "retro": (_round_has_a_lesson,)}
 
 _RULES: dict[str, tuple[Rule, ...]] = {
     "brief": (_at_least_one("G", "what should change"), _at_least_one("A", "what must be true")),

@@ -8,6 +8,7 @@ from fde_engine.documents.items import Item, id_order
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import PhaseEntered, ResultRecorded
 from fde_engine.engagement.state import Entry
+from fde_engine.rules import rounds
 
 Status = Literal["passed", "failed", "outdated", "stale", "pending"]
 
@@ -60,7 +61,7 @@ def standing(engagement: Engagement, item: Item) -> Standing:
 
     # While two machines' code has diverged, no pass is a pass of the whole.
     is_diverged = len(engagement.state.heads) > 1 and not _left_prototype(engagement, item)
-    flagged = any(entry.fact.before_work for entry in on_accepted_code)
+    flagged = any(entry.fact.before_work and entry.fact.passed for entry in on_accepted_code)
     if is_diverged or not on_current_code:
         return Standing(item, "outdated", latest, flagged)
     failures = [entry for entry in as_written if _is_failure_on_same_code(entry.fact, latest.fact)]
@@ -71,7 +72,7 @@ def standing(engagement: Engagement, item: Item) -> Standing:
 def _is_failure_on_same_code(result: ResultRecorded, passed: ResultRecorded) -> bool:
     """A failed set-up step stands under the item with its own command, and says nothing about the item's steadiness."""
     same_command = bool(result.command) and result.command == passed.command
-    return not result.passed and same_command and result.tree == passed.tree
+    return not result.passed and not result.before_work and same_command and result.tree == passed.tree
 
 
 def _is_current(engagement: Engagement, item: Item, result: ResultRecorded) -> bool:
@@ -98,6 +99,11 @@ def milestones(engagement: Engagement) -> list[Standing]:
     except CycleError:
         ordered = engagement.items("M")
     return [standing(engagement, milestone) for milestone in ordered]
+
+
+def milestones_in_play(engagement: Engagement) -> list[Standing]:
+    """The milestones that the present round answers for."""
+    return [found for found in milestones(engagement) if not rounds.is_left_out(engagement, found.item)]
 
 
 def build_order(engagement: Engagement) -> list[Item]:
@@ -140,9 +146,14 @@ def real_data_results(engagement: Engagement) -> list[ResultRecorded]:
     return [check.result.fact for check in passed if check.result]
 
 
-def last_pass(engagement: Engagement, item: Item) -> ResultRecorded | None:
+def last_pass(engagement: Engagement, item: Item, since_round: int = 1) -> ResultRecorded | None:
     """The latest pass of the item's present command on accepted code."""
     for entry in reversed(engagement.state.results.get(item.id, [])):
-        if entry.fact.passed and entry.fact.landed and entry.fact.command == item.command:
+        if (
+            entry.fact.passed
+            and entry.fact.landed
+            and entry.fact.command == item.command
+            and entry.round >= since_round
+        ):
             return entry.fact
     return None

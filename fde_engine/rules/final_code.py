@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.rules import evidence
+from fde_engine.rules import evidence, rounds
 
 
 def suites(engagement: Engagement) -> list[Item]:
@@ -12,19 +12,25 @@ def suites(engagement: Engagement) -> list[Item]:
 
 
 def final_checks(engagement: Engagement) -> list[Item]:
-    """The suites and the automatic deployment checks. One that has never passed was waived, and stays so."""
+    """The suites and the automatic deployment checks. One that has never passed was waived, and stays so.
+
+    A round has no prototype, so the automatic checks that it adds are among them.
+    """
     deployment = [check for check in engagement.items("V") if check.kind == "deployment" and check.command]
-    return [check for check in suites(engagement) + deployment if evidence.last_pass(engagement, check)]
+    passed = [check for check in suites(engagement) + deployment if evidence.last_pass(engagement, check)]
+    added = [check for check in rounds.new_checks(engagement) if check.command and check not in passed]
+    return rounds.in_play(engagement, passed + added)
 
 
 def built_milestones(engagement: Engagement) -> list[Item]:
-    return [found.item for found in evidence.milestones(engagement) if found.status in ("passed", "outdated")]
+    return [found.item for found in evidence.milestones_in_play(engagement) if found.status in ("passed", "outdated")]
 
 
 def completes_the_build(engagement: Engagement, ids: Collection[str]) -> bool:
     """Whether every milestone is built once these items pass, so that the code they pass on may be the final code."""
     built = built_milestones(engagement)
-    return engagement.reached("build") and all(item in built or item.id in ids for item in engagement.items("M"))
+    milestones = rounds.in_play(engagement, engagement.items("M"))
+    return engagement.reached("build") and all(item in built or item.id in ids for item in milestones)
 
 
 def unchecked(engagement: Engagement) -> list[Item]:

@@ -10,7 +10,7 @@ from fde_engine.engagement.facts import Gate
 from fde_engine.engagement.tasks import Task
 from fde_engine.phases import PHASES, Phase
 from fde_engine.remedies import Action, Remedy, do
-from fde_engine.rules import evidence, final_code, reviews, test_results, waivers
+from fde_engine.rules import evidence, final_code, reviews, rounds, test_results, waivers
 from fde_engine.rules.approvals import approval
 from fde_engine.rules.blockers import Blocker, StepKind
 from fde_engine.rules.document_rules import validate
@@ -18,6 +18,8 @@ from fde_engine.rules.evidence import Standing
 from fde_engine.rules.platform import platforms_in_use
 
 Rule = Callable[[Engagement], Iterable[Blocker]]
+
+NEEDS_ARE_DUE = "needs-unweighed"  # An author may clear this blocker by handing the document back as it was.
 
 
 def blockers(engagement: Engagement) -> list[Blocker]:
@@ -27,7 +29,7 @@ def blockers(engagement: Engagement) -> list[Blocker]:
 @lru_cache(maxsize=2)  # An Engagement never changes, and one command asks many times.
 def _blockers(engagement: Engagement) -> tuple[Blocker, ...]:
     found = lasting_blockers(engagement)
-    for rule in (*_ON_LEAVING.get(engagement.phase, ()), *_LASTING.get(engagement.phase, ())):
+    for rule in (*_ON_LEAVING.get(engagement.phase, ()), *_lasting_rules(engagement, engagement.phase)):
         found += rule(engagement)
     return tuple(found)
 
@@ -51,13 +53,22 @@ def lasting_blockers(engagement: Engagement) -> list[Blocker]:
         return found
     for phase in PHASES[: PHASES.index(engagement.phase)]:
         waived = waivers.keys_in_force(engagement, phase)
-        for rule in _LASTING.get(phase, ()):
+        for rule in _lasting_rules(engagement, phase):
             found += [blocker for blocker in rule(engagement) if blocker.key not in waived]
     return found
 
 
 def is_complete(engagement: Engagement) -> bool:
     return engagement.phase == "retro" and not blockers(engagement)
+
+
+def round_is_over(engagement: Engagement) -> bool:
+    """Whether nothing is left but the requests that wait for rounds of their own."""
+    return engagement.phase == "retro" and all(blocker.step == "round" for blocker in blockers(engagement))
+
+
+def _lasting_rules(engagement: Engagement, phase: Phase) -> tuple[Rule, ...]:
+    return (_LASTING_IN_A_ROUND if engagement.request else _LASTING).get(phase, ())
 
 
 def repair_remedy(engagement: Engagement) -> Remedy:
@@ -115,6 +126,26 @@ def _approved(gate: Gate) -> Rule:
     return rule
 
 
+def _needs_are_amended(engagement: Engagement) -> Iterable[Blocker]:
+    if not engagement.request or not engagement.texts["architecture"].strip():
+        return []
+    if not rounds.needs_are_due(engagement):
+        return _written("architecture")(engagement)
+    message = f"The needs have not been weighed against {engagement.request.id}."
+    remedy = Remedy("Amend architecture.md if the request changes what the product must do. If not, go on to plan.md.")
+    return [Blocker(NEEDS_ARE_DUE, message, remedy, "document", "architecture")]
+
+
+def _retro_is_written(engagement: Engagement) -> Iterable[Blocker]:
+    return _written("retro")(engagement) if rounds.has_a_retro(engagement) else []
+
+
+def _no_request_waits(engagement: Engagement) -> Iterator[Blocker]:
+    for request in engagement.state.queue[:1]:
+        message = f"{request.id} ({request.title}) waits for its round."
+        yield Blocker("queued", message, do("begin-round", engagement.slug), "round", request.id, "never")
+
+
 def _interview_is_finished(engagement: Engagement) -> Iterator[Blocker]:
     for topic in engagement.items("T"):
         if topic.is_required and not engagement.is_answered(topic):
@@ -170,7 +201,7 @@ def _platforms_are_satisfied(engagement: Engagement) -> Iterator[Blocker]:
 
 
 def _milestones_passed(engagement: Engagement) -> list[Blocker]:
-    milestones = evidence.milestones(engagement)
+    milestones = evidence.milestones_in_play(engagement)
     if not milestones:
         remedy = Remedy("Add milestones to plan.md and approve it again.")
         return [Blocker("no-milestones", "The plan has no milestones, so nothing is built.", remedy, "waive", "plan")]
@@ -187,7 +218,7 @@ def _milestones_passed(engagement: Engagement) -> list[Blocker]:
 
 def _final_checks_hold(engagement: Engagement) -> Iterator[Blocker]:
     """A suite or a deployment check that the build has broken. Mending it falls to the last milestone."""
-    milestones = evidence.milestones(engagement)
+    milestones = evidence.milestones_in_play(engagement)
     for check in final_code.final_checks(engagement):
         found = evidence.standing(engagement, check)
         if found.status != "failed" or found.result is None:
@@ -196,6 +227,13 @@ def _final_checks_hold(engagement: Engagement) -> Iterator[Blocker]:
             yield _unproven(engagement, found, "milestone")._replace(subject=milestones[-1].item.id)
         else:
             yield _unproven(engagement, found, "verify")
+
+
+def _new_manual_checks_passed(engagement: Engagement) -> Iterator[Blocker]:
+    for check in rounds.new_checks(engagement):
+        found = evidence.standing(engagement, check)
+        if check.manual and found.status != "passed":
+            yield _unproven(engagement, found, "attest")
 
 
 def _unproven(engagement: Engagement, standing: Standing, step: StepKind) -> Blocker:
@@ -220,8 +258,8 @@ def _in_order(found: list[Blocker], *steps: StepKind) -> list[Blocker]:
 _ON_LEAVING: dict[Phase, tuple[Rule, ...]] = {
     "interview": (_written("topics"), _interview_is_finished),
     "prototype": (_checks_passed, _platforms_are_satisfied),
-    "build": (_milestones_passed, _final_checks_hold),
-    "retro": (_written("retro"),),
+    "build": (_milestones_passed, _final_checks_hold, _new_manual_checks_passed),
+    "retro": (_retro_is_written, _no_request_waits),
 }
 
 # Checked in the phase and in every later one, so that a later edit cannot slip past a gate.
@@ -231,3 +269,6 @@ _LASTING: dict[Phase, tuple[Rule, ...]] = {
     "plan": (_written("plan"), _approved("plan")),
     "prototype": (_approved("verification"),),
 }
+
+# The plan's approval covers the architecture too, so a round takes that one alone.
+_LASTING_IN_A_ROUND: dict[Phase, tuple[Rule, ...]] = {"plan": (_needs_are_amended, _written("plan"), _approved("plan"))}

@@ -7,18 +7,24 @@ from typing import Any
 from transitions import EventData, Machine
 
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.phases import PHASES, Phase, before
+from fde_engine.phases import PHASES, ROUND_PHASES, Phase, before
 from fde_engine.rules import gates
 from fde_engine.rules.blockers import Blocker
 
-# A trigger is the name of the phase to enter, or "stop". The conditions are the methods of `_Move`.
+# A trigger is the name of the phase to enter, "stop" or "round". The conditions are the methods of `_Move`.
 TRANSITIONS: list[dict[str, Any]] = [
     # One phase forward, through the gate.
     *(
-        {"trigger": dest, "source": source, "dest": dest, "conditions": "gate_is_open", "unless": "is_contested"}
-        for source, dest in pairwise(PHASES)
+        {
+            "trigger": dest,
+            "source": source,
+            "dest": dest,
+            "conditions": ["is_next", "gate_is_open"],
+            "unless": "is_contested",
+        }
+        for source, dest in dict.fromkeys([*pairwise(PHASES), *pairwise(ROUND_PHASES)])
     ),
-    # Back to any earlier phase that the work has been through.
+    # Back to any earlier phase that the round has been through.
     *(
         {
             "trigger": dest,
@@ -31,6 +37,9 @@ TRANSITIONS: list[dict[str, Any]] = [
     ),
     # A stop ends the work early.
     {"trigger": "stop", "source": PHASES[:-1], "dest": "retro", "unless": "is_contested"},
+    # A request begins a round once the last one is over, or in place of a first one that has not begun.
+    {"trigger": "round", "source": "retro", "dest": "plan", "conditions": "round_is_over"},
+    {"trigger": "round", "source": "intake", "dest": "plan", "conditions": "is_untouched"},
     # Moves that disagree are settled on a phase that one of them reached, and never further on.
     *(
         {"trigger": dest, "source": "*", "dest": dest, "conditions": ["is_contested", "a_disputed_move_reached"]}
@@ -49,8 +58,17 @@ class _Move:
     def gate_is_open(self, event: EventData) -> bool:
         return all(blocker in self.waived for blocker in gates.blockers_to_leave(self.engagement))
 
+    def is_next(self, event: EventData) -> bool:
+        return _destination(event) == self.engagement.next_phase
+
     def was_reached(self, event: EventData) -> bool:
-        return self.engagement.reached(_destination(event))
+        return _destination(event) in self.engagement.phases and self.engagement.reached(_destination(event))
+
+    def round_is_over(self, event: EventData) -> bool:
+        return gates.round_is_over(self.engagement)
+
+    def is_untouched(self, event: EventData) -> bool:
+        return len(self.engagement.state.history) <= 1 and not any(self.engagement.texts.values())
 
     def is_contested(self, event: EventData) -> bool:
         return self.engagement.state.contested
@@ -65,6 +83,10 @@ def can_enter(engagement: Engagement, phase: Phase, waived: Collection[Blocker] 
 
 def can_stop(engagement: Engagement) -> bool:
     return _fires(engagement, "stop", ())
+
+
+def can_begin_round(engagement: Engagement) -> bool:
+    return _fires(engagement, "round", ())
 
 
 def allowed_phases(engagement: Engagement) -> list[Phase]:

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 from fde_engine.documents.catalog import authored_in
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import PROTOTYPE, Task
-from fde_engine.phases import before, following
 from fde_engine.rules import evidence, gates, reviews
 from fde_engine.rules.blockers import Blocker, StepKind
 from fde_engine.rules.retries import is_exhausted
@@ -39,6 +38,7 @@ TRAITS: dict[StepKind, Traits] = {
     "review": Traits("engine", "get {} reviewed", per_subject=True),
     "collect": Traits("engine", "hand back {}"),
     "advance": Traits("engine", "move on to {}"),
+    "round": Traits("engine", "begin the round for {}"),
     "complete": Traits("nobody", ""),
 }
 
@@ -128,7 +128,7 @@ def _with_the_gate_open(engagement: Engagement) -> Step:
     if phase == "retro":
         return Step("complete", "")
     # Someone came back here for a reason, and nothing has been done about it yet.
-    if before(phase, visit.source) and not engagement.state.worked_since_move:
+    if visit.is_back and not engagement.state.worked_since_move:
         if phase == "interview":
             return Step("interview", "")
         if document := authored_in(phase):
@@ -137,14 +137,14 @@ def _with_the_gate_open(engagement: Engagement) -> Step:
             return Step("prototype", PROTOTYPE.id)
         if visit.reason:  # Every milestone passes, so what is wrong is something that none of them asks for.
             return Step("document", "plan")
-    return Step("advance", following(phase))
+    return Step("advance", engagement.next_phase)
 
 
 def _ready_milestones(engagement: Engagement) -> list[Task]:
     """The milestones still to build whose predecessors are all done, in build order."""
     to_build = [
         milestone.item
-        for milestone in evidence.milestones(engagement)
+        for milestone in evidence.milestones_in_play(engagement)
         if milestone.status != "passed" or reviews.objections(engagement, Task.from_id(milestone.item.id))
     ]
     undone = {item.id for item in to_build}

@@ -55,7 +55,7 @@ def provable_item(engagement: Engagement, typed: str) -> Item:
     if item is None:
         hint = f"Its checks and milestones are: {', '.join(known) or 'none yet'}."
         raise FdeError("unknown-item", f"The plan has no check or milestone {typed}.", hint)
-    require_phase(engagement, "build" if item.noun == "milestone" else "prototype")
+    require_phase(engagement, "build" if item.noun == "milestone" else engagement.first_code_phase)
     return item
 
 

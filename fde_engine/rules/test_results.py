@@ -34,6 +34,8 @@ def describe(result: ResultRecorded) -> str:
         return f"its tests passed in the suite {result.by_suite}"
     if result.timed_out:
         return f"timed out after {result.seconds:.0f} s"
+    if result.before_work and not result.passed:
+        return "it passes on the old code too, so it shows nothing"
     ending = f"exit {result.exit_code}"
     if result.tests:
         contrast = "but " if result.exit_code == 0 and not result.passed else ""

@@ -9,8 +9,21 @@ from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Answered
 from fde_engine.rules import approvals, evidence
+from fde_engine.rules.round_records import round_records
 
-ORDER = ("source", "goal", "constraint", "assumption", "answer", "need", "gap", "check", "milestone", "commit")
+ORDER = (
+    "source",
+    "request",
+    "goal",
+    "constraint",
+    "assumption",
+    "answer",
+    "need",
+    "gap",
+    "check",
+    "milestone",
+    "commit",
+)
 
 
 class Node(NamedTuple):
@@ -56,7 +69,13 @@ class Trace(NamedTuple):
 
 def trace(engagement: Engagement) -> Trace:
     """The whole trace, with its nodes in the order of their kinds. A link to an id that does not exist is left out."""
-    parts = [*_sources(engagement), *_brief_and_design(engagement), *_answers(engagement), *_evidence(engagement)]
+    parts = [
+        *_sources(engagement),
+        *_requests(engagement),
+        *_brief_and_design(engagement),
+        *_answers(engagement),
+        *_evidence(engagement),
+    ]
     in_order = sorted((node for node, _ in parts), key=lambda node: ORDER.index(node.kind))
     nodes = {node.id: node for node in in_order}
     position = {id: index for index, id in enumerate(nodes)}
@@ -122,6 +141,14 @@ def _sources(engagement: Engagement) -> Iterator[tuple[Node, list[Link]]]:
         file = path.rpartition("/")[2]
         citing = [assumption for assumption in assumptions if _mentions(assumption.source, file)]
         yield Node(file, "source", ""), [(file, assumption.id) for assumption in citing]
+
+
+def _requests(engagement: Engagement) -> Iterator[tuple[Node, list[Link]]]:
+    for record in round_records(engagement):
+        if record.request:
+            request = record.request.fact
+            node = Node(request.id, "request", request.title, record.status, request.text)
+            yield node, [(path.rpartition("/")[2], request.id) for path in request.sources]
 
 
 def _mentions(text: str, file: str) -> bool:

@@ -3,7 +3,7 @@
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import TestsWeakened
 from fde_engine.remedies import Action, Notice, Remedy
-from fde_engine.rules import approvals, evidence, test_results
+from fde_engine.rules import approvals, evidence, rounds, test_results
 from fde_engine.rules.platform import platform_warnings
 from fde_engine.rules.retries import failed_attempts, last_failure
 from fde_engine.rules.tasks import all_tasks, unproven_items
@@ -70,6 +70,14 @@ def plan_warnings(engagement: Engagement) -> list[Notice]:
         if hiding := masks(item.command):
             message = f"The command of {item.id} has {' and '.join(hiding)}, which can hide a failure."
             found.append(Notice(message, Remedy("The engine still sees a failed test, but no other failure.")))
+    earlier = rounds.at_start(engagement, "plan").items("VM") if engagement.request else []
+    if dropped := [item.id for item in earlier if item.id not in engagement.by_id]:
+        found.append(
+            Notice(f"The plan no longer holds {', '.join(dropped)}, so that earlier work is not checked again.")
+        )
+    for milestone in rounds.milestones_for_request(engagement):
+        if milestone.upkeep:
+            found.append(Notice(f"{milestone.id} is marked as upkeep, so its command need not fail before the work."))
     return found
 
 

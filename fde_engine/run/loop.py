@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from fde_engine.actions.change import Placement, begin_next_round
 from fde_engine.actions.init import Beginning, amend, init
 from fde_engine.actions.notify import notify
 from fde_engine.actions.phase import move
@@ -23,8 +24,7 @@ from fde_engine.engagement.facts import AttemptEnded
 from fde_engine.engagement.tasks import PROTOTYPE, TOPICS, Task
 from fde_engine.errors import FdeError
 from fde_engine.git import scratch
-from fde_engine.phases import following
-from fde_engine.progress import CommandOver, EngagementStarted, HaltReason, PhaseChanged, RunHalted
+from fde_engine.progress import CommandOver, EngagementStarted, HaltReason, PhaseChanged, RoundBegun, RunHalted
 from fde_engine.remedies import Action
 from fde_engine.rules import final_code, follow_ups, retries, reviews
 from fde_engine.rules.gates import lasting_blockers
@@ -174,8 +174,12 @@ class RunLoop:
             self._verify([item.id for item in unchecked])
             return True
         if step.kind == "advance":
-            move(self.context, self.slug, following(engagement.phase))
-            self.context.progress.tell(PhaseChanged(following(engagement.phase)))
+            move(self.context, self.slug, engagement.next_phase)
+            self.context.progress.tell(PhaseChanged(engagement.next_phase))
+            return True
+        if step.kind == "round":
+            begin_next_round(self.context, self.slug, Placement())
+            self.context.progress.tell(RoundBegun(step.id, engagement.by_id[step.id].title))
             return True
         if step.kind == "verify":
             self._verify([blocker.item for blocker in step.blockers])
@@ -243,9 +247,10 @@ def _needs_a_prototype_to_look_at(engagement: Engagement) -> bool:
 
 
 def _committed_by_hand(engagement: Engagement, step: Step) -> list[str]:
-    """The step's unproven items, if someone has committed code since the phase began that the engine has not seen."""
+    """The step's unproven items, if someone has committed code since the work began that the engine has not seen."""
     state = engagement.state
-    seen = (None, "", state.visit.tree, *(head.tree for head in state.heads))
+    before_work = state.round_start.fact if state.round_start else state.visit
+    seen = (None, "", before_work.tree, *(head.tree for head in state.heads))
     if step.kind not in ("prototype", "milestone", "stuck") or step.task is None or engagement.local.tree in seen:
         return []
     return [item.id for item in unproven_items(engagement, step.task)]

@@ -3,19 +3,22 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from fde_engine.documents.catalog import DOCUMENT_PATHS, authored_in
+from fde_engine.documents.catalog import AUTHORED, DOCUMENT_PATHS, authored_in
 from fde_engine.engagement.state import State
 from fde_engine.git.merge_file import in_conflict, merge
 from fde_engine.hashing import blob_id, digest
 from fde_engine.machine.mirror import Mirror
 from fde_engine.remedies import Notice, Remedy
 from fde_engine.render import markers, scaffolds
+from fde_engine.rules import rounds
 from fde_engine.session import views
 from fde_engine.session.import_outside import import_outside
 from fde_engine.session.outside_edits import is_needless_copy
 from fde_engine.session.ownership import SHARED, own_part
 from fde_engine.session.session import Session
 from fde_engine.store.names import clashes
+
+_BRIEF = AUTHORED["brief"].path
 
 
 class Transfer(NamedTuple):
@@ -210,8 +213,12 @@ def _write(session: Session, mirror: Mirror, path: str, data: bytes | None) -> b
 
 def _place_scaffold(session: Session, mirror: Mirror) -> None:
     """Write the scaffold of the document that is due, or freshen one that nobody has touched."""
+    if session.state.is_small_job and is_scaffold(mirror, _BRIEF, mirror.read(_BRIEF)):
+        mirror.write(_BRIEF, None)  # It was placed before the request came, and will never be due.
     document = authored_in(session.state.phase)
     if not document or session.state.blob(document.path) or not mirror.reaches(document.path):
+        return
+    if document.name == "retro" and not rounds.has_a_retro(session.engagement):
         return
     own = own_part(session.state, document.path, mirror.read(document.path))
     if own is None or is_scaffold(mirror, document.path, own):

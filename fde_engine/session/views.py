@@ -6,10 +6,12 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from fde_engine.documents.catalog import DOCUMENT_PATHS, STATE_FILE
+from fde_engine.engagement.facts import Later
 from fde_engine.files import write_atomically
 from fde_engine.hashing import blob_id, digest
 from fde_engine.phases import Phase
 from fde_engine.render import markers, records, state_file
+from fde_engine.render.round_lines import round_lines
 from fde_engine.rules.waiting import waiting
 from fde_engine.secret_patterns import Secret
 from fde_engine.session import withheld
@@ -30,6 +32,8 @@ class Card(BaseModel, frozen=True):
     complete: bool = False
     waiting_on: str = ""  # Empty for an engagement of the reference tool that has not been opened.
     waiting_for: str = ""
+    round: int = 1
+    rounds: Later[tuple[str, ...]] = ()  # A line for each, once there has been a request or a delivery.
 
     def as_file(self) -> bytes:
         return self.model_dump_json().encode() + b"\n"
@@ -45,6 +49,8 @@ def card(session: Session) -> Card:
         complete=not what,
         waiting_on=printable(on),
         waiting_for=what,
+        round=session.state.round,
+        rounds=tuple(map(printable, round_lines(engagement))),
     )
 
 
@@ -81,7 +87,7 @@ def publish(session: Session) -> list[str]:
     _write(session, rest)
     session.views |= changed
     session.card = current.as_file()
-    if current.complete:
+    if current.complete and session.engagement.texts["retro"]:  # A small job has no retro.
         contribute(session)
     return sorted(first | rest)
 

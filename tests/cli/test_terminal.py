@@ -1,5 +1,7 @@
 """`run` at a real terminal, with a script as $EDITOR."""
 
+import signal
+
 import pexpect
 import pytest
 
@@ -11,6 +13,11 @@ from tests.run.test_adapting import FOLLOW_UP, PROPOSE, SPOKEN
 from tests.run.test_cost import scripted_claude
 
 
+def _heed_ctrl_c():
+    """A suite that a script started in the background ignores it, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def terminal(fde):
     started = []
@@ -20,7 +27,7 @@ def terminal(fde):
         editor.write_text(f'cp "{fde.root}/typed.md" "$1"')
         env = fde.env | {"EDITOR": f"sh {editor}", "TERM": "dumb", "NO_COLOR": "1"}
         options = {"cwd": fde.folder, "env": env, "encoding": "utf-8", "timeout": 60, "dimensions": (50, 400)}
-        started.append(pexpect.spawn(COMMAND, list(arguments), **options))
+        started.append(pexpect.spawn(COMMAND, list(arguments), preexec_fn=_heed_ctrl_c, **options))
         started[-1].delaybeforesend = None
         return started[-1]
 

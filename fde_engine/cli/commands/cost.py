@@ -9,13 +9,14 @@ from fde_engine.session.open import open_to_read
 
 
 def cost_command(context: Context, slug: Slug) -> Output:
-    """Show the tokens, cost and time of each attempt, with totals by phase and by model."""
+    """Show the tokens, cost and time of each attempt, with totals by phase, model and round."""
     state = open_to_read(context, slug).state
     attempts = cost.counted(state)
     groups = {
         "attempt": {f"{attempt.id} {attempt.task}": cost.total([attempt]) for attempt in attempts},
         "phase": cost.by_phase(state),
         "model": cost.by_model(state),
+        "round": cost.by_round(state) if state.requests else {},
         "total": {"": cost.total(attempts)},
     }
     rows = [

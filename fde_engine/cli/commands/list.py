@@ -10,6 +10,7 @@ from fde_engine.cli.output import Output, Table
 from fde_engine.cli.parameters import phase_named
 from fde_engine.phases import PHASES
 from fde_engine.session.context import Context
+from fde_engine.session.views import Card
 
 
 def list_command(
@@ -22,13 +23,20 @@ def list_command(
     """List the engagements in the store. At a terminal or with --json, it also says who each waits on."""
     phases = [phase_named(word) for typed in phase or () for word in typed.split(",")] or PHASES
     cards = [card for card in read_cards(context) if card.phase in phases]
-    data = [card.model_dump(mode="json", exclude={"format"}) for card in cards]
+    data = [{**card.model_dump(mode="json", exclude={"format"}), "rounds": card.rounds} for card in cards]
     if not sys.stdout.isatty():
         return Output(data, Table([], [[card.slug, card.phase, card.title] for card in cards]))
     if not cards:
         return Output(data, "None is in that phase." if phase else "")
-    rows = [
-        [card.slug, card.title, "complete" if card.complete else card.phase, card.waiting_on, card.waiting_for]
-        for card in cards
-    ]
+    rows = [[card.slug, _title(card), _phase(card), card.waiting_on, card.waiting_for] for card in cards]
     return Output(data, Table(["slug", "title", "phase", "waiting on", "to"], rows))
+
+
+def _title(card: Card) -> str:
+    """Its rounds stand under it, or the last few if there are many."""
+    return "\n".join([card.title, *(f"  {line}" for line in card.rounds[-3:])])
+
+
+def _phase(card: Card) -> str:
+    phase = "complete" if card.complete else card.phase
+    return f"{phase} (round {card.round})" if card.round > 1 else phase

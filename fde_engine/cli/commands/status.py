@@ -7,6 +7,8 @@ from fde_engine.cli.lines import cost_lines, labelled, question_lines, trouble_l
 from fde_engine.cli.output import Output, indented
 from fde_engine.cli.parameters import Slug
 from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.render.records import checklist
+from fde_engine.render.round_lines import round_lines
 from fde_engine.rules import gates
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
@@ -21,10 +23,11 @@ def status_command(context: Context, slug: Slug) -> Output:
 
         return Output(status, dashboard(session.engagement, status))
     lines = [f"{slug} — {status['title']}", f"phase: {status['phase']} (updated {status['updated_at']})"]
-    lines += [f"  [{'x' if written else ' '}] {path}" for path, written in status["artifacts"].items()]
+    lines += [f"  {line}" for line in checklist(session.engagement)]
     lines.append(f"next: {status['next']}")
     if status["outcome"] == "stopped":
         lines.append(f"outcome: stopped: {session.state.visit.reason}")
+    lines += labelled("round", round_lines(session.engagement))
     lines += cost_lines(session.state)
     lines += labelled("question", question_lines(status))
     lines += labelled("blocker", map(COMMAND_LINE.blocker, gates.blockers(session.engagement)))

@@ -22,7 +22,7 @@ def trace_command(
     mermaid: Annotated[bool, Option("--mermaid", help="Draw it as a Mermaid flowchart.")] = False,
 ) -> Output:
     """Follow an item from its source to its commit. With no id, show each need's coverage and the loose ends."""
-    subject, shown, stale, loose_ends, notes = follow(context, slug, id)
+    subject, shown, stale, loose_ends, notes, rounds = follow(context, slug, id)
     coverage = trace_formats.coverage(shown)
     data = {
         "slug": slug,
@@ -33,13 +33,14 @@ def trace_command(
         "stale": stale,
         "loose_ends": loose_ends,
         "notes": notes,
+        "rounds": rounds,
     }
     if mermaid:
         chart = trace_formats.mermaid(shown)
         return Output(data | {"mermaid": chart}, chart)
     footer = labelled("stale", stale) + labelled("loose end", loose_ends)
-    noted = labelled("note", notes)
-    if subject:
+    noted = labelled("round", rounds) + labelled("note", notes)
+    if subject or (rounds and not coverage):  # A small job has no needs, and is short enough to show whole.
         return Output(data, "\n".join([trace_formats.text(shown, subject), *footer, *noted]))
     if not coverage:
         return Output(data, "\n".join(["The architecture has no needs yet.", *footer]))

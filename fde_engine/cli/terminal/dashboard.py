@@ -9,8 +9,8 @@ from rich.text import Text
 
 from fde_engine.cli.lines import question_lines
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.phases import PHASES
 from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.render.round_lines import round_lines
 from fde_engine.render.trace_formats import tone
 from fde_engine.rules import cost, evidence, gates
 from fde_engine.rules.next_step import next_step
@@ -35,6 +35,7 @@ def _rows(engagement: Engagement, status: dict[str, Any]) -> Iterator[tuple[str,
     yield "phase", _texts([f"{status['phase']} (updated {status['updated_at']})"])
     if status["outcome"] == "stopped":
         yield "outcome", _texts([f"stopped: {engagement.state.visit.reason}"], "yellow")
+    yield "rounds", _texts(round_lines(engagement))
     written = [path for path, exists in status["artifacts"].items() if exists]
     yield "documents", _texts([", ".join(written) or "none yet"])
     yield "checks", _marks(evidence.checks(engagement))
@@ -73,7 +74,7 @@ def _phase_bar(engagement: Engagement, complete: bool) -> Text:
     """In a narrow window only the current phase is named."""
     is_wide = Console().width >= 80
     parts = []
-    for phase in PHASES:
+    for phase in engagement.phases:
         if phase == engagement.phase and not complete:
             mark, style = "●", "bold cyan"
         elif engagement.reached(phase):

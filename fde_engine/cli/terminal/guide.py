@@ -19,11 +19,11 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Gate
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
-from fde_engine.phases import following
 from fde_engine.remedies import Notice
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.wording import WordedStep
 from fde_engine.rules import approvals
+from fde_engine.rules.gates import NEEDS_ARE_DUE
 from fde_engine.rules.next_step import Step
 from fde_engine.rules.platform import consequences_of_approval
 from fde_engine.rules.tasks import unproven_items
@@ -112,11 +112,15 @@ class TerminalGuide:
             options.append("keep it as it is")
         elif [blocker.code for blocker in step.blockers] == ["approval-rejected"]:
             options.append("approve after all")
+        elif [blocker.code for blocker in step.blockers] == [NEEDS_ARE_DUE]:
+            options.append("go on to the plan")
         match choose("What now?", *options, "quit", default="edit"):
             case "approve after all":
                 return self._approve(session, step)
             case "edit":
                 return edit(session.mirror.root / path)
+            case "go on to the plan":
+                return edit(session.mirror.root / AUTHORED["plan"].path)
             case "quit":
                 return False
         return self._advance(session)
@@ -188,7 +192,7 @@ class TerminalGuide:
         return self._back_to_plan(session)
 
     def _waive(self, session: Session, step: WordedStep) -> bool:
-        onward = following(session.engagement.phase)
+        onward = session.engagement.next_phase
         heading(f"As it stands, only a waiver can take this to {onward}")
         for blocker in step.blockers:
             show(f"  - {blocker}", "yellow")
@@ -218,12 +222,12 @@ class TerminalGuide:
         return bool(reason)
 
     def _move_on(self, session: Session) -> bool:
-        question = f"Nothing is open here. Move on to {following(session.engagement.phase)}?"
+        question = f"Nothing is open here. Move on to {session.engagement.next_phase}?"
         return choose(question, "yes", "no") == "yes" and self._advance(session)
 
     def _advance(self, session: Session) -> bool:
         check_final_code(self.context, session.slug)
-        move(self.context, session.slug, following(session.engagement.phase))
+        move(self.context, session.slug, session.engagement.next_phase)
         return True
 
     def _show_why_back(self, session: Session) -> None:
@@ -256,7 +260,7 @@ def _show_for_approval(engagement: Engagement, gate: Gate, shown: ShownForApprov
         show(f"{commands_text(engagement.commands)}\n{TRUST_SCOPE}")
         for line in changes_lines(approvals.allowed_changes(engagement)):
             show(line, "yellow")
-    if gate == "architecture" and (consequences := consequences_of_approval(engagement)):
+    if approvals.approves_the_design(engagement, gate) and (consequences := consequences_of_approval(engagement)):
         show("\n".join(["", *consequences]))
     for warning in approval_warnings(engagement, gate):
         show(f"warning: {COMMAND_LINE.notice(warning)}", "yellow")
