@@ -1,4 +1,4 @@
-"""When a worker's document, prototype or milestone is accepted."""
+"""When a worker's document, prototype or milestone is accepted. What code must pass first is in trial.py."""
 
 from fde_engine.attempts.command_run import CommandRun
 from fde_engine.attempts.ending import end_attempt, is_superseded

@@ -12,7 +12,20 @@ from tests.standin import StandIn
 ARCHITECTURE = acme.ARCHITECTURE.replace("none", "custom-data\n- Data type: Event\n- Fields: dish\n- Tags: lunch", 1)
 PLAN = acme.PLAN.replace("Tests: A2", "Tests: A2\n- Reads: N1").replace("Run: `test -f spike`", "Manual: watch it run")
 # Their keys are data, such as ids and paths.
-MAPS = ("artifacts", "covers", "topics", "verdicts", "by_phase", "by_model", "texts", "fields", "waived", "verified")
+MAPS = (
+    "artifacts",
+    "covers",
+    "topics",
+    "verdicts",
+    "by_phase",
+    "by_model",
+    "by_round",
+    "left_out",
+    "texts",
+    "fields",
+    "waived",
+    "verified",
+)
 
 
 def shape(value, path=""):
@@ -45,6 +58,19 @@ def tour(fde, other):
     run("stop", "done", "--reason", "Nobody wanted it.")
     fde.write("fde/done/retro.md", acme.RETRO)
     run("sync", "done", "push")
+
+    run(
+        "change",
+        "small",
+        "Greet the customer.",
+        "--accept",
+        "test -f greeting",
+        "--from",
+        fde.write("../mail.txt", "Hi."),
+    )
+    run("change", "small", "Play music.")
+    run("change", "small", "--withdraw", "R2")
+    run("status", "small")
 
     run("init", "acme", "--title", "Acme Orders (an invented example)", "--idea", "Count the shop's orders.")
     run("add", "acme", fde.write("../notes.txt", "Café orders\r\n".encode("cp1252")))
