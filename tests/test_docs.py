@@ -19,7 +19,7 @@ from tests.standin import StandIn
 ROOT = Path(__file__).parent.parent
 SKILL = ROOT / "skills/fulcra-fde"
 # The phase in which each page's commands are run.
-STARTS = {"SKILL": None, "interview": "interview", "on-fulcra": "plan"}
+STARTS = {"SKILL": None, "changes": None, "interview": "interview", "on-fulcra": "plan"}
 STARTS |= dict.fromkeys(("proof", "approvals", "hand-over"), "prototype")
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("skills/**/*.md")]
 
