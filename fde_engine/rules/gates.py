@@ -211,9 +211,16 @@ def _milestones_passed(engagement: Engagement) -> list[Blocker]:
         if milestone.status == "passed":
             unreviewed += reviews.blockers(engagement, Task.from_id(milestone.item.id))
         else:
-            step: StepKind = "verify" if milestone.status == "outdated" else "milestone"
+            step: StepKind = "verify" if _may_only_need_running(engagement, milestone) else "milestone"
             unproven.append(_unproven(engagement, milestone, step))
     return _in_order(unproven, "verify", "milestone") + _in_order(unreviewed, "milestone", "review", "collect")
+
+
+def _may_only_need_running(engagement: Engagement, milestone: Standing) -> bool:
+    """A round that rewords a need leaves the work on it to the request's own milestone."""
+    if milestone.status == "stale" and engagement.request:
+        return rounds.was_built_earlier(engagement, milestone.item)
+    return milestone.status == "outdated"
 
 
 def _final_checks_hold(engagement: Engagement) -> Iterator[Blocker]:

@@ -38,7 +38,11 @@ def milestones_for_request(engagement: Engagement) -> list[Item]:
     """The milestones that deliver the present request. One that an earlier round built cannot show it to be done."""
     request = engagement.request
     delivering = [item for item in engagement.items("M") if request and request.id in item.delivers]
-    return [milestone for milestone in delivering if not _passed_earlier(engagement, milestone)]
+    return [milestone for milestone in delivering if not was_built_earlier(engagement, milestone)]
+
+
+def was_built_earlier(engagement: Engagement, milestone: Item) -> bool:
+    return bool(_passed_earlier(engagement, milestone))
 
 
 def must_fail_first(engagement: Engagement, milestone: Item) -> bool:

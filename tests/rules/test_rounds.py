@@ -46,6 +46,12 @@ def test_a_milestone_that_was_built_before_cannot_deliver_the_request():
     assert acme.codes == ["undelivered"]
 
 
+def test_a_milestone_whose_need_was_reworded_is_run_again_and_not_built_again():
+    acme = in_round().edit("architecture", "Take an order", "Take an order politely").approve("plan").move("build")
+    assert (acme.statuses["M1"], acme.step) == ("stale", ("verify", ""))
+    assert acme.result("M1").step == ("milestone", "M3")
+
+
 def test_the_one_approval_covers_the_needs():
     acme = in_round().approve("plan").move("build")
     assert acme.append("architecture", "\nAnd more.\n").step == ("approve", "plan")
