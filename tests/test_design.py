@@ -25,7 +25,7 @@ LAYERS = [
     {"platforms"},
     {"workers", "hooks", "intake"},
     {"session"},
-    {"render"},
+    {"render", "survey"},
     {"coord", "git"},
     {"machine"},
     {"store"},

@@ -567,6 +567,66 @@ class DeliveryRuled(DeliveryFact):
     note: str = ""  # For a rejection, the reason.
 
 
+Purpose = Literal["test", "lint", "build"]
+
+
+class WrittenCommand(Value):
+    """A command as a CI file or a script of the repo has it. It may need things that only CI has."""
+
+    purpose: Purpose
+    command: str
+    source: str  # The file that has it.
+    runs: str = ""  # What the script or target that it names does.
+
+
+class ProposedStep(Value):
+    title: str
+    command: str
+    inputs: tuple[str, ...] = ()  # From the repo's top.
+
+
+class ProposedSuite(Value):
+    """A command that runs in a fresh checkout, after the proposed set-up."""
+
+    purpose: Purpose
+    title: str
+    command: str
+    signs: tuple[str, ...] = ()  # A command that holds one of these is taken to run the same suite.
+
+
+class CommitStyle(Value):
+    form: str = ""  # In words. Empty if the subjects have none in common.
+    is_conventional: bool = False  # The form is that of Conventional Commits.
+    subjects: tuple[str, ...] = ()  # A few real ones that have the form.
+    lint_file: str = ""
+    lint_settings: str = ""
+
+
+class Surveyed(BaseFact):
+    """What was read from a commit of the repo, within the workdir. One of no files withdraws an earlier survey."""
+
+    kind: Literal["surveyed"] = "surveyed"
+    commit: Commit | None = None
+    workdir: Folder = ""
+    files: int = 0
+    folders: tuple[str, ...] = ()  # These two are the largest, each with its number of files.
+    languages: tuple[str, ...] = ()
+    manifests: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # The files for contributors and agents, from the repo's top.
+    written: tuple[WrittenCommand, ...] = ()
+    set_up: tuple[ProposedStep, ...] = ()
+    suites: tuple[ProposedSuite, ...] = ()
+    commit_style: CommitStyle = Field(default_factory=CommitStyle)
+
+    @property
+    def format(self) -> int:
+        return 2
+
+    @property
+    def test_suites(self) -> list[ProposedSuite]:
+        return [suite for suite in self.suites if suite.purpose == "test"]
+
+
 class Parked(BaseFact):
     kind: Literal["parked"] = "parked"
     next_actions: tuple[str, ...] = ()
@@ -619,6 +679,7 @@ KnownFact = (
     | RunbookFollowed
     | DeliveryPushed
     | DeliveryRuled
+    | Surveyed
     | Parked
     | LossAccepted
     | DirectiveSent

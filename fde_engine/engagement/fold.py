@@ -129,6 +129,8 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
             state.pushes[fact.commit] = entry(fact)
         case ev.DeliveryRuled():
             state.delivery_rulings[fact.commit] = entry(fact)
+        case ev.Surveyed():
+            state.survey = fact if fact.files else None
         case ev.Parked():
             state.parked = entry(fact)
         case ev.LossAccepted():

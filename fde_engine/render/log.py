@@ -82,6 +82,10 @@ def sentence(state: State, fact: ev.Fact) -> str:
         case ev.DeliveryRuled():
             ruling = f"{'accepted' if fact.accepted else 'rejected'} the delivery of {fact.commit[:10]}"
             return _joined(f"recorded that {fact.by} {ruling} ({HOW_WORDS[fact.how]})", fact.note)
+        case ev.Surveyed():
+            if not (fact.files and fact.commit):
+                return "withdrew the survey, since the repo holds no code yet"
+            return f"surveyed {fact.files} file(s) of {fact.workdir or 'the repo'} at {fact.commit[:10]}"
         case ev.Parked():
             return "\n".join(["parked the engagement", *hand_over(fact)])
         case ev.LossAccepted():

@@ -23,8 +23,8 @@ from fde_engine.store.journal.journal import Journal
 from fde_engine.store.protocol import Listing, R, Store, T
 from fde_engine.text import well_formed
 
-# These hold what the engine captured from a command, a worker, a service or the playbook. Nobody at hand could
-# take a secret out of that, so it is redacted. A secret in any other kind of fact is refused.
+# These hold what the engine captured from a command, a worker, a service, the repo or the playbook. Nobody at hand
+# could take a secret out of that, so it is redacted. A secret in any other kind of fact is refused.
 _CAPTURED = (
     ev.ResultRecorded,
     ev.BaselineRecorded,
@@ -38,6 +38,7 @@ _CAPTURED = (
     ev.Reviewed,
     ev.Discovered,
     ev.LessonsRecalled,
+    ev.Surveyed,
 )
 
 
