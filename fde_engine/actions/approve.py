@@ -17,6 +17,7 @@ from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.ownership import own_part
 from fde_engine.session.session import Session
+from fde_engine.session.surveying import due_survey
 from fde_engine.text import one_line
 
 
@@ -75,7 +76,7 @@ def approve(
             raise FdeError("unseen-change", f"{changed} changed in the store since you last saw it.", do("reread"))
         _require_no_conflict(session, gate)
         approval = Approved(gate=gate, by=by, how=context.how, covers=covers, note=one_line(note))
-        session.record(approval)
+        session.record(*(due_survey(session) if gate == "plan" else ()), approval)
         engagement = session.engagement
         trusted, changes = [], {}
         if gate == "plan":

@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fde_engine.engagement.facts import Fact, PlatformChosen, Retitled, SourceAdded, Started
+from fde_engine.engagement.facts import Fact, PlatformChosen, Retitled, SourceAdded, Started, Surveyed
 from fde_engine.engagement.state import FIRST_PLATFORM
 from fde_engine.errors import FdeError, UsageError, did_you_mean
+from fde_engine.git.repo import Repo
 from fde_engine.intake.sources import read_sources, record_sources
 from fde_engine.remedies import Action, Remedy
 from fde_engine.rules import gates
 from fde_engine.rules.platform import all_platforms
+from fde_engine.session import saved_code
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import exists, finish, open_to_edit
+from fde_engine.session.placement import placement_facts
 from fde_engine.session.platform_services import default_platform
 from fde_engine.session.session import Session
+from fde_engine.session.surveying import due_survey
 from fde_engine.store.layout import check_slug
 from fde_engine.text import one_line
 
@@ -51,6 +55,23 @@ def init(context: Context, slug: str, beginning: Beginning) -> list[SourceAdded]
         import_outside(session)
         finish(session, "make")
     return added
+
+
+def meet_repo(context: Context, slug: str, named: Path | None, branch: str, workdir: Path | None) -> Surveyed | None:
+    """Take the repo of an engagement that has just been started, and survey it. Say what to do if that is refused."""
+    if not (named or branch or workdir or Repo.around(context.folder)):
+        return None
+    with open_to_edit(context, slug) as session:
+        try:
+            if named:
+                saved_code.find_repo(session, named)
+            session.record(*placement_facts(session, branch, workdir))
+        except FdeError as error:
+            advice = f"{error.remedy.advice} The engagement is started, so give the option again as you go on."
+            error.remedy = Remedy(advice.strip(), Action("continue", slug))
+            raise
+        session.record(*due_survey(session))
+        return session.state.survey
 
 
 def amend(context: Context, slug: str, beginning: Beginning) -> None:

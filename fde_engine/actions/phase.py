@@ -21,6 +21,7 @@ from fde_engine.session.checkpoint import write_checkpoint
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
+from fde_engine.session.surveying import due_survey
 from fde_engine.text import one_line
 
 
@@ -53,6 +54,8 @@ def move(context: Context, slug: str, target: Phase, reason: str = "", waiver: W
             if target == "prototype":
                 fact = fact.model_copy(update={"commit": _code_before_work(session)})
         session.record(fact, *_on_entering(session, target))
+        if target in ("architecture", "plan"):  # Their scaffolds are about to be written.
+            session.record(*due_survey(session))
         write_checkpoint(session)
         return fact
 

@@ -56,7 +56,10 @@ def confinement_for(session: Session, folder: TaskFolder, repo: Repo | None) -> 
         hidden.append(session.store.root)
     if session.repo:
         hidden.append(session.repo.root)
-    return Confinement(writable=(folder.root,), readable=_history(repo) if repo else (), hidden=tuple(hidden))
+    readable = _history(repo) if repo else ()
+    if repo and folder.is_code_read_only:
+        readable += (folder.code,)
+    return Confinement(writable=(folder.root,), readable=readable, hidden=tuple(hidden))
 
 
 def remove_links_out(folder: TaskFolder) -> None:

@@ -22,6 +22,7 @@ class TaskFolder(NamedTuple):
     code: Path
     output: Path | None
     environment: dict[str, str]
+    is_code_read_only: bool
 
     @property
     def question(self) -> Path:
@@ -30,8 +31,9 @@ class TaskFolder(NamedTuple):
 
 @contextmanager
 def task_folder(
-    session: Session, kind: str, id: str, attempt: int = 1, root: Path | None = None
+    session: Session, kind: str, id: str, attempt: int = 1, root: Path | None = None, shows_code: bool = False
 ) -> Iterator[TaskFolder]:
+    """With `shows_code`, the description names a checkout that the caller is to make."""
     with scratch(session.memory.key, root) as root:
         writes_text = kind in ("document", "review")
         output = root / f"{id}.md" if writes_text else None
@@ -47,7 +49,7 @@ def task_folder(
             "documents": str(documents),
             "output": str(output) if output else None,
             "resources": _resources(session),
-            "code": None,
+            "code": str(root / CODE) if shows_code else None,
             "question": str(root / QUESTION),
         }
         (root / "task.json").write_text(json.dumps(description))
@@ -58,7 +60,7 @@ def task_folder(
             "FDE_SOURCES": str(documents / ORIGINALS),
             **platform_variables(session.engagement),
         }
-        yield TaskFolder(root, documents, root / CODE, output, environment)
+        yield TaskFolder(root, documents, root / CODE, output, environment, shows_code)
 
 
 def _copy_documents(session: Session, folder: Path, with_originals: bool) -> None:

@@ -1,7 +1,9 @@
 """Having a worker on this machine write a document or code."""
 
+from contextlib import ExitStack
 from typing import NamedTuple
 
+from fde_engine.attempts.read_only_code import code_to_read, read_only_checkout
 from fde_engine.attempts.run_worker import run_worker
 from fde_engine.attempts.set_up import set_up
 from fde_engine.attempts.task_folder import task_folder
@@ -28,7 +30,7 @@ def do_work(session: Session, attempt: Attempt, worker: Worker, repo: Repo | Non
     if attempt.task.is_code:
         assert repo
         return _write_code(session, attempt, worker, repo)
-    return _write_document(session, attempt.task, worker)
+    return _write_document(session, attempt, worker, repo)
 
 
 def branch_of(session: Session, attempt: Attempt) -> str:
@@ -36,19 +38,26 @@ def branch_of(session: Session, attempt: Attempt) -> str:
     return f"fde/{session.slug}/{attempt.task}-{attempt.id}"
 
 
-def _write_document(session: Session, task: Task, worker: Worker) -> Work:
-    engagement = session.engagement
-    with task_folder(session, task.kind, task.id, retries.attempt_number(engagement, task)) as folder:
+def _write_document(session: Session, attempt: Attempt, worker: Worker, repo: Repo | None) -> Work:
+    engagement, task = session.engagement, attempt.task
+    number = retries.attempt_number(engagement, task)
+    repo, commit = code_to_read(session, attempt, repo) or (None, "")
+    with task_folder(session, task.kind, task.id, number, shows_code=bool(repo)) as folder, ExitStack() as stack:
         assert folder.output
         folder.output.write_text(starting_text(session.context.templates, engagement, task.id), "utf-8")
         notes = []
+        if repo:
+            stack.enter_context(read_only_checkout(repo, folder.code, commit))
+            notes.append(
+                f"The repo's code is in {folder.code / session.state.workdir}. Read it, and change nothing there."
+            )
         failure = retries.last_failure(engagement, task)
         draft = session.blob(failure.ended.draft) if failure and failure.ended else None
         if draft:
             refused = folder.root / "refused.md"
             refused.write_bytes(draft)
             notes.append(f"The refused text, to which the line numbers refer, is in {refused}.")
-        report = run_worker(session, task_step(engagement, task), worker, folder, folder.root, notes)
+        report = run_worker(session, task_step(engagement, task), worker, folder, folder.root, notes, repo)
         return Work(report, document=folder.output.read_bytes() if folder.output.is_file() else b"")
 
 

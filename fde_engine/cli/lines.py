@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fde_engine.actions import Json
 from fde_engine.cli.output import Output, indented
 from fde_engine.documents.items import Item
-from fde_engine.engagement.facts import PhaseEntered, SourceAdded
+from fde_engine.engagement.facts import PhaseEntered, SourceAdded, Surveyed
 from fde_engine.engagement.state import State
 from fde_engine.remedies import Notice
 from fde_engine.render.command_line import COMMAND_LINE
@@ -75,3 +75,11 @@ def labelled(label: str, things: Iterable[object]) -> list[str]:
 def warn_unused(context: Context, what: str, why: str) -> None:
     """Say that an option was given where it does nothing. The rest of the command still holds, so it goes on."""
     context.warn(f"{what} is ignored: {why}.")
+
+
+def survey_lines(survey: Surveyed | None) -> list[str]:
+    if survey is None:
+        return []
+    languages = f": {', '.join(survey.languages)}" if survey.languages else ""
+    lines = [f"The repo has {survey.files:,} file(s){f' in {survey.workdir}' if survey.workdir else ''}{languages}."]
+    return lines + [f"Its tests will be proposed as a suite: {suite.command}" for suite in survey.test_suites]

@@ -11,7 +11,7 @@ from fde_engine.coord.names import checked_name
 from fde_engine.engagement.facts import AttemptStarted, DirectiveSent
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
-from fde_engine.errors import FdeError, required
+from fde_engine.errors import FdeError, Unreachable, required
 from fde_engine.progress import TaskDelegated
 from fde_engine.render.prompts import Workplace
 from fde_engine.render.scaffolds import starting_text
@@ -22,6 +22,7 @@ from fde_engine.session import saved_code
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
+from fde_engine.session.surveying import due_survey
 from fde_engine.store.layout import HANDBACK
 from fde_engine.text import one_line
 from fde_engine.workers.protocol import Delegate
@@ -53,6 +54,8 @@ def delegate_task(session: Session, task: Task, agent: str) -> AttemptStarted:
     settings, team = session.context.settings, session.context.team()
     checked_name(agent, "an agent on the bus")
     team.set_up()
+    if not task.is_code:
+        _share_code(session)
     started = new_attempt(session, task, Delegate(agent).name)
     ticket = tickets.directive_slug(*_heading(session, started), agent)
     started = started.model_copy(update={"team": team.name, "ticket": ticket, "lease": settings.lease})
@@ -60,6 +63,18 @@ def delegate_task(session: Session, task: Task, agent: str) -> AttemptStarted:
     send_directives(session)
     session.context.progress.tell(TaskDelegated(task.id, agent, ticket))
     return started
+
+
+def _share_code(session: Session) -> None:
+    """An agent elsewhere can read only the code that the store holds. A document can be written without it, though."""
+    session.record(*due_survey(session))
+    if session.repo and session.state.survey:
+        try:
+            saved_code.save_head(session, session.repo)
+        except Unreachable:
+            raise
+        except FdeError as error:
+            session.context.warn(f"The other agent will not see the code as it is now. {error.message}")
 
 
 def send_directives(session: Session) -> None:
@@ -105,6 +120,7 @@ def _body(session: Session, attempt: Attempt) -> str:
         instructions=instructions(session, task_step(engagement, task), workplace),
         handback=handback_path(attempt),
         start=None if task.is_code else starting_text(templates, engagement, task.id),
+        head=session.state.heads[0].commit if session.state.heads else None,
         remotes=list(dict.fromkeys(remote.url for remote in session.state.remotes)),
         bundles=[session.journal.blob_path(head.bundle) for head in session.state.saved if head.bundle],
     )

@@ -124,7 +124,7 @@ class Desk:
         return Handled(ticket.slug, "held" if is_recent else "ignored", f"The journal of {slug} does not know it.")
 
     def _attempt(self, session: Session, attempt: Attempt) -> Handled:
-        repo = _clone(session) if attempt.task.is_code else None
+        repo = _clone(session) if attempt.task.is_code else _clone_to_read(session)
         require_variables_for(session.engagement, attempt.task)
         sweep_kept_work(session)
         with self._claim(attempt.started.ticket, attempt.started.lease):
@@ -218,7 +218,7 @@ def _hand_back(session: Session, attempt: Attempt, work: Work, repo: Repo | None
     """Store the document, or a bundle of any new commits. Work that cannot be stored makes the report a failure."""
     guard = session.context.guard
     try:
-        if repo:
+        if repo and attempt.task.is_code:
             bundles.check_size(repo, work.commit, attempt.base)
             data = guard.bundle(repo, work.commit, [attempt.base])
         else:
@@ -234,8 +234,25 @@ def _hand_back(session: Session, attempt: Attempt, work: Work, repo: Repo | None
 
 
 def _clone(session: Session) -> Repo:
-    """A repo of the worker's own, in the cache. A user's checkout on this machine is left alone."""
     require_trust(session.engagement)
+    return _restored_clone(session)
+
+
+def _clone_to_read(session: Session) -> Repo | None:
+    """The saved code, for the author of a document. None of it is run, so it needs no trust, nor is it essential."""
+    if not session.state.heads:
+        return None
+    try:
+        return _restored_clone(session)
+    except Unreachable:
+        raise
+    except FdeError as error:
+        session.context.warn(f"The worker gets no checkout of the code. {error.message}")
+        return None
+
+
+def _restored_clone(session: Session) -> Repo:
+    """A repo of the worker's own, in the cache. A user's checkout on this machine is left alone."""
     repo = Repo(FOLDERS.user_cache_path / "clones" / session.memory.key, session.slug)
     if not (repo.root / ".git").exists():
         repo.create(saved_code.saved_hash_kind(session))

@@ -592,6 +592,7 @@ class ProposedSuite(Value):
     title: str
     command: str
     signs: tuple[str, ...] = ()  # A command that holds one of these is taken to run the same suite.
+    folder: str = ""  # That of the project inside the workdir which it belongs to, if it is not the workdir's own.
 
 
 class CommitStyle(Value):

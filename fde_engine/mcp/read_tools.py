@@ -15,6 +15,7 @@ from fde_engine.mcp.parameters import Slug
 from fde_engine.rules.next_step import next_step as find_next_step
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
+from fde_engine.session.surveying import with_due_survey
 
 PAGE_CHARACTERS = 20_000
 
@@ -42,7 +43,7 @@ def next_step(context: Context, slug: Slug) -> Json:
 
     Call it again after each step. `step.tool` is the tool that does it, or null if it takes a terminal.
     """
-    session = open_to_read(context, slug)
+    session = with_due_survey(open_to_read(context, slug))
     status = describe_status(session)
     kept = ("slug", "title", "phase", "complete", "outcome", "approvals", "waivers", "failures")
     return {key: status[key] for key in kept} | {

@@ -9,6 +9,7 @@ from fde_engine.engagement.tasks import Task
 from fde_engine.remedies import Action, ActionKind
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.design import design_notes
+from fde_engine.render.survey_text import overview, survey_text
 from fde_engine.render.templates import Templates
 from fde_engine.render.wording import Wording
 from fde_engine.rules import (
@@ -85,6 +86,7 @@ def shared_names(templates: Templates, wording: Wording = COMMAND_LINE) -> dict[
             clarifications=rounds.clarifications, must_fail_first=rounds.must_fail_first, records=round_records
         ),
         "spending": SimpleNamespace(by_phase=cost.by_phase, counted=cost.counted, total=cost.total),
+        "surveys": SimpleNamespace(overview=overview, text=survey_text),
         "templates": _Sheets(templates),
         "waiting": SimpleNamespace(waiting=waiting.waiting),
     }

@@ -5,6 +5,7 @@ from fde_engine.engagement.facts import TestsWeakened
 from fde_engine.remedies import Action, Notice, Remedy
 from fde_engine.rules import approvals, evidence, rounds, test_results
 from fde_engine.rules.platform import platform_warnings
+from fde_engine.rules.repo_suites import suites_left_out
 from fde_engine.rules.retries import failed_attempts, last_failure
 from fde_engine.rules.tasks import all_tasks, unproven_items
 from fde_engine.runners.commands import masks
@@ -78,6 +79,10 @@ def plan_warnings(engagement: Engagement) -> list[Notice]:
     for milestone in rounds.milestones_for_request(engagement):
         if milestone.upkeep:
             found.append(Notice(f"{milestone.id} is marked as upkeep, so its command need not fail before the work."))
+    for suite in suites_left_out(engagement):
+        message = f"The repo has a test suite that the plan does not seem to run: `{suite.command}`."
+        advice = "Work that breaks those tests could be accepted. Add a check with '- Kind: suite' that runs them."
+        found.append(Notice(message, Remedy(advice)))
     return found
 
 

@@ -39,6 +39,7 @@ from fde_engine.session.open import exists, not_found, open_to_edit, open_to_rea
 from fde_engine.session.placement import placement_facts
 from fde_engine.session.platform_services import services_in_use
 from fde_engine.session.session import Session
+from fde_engine.session.surveying import due_survey
 
 CODE_PHASES = ("prototype", "build")
 
@@ -119,6 +120,7 @@ class RunLoop:
                 repo = saved_code.ensure_repo(session) if session.state.heads else saved_code.find_repo(session)
                 if repo:
                     saved_code.catch_up(session, repo)
+            session.record(*due_survey(session))
             return session
 
     def _take_a_step(self, session: Session) -> bool:

@@ -64,7 +64,9 @@ def _started_in(path: str, proposal: Proposal) -> Proposal:
 
     return Proposal(
         tuple(step.model_copy(update=moved(step.title, step.command)) for step in proposal.set_up),
-        tuple(suite.model_copy(update=moved(suite.title, suite.command)) for suite in proposal.suites),
+        tuple(
+            suite.model_copy(update={**moved(suite.title, suite.command), "folder": path}) for suite in proposal.suites
+        ),
     )
 
 

@@ -7,10 +7,11 @@ from fde_engine.cli.parameters import Slug
 from fde_engine.rules.next_step import next_step
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
+from fde_engine.session.surveying import with_due_survey
 
 
 def next_command(context: Context, slug: Slug) -> Output:
     """Give the one next step, with the instructions and context to do it."""
-    session = open_to_read(context, slug)
+    session = with_due_survey(open_to_read(context, slug))
     step = describe_step(session, next_step(session.engagement))
     return Output(step, "\n\n".join([*labelled("warning", step["warnings"]), step["instructions"]]))
