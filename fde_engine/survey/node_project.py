@@ -22,7 +22,8 @@ _HOOK_INSTALLERS = {"husky": "HUSKY=0", "simple-git-hooks": "SKIP_INSTALL_SIMPLE
 _WATCH_FLAG = re.compile(r" (--watch(All)?|-w)(=true)?(?= |$)")
 _WATCHES = re.compile(r"\b(nodemon|vitest (watch|dev)|cypress open|ng test(?!.*watch[= ]false)(?!.*no-watch))|--ui\b")
 _WATCHES_OUTSIDE_CI = re.compile(r"\b(vitest(?! run)|(react-scripts|craco|react-app-rewired) test)")
-_RUNNERS = re.compile(r"\b(jest|vitest|mocha|ava|tap|tape|uvu|jasmine|karma|playwright)\b|--test\b")
+_RUNNERS = re.compile(r"\b(jest|vitest|mocha|ava|tap|tape|borp|uvu|jasmine|karma|playwright)\b|--test\b")
+_ONLY_INSPECTS = re.compile(r"lint|\b(aud|audit|standard|xo|prettier|types|typecheck|typescript|tsd)\b|noEmit")
 _TEST_FILE = re.compile(r"(.*[._-]test|(.*/)?test(-[^/]*)?|test/.*)\.[cm]?js")
 _SCRIPTS: dict[Purpose, tuple[str, ...]] = {
     "test": ("test", "test:ci", "test:run", "test:unit", "test-ci", "unit"),
@@ -46,10 +47,11 @@ def propose(folder: Folder, written: list[WrittenCommand], tools: Tools) -> Prop
     scripts = {name: script for name, script in table(package, "scripts").items() if isinstance(script, str)}
     suites = []
     for purpose, names in _SCRIPTS.items():
-        if command := _command(scripts, names, manager.runs_scripts):
+        choices = (*_tests_alone(scripts), *names) if purpose == "test" else names
+        if command := _command(scripts, choices, manager.runs_scripts):
             if purpose == "test" and _is_built_first(folder, scripts, written):
                 command = f"{manager.runs_scripts} run build && {command}"
-            signs = [f"{program} {name}" for name in names for program in ("run", "npm", "yarn", "pnpm")]
+            signs = [f"{program} {name}" for name in choices for program in ("run", "npm", "yarn", "pnpm")]
             if purpose == "test":
                 signs += [found[0] for found in _RUNNERS.finditer(" ".join(scripts.values()))] + ["npm t"]
             suites.append(ProposedSuite(purpose=purpose, title=_TITLES[purpose], command=command, signs=tuple(signs)))
@@ -132,6 +134,17 @@ def _command(scripts: dict[str, str], names: tuple[str, ...], manager: str) -> s
         if _RUNNERS.search(once) and not _watches(once) and re.fullmatch(r"""[\w./:=@*'" -]+""", once):
             return f'CI=true PATH="$PWD/node_modules/.bin:$PATH" {once}'
     return ""
+
+
+def _tests_alone(scripts: dict[str, str]) -> list[str]:
+    """Where `test` also lints or audits, the one script of those it calls that runs the tests.
+
+    An old complaint of a linter's cannot be excused as an old failure of a test is, so it would block all work.
+    """
+    steps = " && ".join(scripts.get(name, "") for name in ("pretest", "test", "posttest")).split("&&")
+    others = [step for step in map(str.strip, steps) if step and not _ONLY_INSPECTS.search(step)]
+    called = re.fullmatch(r"(?:npm run|yarn|pnpm)(?: run)? (\w[\w:-]*)", others[0]) if len(others) == 1 else None
+    return [called[1]] if called and any(map(_ONLY_INSPECTS.search, steps)) else []
 
 
 def _watches(script: str) -> bool:

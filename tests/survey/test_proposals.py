@@ -62,6 +62,10 @@ CASES = {
         {"package.json": package({"prepare": "husky"}, devDependencies={"husky": "9"}), "package-lock.json": ""},
         ["HUSKY=0 npm ci"],
     ),
+    "the test script also lints": (
+        {"package.json": package({"pretest": "eslint .", "test": "npm run unit", "unit": "tape t.js"})},
+        ["npm run unit"],
+    ),
     "vitest watches by default": ({"package.json": package({"test": "vitest"})}, ["CI=true npm test"]),
     "another script does not watch": (
         {"package.json": package({"test": "jest --watchAll", "test:ci": "jest"})},
