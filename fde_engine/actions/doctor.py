@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from fde_engine.actions.list_engagements import survey
+from fde_engine.actions.list_engagements import list_store
 from fde_engine.engagement.facts import LossAccepted
 from fde_engine.errors import FdeError
 from fde_engine.git.command import git
@@ -36,7 +36,7 @@ def examine(context: Context, slug: str, accept_loss: bool) -> Iterator[Finding]
         yield _sandbox(context)
         yield from _workers(context)
     try:
-        _, slugs = survey(context.store)
+        _, slugs = list_store(context.store)
         probe = f"{layout.INDEX}/doctor.probe"
         context.store.write(probe, b"Safe to delete.\n")
         context.store.delete(probe)

@@ -19,7 +19,7 @@ from fde_engine.store.protocol import Listing, Store
 from fde_engine.text import printable
 
 
-def survey(store: Store) -> tuple[Listing, list[str]]:
+def list_store(store: Store) -> tuple[Listing, list[str]]:
     """The index, and every folder that may hold an engagement."""
     index, *places = store.each(store.listing, [layout.INDEX, layout.ENGAGEMENTS, layout.JOURNALS])
     return index, sorted({name for place in places for name in place.folders if layout.is_slug(name)})
@@ -27,7 +27,7 @@ def survey(store: Store) -> tuple[Listing, list[str]]:
 
 def read_cards(context: Context) -> list[Card]:
     store = context.store
-    index, slugs = survey(store)
+    index, slugs = list_store(store)
 
     def card_of(slug: str) -> Card | None:
         return _indexed(store, index, slug) or _made(context, slug)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fde_engine.actions.list_engagements import survey
+from fde_engine.actions.list_engagements import list_store
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.errors import FdeError, Unreachable, UsageError
 from fde_engine.files import write_atomically
@@ -40,6 +40,6 @@ def _overview(context: Context) -> str:
                 unread[slug] = error.message
             return None
 
-    _index, slugs = survey(context.store)
+    _index, slugs = list_store(context.store)
     engagements = [engagement for engagement in context.store.each(read, slugs) if engagement]
     return report.overview(context.templates, engagements, unread)

@@ -7,7 +7,7 @@ EXAMPLES = {
         'change acme "Totals are a penny out" --from receipt.pdf',
         """change typo "Correct the greeting" --accept 'grep -q Welcome app.py'""",
     ],
-    "init": ['init acme --title "Acme Orders" --from deck.pdf', "init tips --idea 'Split the tips'"],
+    "init": ['init acme --title "Acme Orders" --from deck.pdf', "init tips --idea 'Split the tips' --repo ../till"],
     "add": ["add acme prices.xlsx notes.docx"],
     "sync": ["sync acme push"],
     "status": ["status acme"],

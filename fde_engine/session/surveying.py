@@ -19,7 +19,7 @@ def survey_facts(session: Session) -> list[Surveyed]:
     if repo is None or (state.heads and session.is_behind(repo)):
         return []
     commit = repo.head()
-    if not commit or not repo.code_tree(commit):
+    if not commit:
         # An empty survey withdraws that of a repo which was not the engagement's after all.
         return [Surveyed()] if state.survey else []
     if state.survey and (state.survey.commit, state.survey.workdir) == (commit, state.workdir):
@@ -27,7 +27,7 @@ def survey_facts(session: Session) -> list[Surveyed]:
     from fde_engine.survey.proposal import Tools
     from fde_engine.survey.repo_survey import survey
 
-    found = survey(repo.root, commit, state.workdir, Tools())
+    found = survey(repo, commit, state.workdir, Tools())
     if not (found.files or state.survey):
         return []
     if not (session.repo or state.survey):

@@ -5,10 +5,10 @@ import re
 import tomllib
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from fde_engine.git.command import git, nul_split, try_git
+from fde_engine.git.repo import Repo
 from fde_engine.text import decode
 
 FILE_BYTES = 200_000  # A larger file counts as empty. No manifest that a person wrote is so long.
@@ -17,10 +17,12 @@ FILE_BYTES = 200_000  # A larger file counts as empty. No manifest that a person
 class Tree:
     """A commit's paths and texts. Only git's objects are read, so a link leads nowhere and no filter runs."""
 
-    def __init__(self, root: Path, commit: str) -> None:
-        self.root = root
+    def __init__(self, repo: Repo, commit: str) -> None:
+        self.root = repo.root
         self.commit = commit
-        self.paths = nul_split(git(root, "ls-tree", "-r", "-z", "--name-only", commit))
+        paths = nul_split(git(repo.root, "ls-tree", "-r", "-z", "--name-only", commit))
+        mirrored = repo.mirrored([path for path in paths if "fde/" in path])
+        self.paths = [path for path in paths if path not in mirrored] if mirrored else paths
         self._texts: dict[str, str] = {}
 
     def texts(self, paths: list[str]) -> list[str]:

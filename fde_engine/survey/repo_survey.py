@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from pathlib import Path
 
 from fde_engine.engagement.facts import ProposedSuite, Surveyed, WrittenCommand
+from fde_engine.git.repo import Repo
 from fde_engine.survey import layout, node_project, other_projects, own_scripts, python_project
 from fde_engine.survey.commit_style import commit_style
 from fde_engine.survey.files import Folder, Tree
@@ -16,8 +16,8 @@ _MOST_WRITTEN = 6  # For each purpose.
 _USUALLY_READ = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "package.json", "Cargo.toml", *MAKEFILES)
 
 
-def survey(root: Path, commit: str, workdir: str, tools: Tools) -> Surveyed:
-    tree = Tree(root, commit)
+def survey(repo: Repo, commit: str, workdir: str, tools: Tools) -> Surveyed:
+    tree = Tree(repo, commit)
     folder = Folder(tree, workdir)
     if not folder.paths:
         return Surveyed(commit=commit, workdir=workdir)

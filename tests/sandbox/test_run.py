@@ -104,3 +104,13 @@ def test_where_it_cannot_work_nothing_starts_and_doctor_says_why(fde):
     assert fde.error("work", "--once", "--sandbox", *named)["code"] == "no-sandbox"
     assert ended(fde) == []
     assert "problem sandbox: The sandbox cannot work here" in " ".join(fde("doctor", code=1, FDE_SANDBOX=1).out.split())
+
+
+def test_a_confined_author_reads_the_code_and_its_history_and_can_write_neither(fde):
+    skip_without_sandbox()
+    fde.commit(**{"shop.py": "PRICE = 2\n"})
+    acme.reach(fde, "architecture")
+    script = "cd code; cat shop.py; git log --format=%s; touch new || echo refused; exit 75"
+    fde("run", "acme", "--sandbox", "--worker", worker(fde, script))
+    lines = ended(fde)[-1].transcript.strip().splitlines()
+    assert (lines[:2], lines[-1]) == (["PRICE = 2", "By hand"], "refused")

@@ -6,7 +6,7 @@ import pytest
 
 from tests import acme
 from tests.machine import Machine
-from tests.survey.repos import SHOP, commit, package
+from tests.survey.repos import SHOP, commit, crowded, package
 
 SUITE = "python3 -m pytest --continue-on-collection-errors"
 START = ("init", "acme", "--idea", "Count the orders.", "--platform", "none")
@@ -86,6 +86,15 @@ def test_a_repo_that_one_merely_stands_in_is_announced_and_binds_nothing(fde, sh
 def test_a_folder_that_only_lies_inside_a_repo_is_not_surveyed(fde):
     commit(fde.root, {"settings": ""})
     assert fde.json(*START)["survey"] is None
+
+
+def test_the_survey_of_a_crowded_repo_adds_under_3000_characters_and_keeps_the_commands(fde):
+    fde(*START)
+    without = fde.json("next", "acme")["instructions"]
+    commit(fde.folder, crowded())
+    with_survey = fde.json("next", "acme")["instructions"]
+    assert 2000 < len(with_survey) - len(without) < 2800
+    assert "Proposed suite, to test: npm test" in with_survey
 
 
 def test_a_secret_in_a_ci_file_is_blanked(fde):

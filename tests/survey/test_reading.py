@@ -2,6 +2,7 @@
 
 import pytest
 
+from fde_engine.git.repo import Repo
 from fde_engine.survey.repo_survey import survey
 from tests.survey.repos import PYTEST_FILE, SHOP, Installed, commands, commit, package, surveyed
 
@@ -65,7 +66,7 @@ def test_only_what_is_committed_is_read_and_none_of_it_is_run(tmp_path):
     trap = f"open({str(tmp_path / 'ran')!r}, 'w')\nsetup()\n"
     head = commit(tmp_path, {"setup.py": trap, "conftest.py": trap, "Makefile": f"X := $(shell touch {tmp_path}/ran)"})
     (tmp_path / "test_new.py").write_text(PYTEST_FILE)
-    assert commands(survey(tmp_path, head, "", Installed("pytest"))) == []
+    assert commands(survey(Repo(tmp_path, "acme"), head, "", Installed("pytest"))) == []
     assert not (tmp_path / "ran").exists()
 
 
