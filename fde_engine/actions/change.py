@@ -13,7 +13,7 @@ from fde_engine.errors import FdeError, UsageError, did_you_mean, required
 from fde_engine.intake.sources import Source, original_of_source, read_sources, record_sources
 from fde_engine.remedies import Action, Remedy, do
 from fde_engine.render import scaffolds
-from fde_engine.rules import evidence, lifecycle
+from fde_engine.rules import evidence, lifecycle, rounds
 from fde_engine.rules.blockers import Blocked
 from fde_engine.rules.gates import blockers
 from fde_engine.session import saved_code
@@ -22,6 +22,7 @@ from fde_engine.session.context import Context
 from fde_engine.session.open import exists, not_found, open_to_edit
 from fde_engine.session.placement import placement_facts
 from fde_engine.session.session import Session
+from fde_engine.session.surveying import survey_facts
 from fde_engine.store.layout import ENGAGEMENTS, check_slug
 from fde_engine.text import one_line
 
@@ -152,6 +153,7 @@ def _start(context: Context, slug: str, beginning: Beginning) -> None:
 def _begin_round(session: Session, request: Requested) -> None:
     """The move and the plan's new part are one event. The move comes first, so that it holds the plan as it was."""
     commit, tree = _code_before_round(session)
+    session.record(*survey_facts(session))
     engagement = session.engagement
     move = PhaseEntered(
         leaves=(session.state.visit_id,),
@@ -180,4 +182,6 @@ def _left_out(engagement: Engagement) -> dict[str, str]:
     ended = engagement.with_versions(engagement.state.history[-1].documents, "architecture", "plan")
     standings = evidence.checks(ended) + evidence.milestones(ended)
     unproven = [found.item for found in standings if found.status not in ("passed", "outdated")]
+    if ended.state.visit.stopped:  # A stop gives up the work, and not the repo's own tests.
+        unproven = [item for item in unproven if item.kind != "suite" or rounds.is_left_out(ended, item)]
     return {item.id: ended.item_hash(item) for item in unproven}

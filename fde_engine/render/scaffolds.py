@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from fde_engine.documents.grammar import is_placeholder
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import Lesson, Requested
+from fde_engine.engagement.facts import Lesson, Requested, Surveyed
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.template_names import engagement_names
 from fde_engine.render.templates import Templates, inert
 from fde_engine.render.topic_bank import bank_topics
 from fde_engine.render.wording import Wording
+from fde_engine.rules import final_code
 
 
 def scaffold(templates: Templates, engagement: Engagement, name: str, wording: Wording = COMMAND_LINE) -> str:
@@ -32,10 +33,20 @@ def plan_with_round(templates: Templates, engagement: Engagement, request: Reque
         **engagement_names(templates, engagement),
         request=request,
         title=inert(request.title) if not is_placeholder(request.title) else f"Deliver {request.id}",
+        survey=_still_to_plan(engagement),
         is_first=not existing.strip(),
         first={letter: _first_free(engagement, letter) for letter in "SVM"},
     )
     return f"{existing.rstrip()}\n\n{added}".lstrip()
+
+
+def _still_to_plan(engagement: Engagement) -> Surveyed | None:
+    """The survey's proposals, unless the plan runs the repo's tests already, less the set-up that it has."""
+    survey = engagement.state.survey
+    if survey is None or final_code.suites(engagement):
+        return None
+    planned = {step.command for step in engagement.items("S")}
+    return survey.model_copy(update={"set_up": [step for step in survey.set_up if step.command not in planned]})
 
 
 def _first_free(engagement: Engagement, letter: str) -> int:

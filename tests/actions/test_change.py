@@ -46,6 +46,27 @@ def test_a_one_word_fix_takes_three_commands_and_one_approval(shop, other):
     assert "Correct the greeting" in other("trace", "acme").out
 
 
+TESTS = """import unittest
+class Shop(unittest.TestCase):
+    def test_greets(self):
+        self.assertIn("Welcom", open("greeting").read())
+    def test_was_broken_already(self):
+        self.fail()
+"""
+
+
+def test_a_small_job_is_held_to_the_repos_suite_but_not_to_its_old_failures(shop):
+    shop.commit(**{"test_shop.py": TESTS})
+    shop("change", "acme", "Play music")
+    shop("stop", "acme", "--reason", "Not wanted")
+    taken = shop.json("change", "acme", "Say hello too", "--accept", "grep -q Hello greeting")
+    assert [command["id"] for command in taken["commands"]] == ["V1", "M2"]
+    overwrites_at_first = 'test "$ATTEMPT" = 2 || rm greeting; echo Hello >> greeting'
+    assert approve_and_run(shop, M2=overwrites_at_first)["state"] == "complete"
+    assert "It breaks the suite" in acme.prompt(shop, "M2:2")
+    assert "known-failures" in shop.json("status", "acme")["checks"][0]["caveats"]
+
+
 def test_nothing_is_built_before_the_approval(shop):
     shop("change", "acme", "Correct the greeting", "--accept", ACCEPT)
     assert shop.json("run", "acme", "--worker", acme.worker(shop, M1=FIX))["next"]["kind"] == "approve"
