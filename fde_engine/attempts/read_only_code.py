@@ -24,7 +24,7 @@ def code_to_read(session: Session, attempt: Attempt, repo: Repo | None) -> tuple
     if attempt.is_delegated or session.is_behind(repo):
         commit = next(iter(repo.present([head.commit for head in session.state.heads])), None)
     else:
-        commit = repo.head()
+        commit = repo.recent_head
     return (repo, commit) if commit and repo.code_tree(commit) else None
 
 
