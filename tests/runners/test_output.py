@@ -18,6 +18,20 @@ test tests::fails ... FAILED
 test result: FAILED. 1 passed; 1 failed; 1 ignored; 0 measured; 0 filtered out; finished in 0.00s
 """
 CARGO_RESULT = "test result: ok. {} passed; 0 failed; {} ignored; 0 measured; 0 filtered out; finished in 0.00s\n"
+TAPE = """TAP version 13
+# adds
+ok 1 should be strictly equal
+ok 2 should be truthy
+# SKIP later
+# rounds
+not ok 3 should be strictly equal
+ok 4 should be truthy
+
+1..4
+# tests 4
+# pass  3
+# fail  1
+"""
 GO = """=== RUN   TestAdds
 --- PASS: TestAdds (0.00s)
 === RUN   TestRunsASample
@@ -57,6 +71,10 @@ ok  \tshop\t0.003s
         ("vitest", "No test files found, exiting with code 0", (0, 0, 0)),
         ("mocha", "\n  1 passing (4ms)\n  1 pending\n  1 failing\n", (1, 1, 1)),
         ("mocha", "\n  0 passing (1ms)\n", (0, 0, 0)),
+        ("tape", TAPE, (1, 1, 1)),
+        ("tape", "1..3\n# tests 3\n# pass  3\n\n# ok", (3, 0, 0)),
+        ("tape", "# tests 3\n# pass  2\n# fail  1", (2, 1, 0)),
+        ("tape", "TAP version 13\n\n1..0\n# tests 0\n# pass  0\n\n# ok", (0, 0, 0)),
         ("go", "?   \ta\t[no test files]\nok  \tb\t0.017s [no tests to run]", (0, 0, 0)),
         ("go", "ok  \ta\t(cached)\nFAIL\tb [build failed]\nFAIL", (1, 1, 0)),
         ("go", "ok  \ta\t0.002s\nFAIL", (1, 1, 0)),
@@ -85,6 +103,10 @@ def test_other_output_is_no_run(project, output):
 @pytest.mark.parametrize("output", ["=== test session starts ===\n", "running 2 tests\n", "=== RUN   TestA\n"])
 def test_a_run_with_no_end_is_cut_short(project, output):
     assert project.read(output).cut_short
+
+
+def test_a_test_of_tape_is_known_by_its_title(project):
+    assert outcomes(project.read(TAPE)) == {"adds": "passed", "later": "skipped", "rounds": "failed"}
 
 
 def test_names_are_taken_where_they_are_printed(project):

@@ -1,10 +1,10 @@
-"""The summaries of node --test, Jest, vitest and mocha. The names of their tests come from the hook."""
+"""The summaries of node --test, Jest, vitest, mocha and tape. All but tape have a hook that names their tests."""
 
 import re
 from collections import Counter
 
-from fde_engine.runners.output.reader import Reader, Rule, Transcript, counts_in
-from fde_engine.runners.report import Outcome
+from fde_engine.runners.output.reader import MOST_NAMES, Reader, Rule, Transcript, counts_in
+from fde_engine.runners.report import Outcome, Test
 from fde_engine.runners.run import Run
 
 _WORDS: dict[str, Outcome] = {
@@ -19,6 +19,7 @@ _WORDS: dict[str, Outcome] = {
     "todo": "skipped",
     "expected": "skipped",
 }
+_TAPE_PASSES = r"# pass  (\d{1,9})"  # Its summary begins as Node's does, and differs first in these two spaces.
 
 
 class NodeReader(Reader):
@@ -35,6 +36,7 @@ class NodeReader(Reader):
             (rf"ok \d+ - {script}|✔ {script} \([\d.]+ms\)", self._empty_file),
             (r"[#ℹ] tests \d+", lambda _: self._counts.update(passed=0)),
             (r"[#ℹ] (pass|fail|cancelled|skipped|todo) (\d{1,9})", self._count),
+            (_TAPE_PASSES, lambda _: self._counts.clear()),
             (r"[#ℹ] duration_ms [\d.]+", self._summary),
         ]
 
@@ -128,3 +130,50 @@ class MochaReader(Reader):
     def _others(self, line: re.Match[str]) -> None:
         if self._latest:
             self._latest.unnamed[_WORDS[line[2]]] += int(line[1])
+
+
+class TapeReader(Reader):
+    """Tape prints a test's title as a comment, and then a line for each assertion. Its summary counts assertions."""
+
+    runner = "tape"
+
+    def __init__(self, transcript: Transcript) -> None:
+        super().__init__(transcript)
+        self._title = ""
+        self._is_new_test = True
+        self._latest: Run | None = None
+
+    def rules(self) -> list[Rule]:
+        return [
+            (r"TAP version \d+", self.leave),
+            (r"# (.+)", self._comment),
+            (r"(not )?ok \d+ .*?( # (?:SKIP|TODO)\b.*)?", self._assertion),
+            (_TAPE_PASSES, self._passes),
+            (r"# fail  [1-9]\d*", self._failures),
+        ]
+
+    def _comment(self, line: re.Match[str]) -> None:
+        self._title, self._is_new_test = line[1], True
+        if line[1].startswith("SKIP ") and len(self.tests) < MOST_NAMES:
+            self.tests.append(Test(line[1].removeprefix("SKIP "), "skipped", ""))
+
+    def _assertion(self, line: re.Match[str]) -> None:
+        """A test failed if any of its assertions did, and was skipped only if all of them were."""
+        if len(self.tests) >= MOST_NAMES:
+            return
+        if self._is_new_test or not self.tests:
+            self.tests.append(Test(self._title, "skipped", ""))
+            self._is_new_test = False
+        if not line[2] and self.tests[-1].outcome != "failed":
+            self.tests[-1] = self.tests[-1]._replace(outcome="failed" if line[1] else "passed")
+
+    def _passes(self, line: re.Match[str]) -> None:
+        self._latest = Run(self.runner, self.tests, has_ended=True)
+        if not self.tests:  # `tail` has left only the summary.
+            self._latest.unnamed["passed"] = int(line[1])
+        self.transcript.add(self._latest)
+        self.leave()
+
+    def _failures(self, _: re.Match[str]) -> None:
+        if self._latest and not self._latest.counts["failed"]:
+            self._latest.unnamed["failed"] += 1

@@ -4,7 +4,7 @@ import re
 
 from fde_engine.runners.output.cargo import CargoReader
 from fde_engine.runners.output.go import GoReader
-from fde_engine.runners.output.javascript import JestReader, MochaReader, NodeReader, VitestReader
+from fde_engine.runners.output.javascript import JestReader, MochaReader, NodeReader, TapeReader, VitestReader
 from fde_engine.runners.output.python import PytestReader, UnittestReader
 from fde_engine.runners.output.reader import Transcript
 from fde_engine.runners.output.rspec import RspecReader
@@ -18,7 +18,7 @@ _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|\(B)")
 class OutputScanner:
     def __init__(self) -> None:
         self._transcript = Transcript()
-        self._readers = [reader(self._transcript) for reader in (*_READERS, RspecReader)]
+        self._readers = [reader(self._transcript) for reader in (*_READERS, RspecReader, TapeReader)]
         rules = [rule for reader in self._readers for rule in reader.rules()]
         self._rules = [(re.compile(pattern), take) for pattern, take in rules]
         # Most lines are no runner's, and one pattern turns them away much faster than many do.
