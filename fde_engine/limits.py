@@ -14,6 +14,7 @@ ITEMS = 2_000
 OUTPUT_BYTES = 32_000  # Of each end of a command's output.
 TRANSCRIPT_CHARACTERS = 400_000
 QUESTION_CHARACTERS = 4_000
+COMMIT_MESSAGE_CHARACTERS = 20_000
 BUNDLE_BYTES = 50_000_000
 ARTIFACT_BYTES = 5_000_000  # Of one file that is kept as evidence.
 ARTIFACTS_BYTES = 20_000_000  # Of all those of one result.

@@ -47,6 +47,7 @@ ActionKind = Literal[
     "park-with-remote",
     "leave-notes",
     "name-repo",
+    "set-workdir",
     "name-agent",
     "copy",
     # Looking after a store or an account

@@ -12,7 +12,7 @@ from fde_engine.remedies import Notice, do
 from fde_engine.rules import approvals, gates
 from fde_engine.rules.blockers import Blocker
 from fde_engine.rules.warnings import approval_warnings
-from fde_engine.session import mirror_sync, views
+from fde_engine.session import client_history, mirror_sync, views
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.ownership import own_part
@@ -82,6 +82,8 @@ def approve(
         if gate == "plan":
             session.memory.set("trusted", engagement.commands_hash)
             trusted, changes = engagement.commands, approvals.allowed_changes(engagement)
+            if context.how != "terminal" or shown is None:  # A run at a terminal goes on to ask about it.
+                client_history.announce_ahead(session)
         return Granted(approval, trusted, changes, gates.blockers(engagement), approval_warnings(engagement, gate))
 
 

@@ -13,6 +13,7 @@ from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
+from fde_engine.session.work_branch import warn_if_checked_out_elsewhere
 from fde_engine.text import one_line, well_formed
 
 
@@ -86,6 +87,7 @@ def _commit_in_hand(session: Session, named_repo: Path | None) -> str:
         heads = session.state.heads
         return heads[0].commit if heads else ""
     commit = saved_code.save_head(session, repo)
+    warn_if_checked_out_elsewhere(session, repo, "is signed off")
     if uncommitted_code(session, repo):
         session.context.warn(f"This signs off commit {commit[:10]}, without the uncommitted changes in the repo.")
     return commit

@@ -23,6 +23,7 @@ from fde_engine.session.open import exists, not_found, open_to_edit
 from fde_engine.session.placement import placement_facts
 from fde_engine.session.session import Session
 from fde_engine.session.surveying import survey_facts
+from fde_engine.session.work_branch import take_in_base
 from fde_engine.store.layout import ENGAGEMENTS, check_slug
 from fde_engine.text import one_line
 
@@ -172,6 +173,8 @@ def _begin_round(session: Session, request: Requested) -> None:
 def _code_before_round(session: Session) -> tuple[str | None, str]:
     """The commit and the tree of the repo at hand, unless the store holds later code."""
     repo, heads = saved_code.find_repo(session), session.state.heads
+    if repo:
+        take_in_base(session, repo)
     if repo and not session.is_behind(repo) and (commit := repo.head()):
         return commit, repo.code_tree(commit)
     return (heads[0].commit, heads[0].tree) if heads else (None, "")

@@ -12,6 +12,7 @@ from fde_engine.engagement.facts import Parked
 from fde_engine.errors import FdeError
 from fde_engine.files import write_atomically
 from fde_engine.fulcra.login import credentials_path
+from fde_engine.git import origin
 from fde_engine.git.repo import Repo
 from fde_engine.hooks import background, fast_exit, folder_ties
 from fde_engine.hooks.background import Tell, Told, Work, describe_failure, side_by_side
@@ -144,6 +145,8 @@ def _save_code(session: Session, repo: Repo) -> None:
     saved = [head.commit for head in session.state.heads]
     commit = repo.head()
     is_newer = commit and commit not in saved and all(repo.contains(commit, earlier) for earlier in saved)
+    if is_newer and not saved and origin.address(repo):
+        is_newer = False  # The history of a client's repo is first saved by a command that can say so.
     if is_newer:
         saved_code.save_head(session, repo)
     notes = session.state.parked.fact if session.state.parked else Parked()

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fde_engine.engagement.facts import Parked, RemoteNamed
+from fde_engine.engagement.facts import Parked
 from fde_engine.errors import FdeError, required
-from fde_engine.git import bundles
 from fde_engine.git.repo import Repo
 from fde_engine.remedies import Action, Remedy, do
-from fde_engine.session import mirror_sync, saved_code
+from fde_engine.session import client_history, mirror_sync, saved_code
 from fde_engine.session.checkpoint import write_checkpoint
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
+from fde_engine.session.work_branch import warn_if_checked_out_elsewhere
 
 NAMED_AT_MOST = 50
 
@@ -43,7 +43,7 @@ def park_engagement(
         notes = _record_notes(session, given, uncommitted)
         pushed = mirror_sync.push(session, session.mirror).moved
         if remote:
-            _name_remote(session, repo, remote)
+            client_history.name_remote(session, repo, remote)
         commit = _save_code(session, repo) if repo else None
         if uncommitted and not session.engagement.tree:
             message = f"No code was saved, because none is committed: {', '.join(notes.uncommitted)}."
@@ -74,22 +74,13 @@ def _record_notes(session: Session, given: Parked, uncommitted: list[str]) -> Pa
 
 
 def _save_code(session: Session, repo: Repo) -> str | None:
-    """Save the repo's HEAD, if it has one, and return its commit."""
-    if elsewhere := repo.elsewhere():
+    """Save the repo's head, if it has one, and return its commit."""
+    if session.state.branch:
+        warn_if_checked_out_elsewhere(session, repo, "is saved")
+    elif elsewhere := repo.elsewhere():
         session.context.warn(f"Only the current branch is saved, not {', '.join(elsewhere[:10])}.")
     try:
-        return saved_code.save_head(session, repo) if repo.head() else None
+        return saved_code.save_head(session, repo, with_origin=True) if repo.head() else None
     except FdeError as error:
         error.remedy = error.remedy.plus("Your notes and documents are saved, but not the code.")
         raise
-
-
-def _name_remote(session: Session, repo: Repo | None, remote: str) -> None:
-    if repo is None:
-        raise FdeError("no-repo", "--remote needs the code's repo.", "Run this in it, or name it with --repo.")
-    url, commits = bundles.remote_commits(repo, remote)
-    if not commits:
-        raise FdeError("nothing-saved", f"{remote} holds none of this repo's commits.", "Push to it, then park again.")
-    if Path(url).exists():
-        session.context.warn(f"{url} is a path on this machine. The next one must be able to reach it.")
-    session.record(RemoteNamed(url=url, commits=tuple(commits)))

@@ -10,6 +10,8 @@ from fde_engine.coord import checkpoints, tickets
 from fde_engine.coord.checkpoints import Checkpoint
 from fde_engine.coord.tickets import Ticket
 from fde_engine.errors import FdeError
+from fde_engine.git import origin
+from fde_engine.git.repo import Repo
 from fde_engine.machine.mirror import Mirror
 from fde_engine.remedies import Action
 from fde_engine.render.hand_over_brief import Section, hand_over_brief, tail_path
@@ -18,6 +20,7 @@ from fde_engine.session.checkpoint import checkpoint_team
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import open_to_edit, open_to_read
+from fde_engine.session.outside_files import complete_new_repo
 from fde_engine.session.ownership import SHARED
 from fde_engine.session.session import Session
 from fde_engine.store.layout import check_slug, ticket_prefix
@@ -112,15 +115,39 @@ def _tail(session: Session) -> str:
 def take_over(context: Context, slug: str, folder: Path) -> str:
     """Make `folder` the repo, with the mirror inside it, and say where things are. Nothing there is overwritten."""
     with open_to_edit(context, slug, mirror="leave") as session:
-        if session.state.heads and (repo := saved_code.find_repo(session, folder)):
-            session.memory.set("landed", "")
-            saved_code.catch_up(session, repo)
+        repo = _restore_code(session, folder) if session.state.heads else None
         session.look_everywhere()
         import_outside(session)
         mirror = Mirror(folder / "fde" / slug)
         mirror_sync.pull(session, mirror, merging=True)
         is_here = folder.resolve() == context.folder.resolve()
         place = "this folder" if is_here else folder
-        code = f"The code is in {place}" if session.state.heads else "No code has been saved yet"
-        onward = "" if is_here else f" Continue from {folder}/."
-        return f"{code}, and the documents are in {mirror.root}.{onward}"
+        code = f"The code is in {place}" if repo else "No code has been saved yet"
+        sentences = [f"{code}, and the documents are in {mirror.root}."]
+        if repo:
+            sentences += _about_the_repo(session, repo)
+        if not is_here:
+            sentences.append(f"Continue from {folder}/.")
+        return " ".join(sentences)
+
+
+def _restore_code(session: Session, folder: Path) -> Repo:
+    repo = saved_code.find_repo(session, folder)
+    assert repo
+    was_empty = not repo.head()
+    session.memory.set("landed", "")
+    saved_code.restore_origin(session, repo)
+    saved_code.catch_up(session, repo)
+    if was_empty:
+        complete_new_repo(session, repo)
+    return repo
+
+
+def _about_the_repo(session: Session, repo: Repo) -> list[str]:
+    sentences, branch = [], session.state.branch
+    if branch:
+        how = "" if repo.branch() == branch else ", and what was checked out is left as it was"
+        sentences.append(f"It is on the branch {branch}{how}.")
+    if address := origin.address(repo):
+        sentences.append(f"Its remote is {address}.")
+    return sentences

@@ -57,6 +57,8 @@ def describe_status(session: Session) -> Json:
         "platform": state.platform,
         "round": state.round,
         "rounds": [round_json(record) for record in round_records(engagement)],
+        "branch": state.branch or None,
+        "workdir": state.workdir or None,
         "notes": list(caveat_lines(engagement, checks + milestones)),
     }
 

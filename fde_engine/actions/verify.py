@@ -23,14 +23,22 @@ from fde_engine.rules.warnings import VACUOUS, weakening_warning
 from fde_engine.session import saved_code
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
+from fde_engine.session.placement import place, warn_if_below_top
 from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
+from fde_engine.session.work_branch import warn_if_checked_out_elsewhere
 
 
 def verify(
-    context: Context, slug: str, ids: Sequence[str], named_repo: Path | None = None, unasked: bool = False
+    context: Context,
+    slug: str,
+    ids: Sequence[str],
+    named_repo: Path | None = None,
+    unasked: bool = False,
+    branch: str = "",
+    workdir: Path | None = None,
 ) -> list[CommandRun]:
-    """Commands run in a fresh worktree of HEAD, so that only what is committed can make them pass.
+    """Commands run in a fresh worktree of the head, so that only what is committed can make them pass.
 
     `unasked` is for `run`, which verifies on its own account, whatever the user has left uncommitted.
     """
@@ -39,6 +47,7 @@ def verify(
         require_trust(session.engagement)
         require_variables(session.engagement, items)
         repo = _repo_with_the_code(session, named_repo)
+        place(session, branch, workdir)
         if not unasked:
             _require_committed(session, repo)
         commit = saved_code.save_head(session, repo)
@@ -61,6 +70,9 @@ def verify(
         context.warn(f"{weakening_warning(engagement, fact).message}\n{found.diff[:4000]}".rstrip())
     recorded = [run._replace(result=result) for run, result in zip(runs.values(), results, strict=True)]
     _warn_of_unseen_files(context, repo, recorded)
+    if not all(result.passed for result in results):
+        warn_if_checked_out_elsewhere(session, repo, "is verified")
+        warn_if_below_top(session, repo, named_repo)
     return recorded
 
 
@@ -101,7 +113,7 @@ def _require_committed(session: Session, repo: Repo) -> None:
         if len(paths) > 10:
             listed += f" and {len(paths) - 10} more"
         hint = "Evidence is tied to a commit. Commit them, stash them or list them in .gitignore."
-        raise FdeError("uncommitted", f"{repo.root} has uncommitted changes: {listed}.", hint)
+        raise FdeError("uncommitted", f"{repo.checkout_of_work()} has uncommitted changes: {listed}.", hint)
 
 
 def _is_rerun(engagement: Engagement, id: str, unasked: bool) -> bool:

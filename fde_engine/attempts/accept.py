@@ -3,6 +3,7 @@
 from fde_engine.attempts.command_run import CommandRun
 from fde_engine.attempts.ending import end_attempt, is_superseded
 from fde_engine.attempts.trial import Trial
+from fde_engine.attempts.whole_checkout import workdir_obstacle
 from fde_engine.attempts.work import Work, branch_of
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import AttemptSubmitted, Outcome
@@ -67,6 +68,8 @@ def reason_not_to_submit(session: Session, attempt: Attempt, work: Work) -> str:
         verify = COMMAND_LINE.reference(Action("verify"))
         return f"The worker changed nothing. If {attempt.task} is built already, {verify} will count it."
     repo = saved_code.ensure_repo(session)
+    if obstacle := workdir_obstacle(session, repo, work.commit):
+        return obstacle
     try:
         bundles.check_size(repo, work.commit, attempt.base)
         session.context.guard.check_commits(repo, work.commit, [attempt.base])

@@ -28,7 +28,7 @@ def new_attempt(session: Session, task: Task, worker: str) -> AttemptStarted:
     base = None
     if task.is_code:
         repo = saved_code.ensure_repo(session)
-        if not repo.branch():
+        if not (repo.work_branch or repo.branch()):
             message = f"{repo.root} is on no branch, so accepted work would have nowhere to land."
             raise FdeError("wrong-branch", message, "Switch to a branch, or make one with `git switch -c NAME`.")
         base = saved_code.save_head(session, repo)

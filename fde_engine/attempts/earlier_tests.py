@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from fde_engine.attempts.changed_tests import ChangedTests, named_in
+from fde_engine.attempts.changed_tests import ChangedTests
 from fde_engine.attempts.command_run import CommandRun, listed, recorded_tests
 from fde_engine.attempts.set_up import run_on
 from fde_engine.documents.items import Item
@@ -88,9 +88,9 @@ class EarlierTests:
 
     def _runs_only_new_tests(self, item: Item) -> bool:
         change = self._change
-        if item.id not in self._own or named_in(item.command, change.earlier):
+        if item.id not in self._own or change.named_in(item.command, change.earlier):
             return False
-        return bool(named_in(item.command, change.added)) and not named_in(item.command, change.altered)
+        return bool(change.named_in(item.command, change.added)) and not change.named_in(item.command, change.altered)
 
     def _holds(self, item: Item, as_written: CommandRun) -> bool:
         report = as_written.report

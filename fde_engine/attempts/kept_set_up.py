@@ -15,7 +15,7 @@ from fde_engine.attempts.slots import is_folder, remove
 from fde_engine.attempts.task_folder import TaskFolder
 from fde_engine.attempts.variables import variables_read
 from fde_engine.documents.items import Item
-from fde_engine.documents.paths import matching
+from fde_engine.documents.paths import from_the_top, matching
 from fde_engine.git import commits
 from fde_engine.git.repo import Repo
 from fde_engine.git.scratch import CODE
@@ -36,10 +36,11 @@ class KeptSetUp:
         self._commit = commit
         self._history = history
         self._files = commits.files_in(repo.root, commits.tree_of(repo.root, commit))
+        self._workdir = session.state.workdir
         self._keys: dict[str, str] = {}
-        key = digest(_FORMAT, is_sandboxed(session), os.environ.get("PATH"))
+        key = digest(_FORMAT, is_sandboxed(session), os.environ.get("PATH"), self._workdir)
         for step in session.engagement.items("S"):  # A step may build on those before it, so its key holds theirs.
-            inputs = {path: self._files[path] for path in matching(self._files, step.inputs)}
+            inputs = {path: self._files[path] for path in self._inputs(step)}
             names = {*step.env, *variables_read(step.command)}
             values = {name: folder.environment.get(name) for name in sorted(names)}
             sources = (
@@ -95,7 +96,10 @@ class KeptSetUp:
         committed = {
             path.removeprefix(f"{CODE}/") for path in paths if path.startswith(f"{CODE}/")
         } & self._files.keys()
-        return bool(committed - matching(committed, step.inputs))
+        return bool(committed - self._inputs(step))
+
+    def _inputs(self, step: Item) -> set[str]:
+        return matching(self._files, from_the_top(step.inputs, self._workdir, self._files))
 
     def _leads_through_link(self, paths: list[str]) -> bool:
         """New code may have a link where a folder was, and the engine would then write wherever that leads."""

@@ -71,14 +71,14 @@ class Commands:
     def ask_if_ready(self, step: Item, port: str, timeout: float) -> CommandRun:
         with self._watched(step.ready) as (_, environment):
             environment["FDE_PORT"] = port
-            done = self._shell.run(_script(step.ready), self.folder.code, environment, timeout, lambda _: None)
+            done = self._shell.run(_script(step.ready), self.folder.workdir, environment, timeout, lambda _: None)
         return self._as_run(step, step.ready, done, passed=done.exit_code == 0 and not done.timed_out)
 
     @contextmanager
     def serve(self, step: Item, port: str) -> Iterator[Service]:
         with self._watched(step.serve) as (_, environment):
             environment["FDE_PORT"] = port
-            with self._shell.serve(_script(step.serve), self.folder.code, environment) as service:
+            with self._shell.serve(_script(step.serve), self.folder.workdir, environment) as service:
                 yield service
 
     @contextmanager
@@ -87,7 +87,7 @@ class Commands:
         scratch = Path(mkdtemp(prefix="command-", dir=self.folder.root))
         try:
             (scratch / "artifacts").mkdir()
-            watcher = TestWatcher(command, self.folder.code, scratch, self._users_checkout)
+            watcher = TestWatcher(command, self.folder.code, scratch, self._users_checkout, self.session.state.workdir)
             environment = variables.without_model_key(self.folder.environment)
             environment = passing(environment, variables.variable_names(self.session.engagement))
             yield watcher, watcher.environment(environment) | {"FDE_ARTIFACTS": str(scratch / "artifacts")}
@@ -103,7 +103,7 @@ class Commands:
                 show(chunk)
 
             timeout = context.settings.command_timeout
-            return self._shell.run(_script(item.command), self.folder.code, environment, timeout, tick)
+            return self._shell.run(_script(item.command), self.folder.workdir, environment, timeout, tick)
 
     def _as_run(self, item: Item, command: str, done: Finished, passed: bool) -> CommandRun:
         engagement = self.session.engagement
@@ -118,6 +118,7 @@ class Commands:
             passed=passed,
             commit=self.commit,
             tree=self.tree,
+            workdir=self.session.state.workdir,
             command=command,
             exit_code=done.exit_code,
             timed_out=done.timed_out,

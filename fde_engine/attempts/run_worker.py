@@ -33,9 +33,18 @@ def run_worker(
 ) -> Report:
     context, engagement = session.context, session.engagement
     assert step.task
-    workplace = Workplace(folder.documents, folder.output, worker=True, notes=tuple(notes), question=folder.question)
+    commit_message = None if folder.output else folder.commit_message
+    workplace = Workplace(
+        folder.documents,
+        folder.output,
+        worker=True,
+        notes=tuple(notes),
+        question=folder.question,
+        commit_message=commit_message,
+    )
     prompt = instructions(session, step, workplace)
-    commands = [item.command for item in engagement.commands if item.command] if start_in == folder.code else []
+    is_in_code = start_in == folder.workdir
+    commands = [item.command for item in engagement.commands if item.command] if is_in_code else []
     activity = WorkerRunning(step.id, worker.name, retries.attempt_number(engagement, step.task))
     confinement = confinement_for(session, folder, repo)
     if confinement:
@@ -58,6 +67,8 @@ def run_worker(
             say=lambda line: context.progress.tell(WorkerSaid(step.id, _redacted(engagement, line))),
             confirm=context.progress.confirm if context.how == "terminal" else None,
             confinement=confinement,
+            commit_message=commit_message,
+            top=folder.code if is_in_code and folder.workdir != folder.code else None,
         )
         report = worker.work(assignment)
     if confinement:

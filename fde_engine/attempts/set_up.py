@@ -12,6 +12,7 @@ from fde_engine.attempts.run_commands import Commands
 from fde_engine.attempts.services import Services, port_variables
 from fde_engine.attempts.slots import free_slot, task_root
 from fde_engine.attempts.task_folder import TaskFolder, task_folder
+from fde_engine.attempts.whole_checkout import make_whole
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.git.repo import Repo
@@ -43,6 +44,7 @@ def set_up(
         _add_variables(session.engagement, folder)
         kept = KeptSetUp(session, repo, slot, folder, commit, reuse) if slot else None
         worktree = stack.enter_context(checkout(repo, folder.code, commit, branch))
+        make_whole(session, worktree)
         yield SetUp(folder, worktree, *_run_steps(session, repo, folder, commit, steps, kept))
 
 

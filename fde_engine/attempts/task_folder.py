@@ -13,7 +13,9 @@ from fde_engine.rules.platform import platform_variables
 from fde_engine.session import views
 from fde_engine.session.session import Session
 
-QUESTION = "ask/question.md"  # It has a folder to itself, because most coding agents are given access by the folder.
+# These have a folder to themselves, because most coding agents are given access by the folder.
+QUESTION = "ask/question.md"
+COMMIT_MESSAGE = "ask/commit-message.txt"
 
 
 class TaskFolder(NamedTuple):
@@ -23,6 +25,11 @@ class TaskFolder(NamedTuple):
     output: Path | None
     environment: dict[str, str]
     is_code_read_only: bool
+    workdir: Path  # The folder of `code` in which commands and workers start.
+
+    @property
+    def commit_message(self) -> Path:
+        return self.root / COMMIT_MESSAGE
 
     @property
     def question(self) -> Path:
@@ -51,6 +58,7 @@ def task_folder(
             "resources": _resources(session),
             "code": str(root / CODE) if shows_code else None,
             "question": str(root / QUESTION),
+            "commit_message": str(root / COMMIT_MESSAGE) if kind in ("prototype", "milestone") else None,
         }
         (root / "task.json").write_text(json.dumps(description))
         environment = {
@@ -60,7 +68,9 @@ def task_folder(
             "FDE_SOURCES": str(documents / ORIGINALS),
             **platform_variables(session.engagement),
         }
-        yield TaskFolder(root, documents, root / CODE, output, environment, shows_code)
+        yield TaskFolder(
+            root, documents, root / CODE, output, environment, shows_code, root / CODE / session.state.workdir
+        )
 
 
 def _copy_documents(session: Session, folder: Path, with_originals: bool) -> None:

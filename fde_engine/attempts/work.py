@@ -3,13 +3,14 @@
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from fde_engine.attempts.commit_message import commit_message
 from fde_engine.attempts.read_only_code import code_to_read, read_only_checkout
 from fde_engine.attempts.run_worker import run_worker
 from fde_engine.attempts.set_up import set_up
 from fde_engine.attempts.task_folder import task_folder
 from fde_engine.attempts.variables import value_in_code
 from fde_engine.engagement.state import Attempt
-from fde_engine.engagement.tasks import Task
+from fde_engine.git import submodules
 from fde_engine.git.repo import Repo
 from fde_engine.render.scaffolds import starting_text
 from fde_engine.rules import retries
@@ -72,20 +73,21 @@ def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo) 
         folder, worktree = done.folder, done.worktree
         if done.failed_step:
             notes.append(f"Set-up fails on this checkout, and must pass on yours. {done.failed_step}")
+        modules = submodules.paths(worktree)
+        if modules:
+            notes.append(f"These are submodules, and no change inside one is kept: {', '.join(modules)}.")
         before = worktree.snapshot()
-        report = run_worker(session, task_step(engagement, task), worker, folder, folder.code, notes, repo)
+        report = run_worker(session, task_step(engagement, task), worker, folder, folder.workdir, notes, repo)
         if not folder.code.is_dir():  # The worker removed its own checkout.
             return Work(report, commit=attempt.base)
-        commit, left_out = worktree.commit_since(before, _commit_subject(session, task))
+        commit, left_out = worktree.commit_since(before, lambda: commit_message(session, task, folder, worktree))
+        if edited := submodules.edited(worktree.folder, modules):
+            cause = f"Changes inside the submodule {', '.join(edited)} are not kept, since it is another repo."
+            session.context.warn(cause)
+            report = report._replace(cause=f"{report.cause} {cause}".strip())
     repo.set_branch(branch, commit)
     if left_out:
         session.context.warn(f"Left out of the commit, as they look like secrets: {', '.join(left_out)}.")
     if report.status == "submitted" and (cause := value_in_code(engagement, repo, commit, attempt.base)):
         report = report._replace(status="failed", cause=cause)
     return Work(report, commit=commit)
-
-
-def _commit_subject(session: Session, task: Task) -> str:
-    if task.kind == "prototype":
-        return "Prototype for the plan's checks"
-    return f"{task}: {session.engagement.by_id[task.id].title}"

@@ -2,7 +2,11 @@
 
 EXAMPLES = {
     "": ["run acme --from deck.pdf", "list", "resume acme --checkout acme"],
-    "run": ["run acme --from deck.pdf --worker claude", "run acme --worker codex --jobs 3 --budget 20"],
+    "run": [
+        "run acme --from deck.pdf --worker claude",
+        "run acme --worker codex --jobs 3 --budget 20",
+        "run acme --branch feature/orders --workdir apps/shop",
+    ],
     "change": [
         'change acme "Totals are a penny out" --from receipt.pdf',
         """change typo "Correct the greeting" --accept 'grep -q Welcome app.py'""",

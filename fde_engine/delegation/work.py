@@ -15,6 +15,7 @@ from fde_engine.attempts.run_commands import require_trust
 from fde_engine.attempts.run_worker import run_worker
 from fde_engine.attempts.task_folder import task_folder
 from fde_engine.attempts.variables import require_variables_for, without_private_values
+from fde_engine.attempts.whole_checkout import make_whole
 from fde_engine.attempts.work import Work, do_work
 from fde_engine.coord import events, presence, tickets
 from fde_engine.coord import reviews as bus
@@ -169,8 +170,8 @@ class Desk:
             assert folder.output
             start_in = folder.root
             if repo:
-                stack.enter_context(checkout(repo, folder.code, request.head))
-                start_in = folder.code
+                make_whole(session, stack.enter_context(checkout(repo, folder.code, request.head)))
+                start_in = folder.workdir
             for worker in self.workers:
                 report = run_worker(session, step, worker, folder, start_in, repo=repo)
                 if report.status != "quota":
@@ -253,9 +254,10 @@ def _clone_to_read(session: Session) -> Repo | None:
 
 def _restored_clone(session: Session) -> Repo:
     """A repo of the worker's own, in the cache. A user's checkout on this machine is left alone."""
-    repo = Repo(FOLDERS.user_cache_path / "clones" / session.memory.key, session.slug)
+    repo = session.repo_at(FOLDERS.user_cache_path / "clones" / session.memory.key)
     if not (repo.root / ".git").exists():
         repo.create(saved_code.saved_hash_kind(session))
+    saved_code.restore_origin(session, repo)
     scratch.sweep(session.memory.key, repo)
     saved_code.restore(session, repo)
     return repo

@@ -136,7 +136,7 @@ def _paths(value: str) -> tuple[str, ...]:
 
 
 def _path(word: str) -> str:
-    """A file, a folder or a pattern, from the top of the repo. A formatter may have escaped its _ and *."""
+    """A file, a folder or a pattern, inside the repo. A formatter may have escaped its _ and *."""
     path = re.sub(r"\\([_*\[\]])", r"\1", word).replace("\\", "/").removeprefix("./").rstrip("/")
     if not path or re.match(r"[/~]|[A-Za-z]:/", path) or ".." in path.split("/"):
         raise ValueError(f"'{word}' is not a path inside the repo")

@@ -320,6 +320,7 @@ class ResultRecorded(BaseFact):
     by_exit_code: Later[bool] = False  # No test runner ran, so its exit code was all that there was to judge.
     tests: Later[TestsRun | None] = None
     artifacts: Later[tuple[Artifact, ...]] = ()
+    workdir: Later[str] = ""  # The folder of the repo in which the command started.
     reused_set_up: Later[bool] = False
     by_suite: Later[str] = ""  # Its command was not run, because this suite showed that its tests passed.
     in_prototype: Later[bool] = False  # It passed on the prototype already, and fails on the code from before that.
@@ -461,6 +462,7 @@ class CodeSaved(BaseFact):
     root: Commit  # Its first ancestor, by which a repo is known to be this engagement's.
     replaces: tuple[str, ...] = ()
     bundle: Blob | None = None  # The commits that no earlier head or named remote holds, if there are any.
+    origin: Later[str] = ""  # The address of the repo's remote, without credentials, if that is new.
 
 
 class RemoteNamed(BaseFact):

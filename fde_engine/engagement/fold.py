@@ -113,6 +113,7 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
         case ev.CodeSaved():
             state.code.add(event.op, fact, fact.replaces)
             state.saved.append(fact)
+            state.origin = fact.origin or state.origin
         case ev.RemoteNamed():
             state.remotes.append(fact)
         case ev.BranchChosen():

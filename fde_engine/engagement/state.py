@@ -102,6 +102,7 @@ class State:
         self.code: Lineage[ev.CodeSaved] = Lineage()
         self.saved: list[ev.CodeSaved] = []  # The heads whose bundles, in order, restore the code.
         self.remotes: list[ev.RemoteNamed] = []
+        self.origin = ""  # The address of the remote that the code came from.
         self.branch = ""  # The work branch. With none, work lands on the branch that is checked out.
         self.base_branch = ""  # The branch that the work branch starts from, if that is known.
         self.workdir = ""  # Where commands and workers start, from the repo's top.

@@ -106,7 +106,7 @@ def earlier(repo: Repo, stored: list[str], path: str) -> bytes | None:
 
 
 def remote_commits(repo: Repo, remote: str) -> tuple[str, list[str]]:
-    """A remote's address, and the newest commits of HEAD's history that it holds."""
+    """A remote's address, and the newest commits of the head's history that it holds."""
     url = git(repo.root, "ls-remote", "--get-url", "--", remote)
     if (repo.root / url).exists():
         url = str((repo.root / url).resolve())
@@ -114,7 +114,7 @@ def remote_commits(repo: Repo, remote: str) -> tuple[str, list[str]]:
     tips = git(repo.root, "for-each-ref", "--format=%(objectname)", f"refs/fde/{repo.slug}/remote/").split()
     if not tips:
         return url, []
-    shared = ask(repo.root, "merge-base", "--all", "HEAD", *tips) or ""
+    shared = ask(repo.root, "merge-base", "--all", repo.recent_head, *tips) or ""
     return url, shared.split()
 
 

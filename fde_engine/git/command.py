@@ -16,6 +16,7 @@ _SETTINGS = (
     "core.useReplaceRefs=false",  # A bundle holds the real history, so the secrets guard must read that.
     "i18n.commitEncoding=UTF-8",
     "i18n.logOutputEncoding=UTF-8",
+    "lfs.skipDownloadErrors=true",  # A file whose content cannot be had stays a pointer, and the user is told.
     "log.showSignature=false",
 )
 

@@ -21,6 +21,7 @@ class TreeEntry(NamedTuple):
 
 
 _trees: dict[str, str] = {}  # By commit.
+_first_parents: dict[str, str] = {}
 _ancestry: set[tuple[Path, str, str]] = set()  # A repo, a commit in it, and an ancestor of that commit.
 
 
@@ -32,6 +33,13 @@ def note(root: Path, commit: str, tree: str, parents: list[str]) -> None:
     """Keep what is known of a commit that was just made or read, so that git need not be asked."""
     _trees[commit] = tree
     _ancestry.update((root, commit, parent) for parent in parents)
+    if parents:
+        _first_parents[commit] = parents[0]
+
+
+def first_parent(commit: str) -> str:
+    """The first parent of a commit that this process made, and nothing for any other."""
+    return _first_parents.get(commit, "")
 
 
 def tree_of(root: Path, commit: str) -> str:

@@ -1,9 +1,10 @@
 """The user's git repo. The engine reads it, adds objects and branches, and only ever fast-forwards it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cache, cached_property
 from pathlib import Path
+from subprocess import CompletedProcess
 
 from fde_engine.documents.catalog import STATE_FILE
 from fde_engine.errors import FdeError
@@ -11,6 +12,7 @@ from fde_engine.git import commits
 from fde_engine.git.command import ask, git, line_joined, nul_split, revision_range, try_git
 from fde_engine.git.commits import HashKind
 from fde_engine.git.index import index_info, removal_of, scratch_index
+from fde_engine.git.messages import conventional
 from fde_engine.machine.generated_files import GENERATED
 from fde_engine.secret_patterns import secret_name
 from fde_engine.text import one_line, printable, well_formed
@@ -31,7 +33,12 @@ class Repo:
     def __init__(self, root: Path, slug: str) -> None:
         self.root = root
         self.slug = slug
+        self.work_branch = ""  # Where the engagement's code is. With none, it is at HEAD.
+        self.base_branch = ""
+        self.surveyed_as_conventional: bool | None = None  # None if there is no survey.
         self._recent_head: str | None = None
+        self._recent_branch = ""  # The branch that HEAD was on when it was last read.
+        self._work_branch_exists = False
         self._held: set[str] = set()
         self._new_objects: dict[bytes, str] = {}  # It is not kept for longer, since a shallow repo can be deepened.
 
@@ -40,6 +47,16 @@ class Repo:
         """The top of the repo that holds a folder."""
         top = ask(folder, "rev-parse", "--show-toplevel", must_open=True)
         return Path(top) if top else None
+
+    def work_on(self, branch: str, base: str) -> None:
+        if (branch, base) != (self.work_branch, self.base_branch):
+            self.work_branch, self.base_branch, self._recent_head = branch, base, None
+
+    def stay_on_branch(self) -> str:
+        """Make the branch that is checked out the work branch, and return it. The head stays what it was."""
+        self._work_branch_exists = bool(self.recent_head)
+        self.work_branch = self._recent_branch or self.branch() or ""
+        return self.work_branch
 
     def create(self, hash_kind: HashKind | None) -> None:
         """A repo takes only commits of its own kind of hash. None, for a repo with none to take, lets git choose."""
@@ -50,41 +67,87 @@ class Repo:
         git(self.root, "init", *flags)
 
     def head(self) -> str | None:
-        """The commit at HEAD as it is now, or None in a repo that has no commit."""
+        """The work branch's commit as it is now, or else HEAD's. None in a repo that has no commit.
+
+        Until the work branch is made, this is the commit at which it would start.
+        """
         return self._read_head(must_open=True) or None
 
     @property
     def recent_head(self) -> str:
-        """HEAD as this object last read or moved it, or nothing if there is none or git will not tell."""
+        """The head as this object last read or moved it, or nothing if there is none or git will not tell."""
         if self._recent_head is None:
             return self._read_head(must_open=False)
         return self._recent_head
 
     def _read_head(self, must_open: bool) -> str:
-        answer = ask(self.root, "rev-list", "-1", "--format=%T", "HEAD", "--", must_open=must_open)
-        commit = ""
-        if answer:
-            _, commit, tree = answer.split()
-            commits.note(self.root, commit, tree, parents=[])
-            self._held.add(commit)
-        self._recent_head = commit
+        commit = self._commit_at(f"refs/heads/{self.work_branch}", must_open) if self.work_branch else ""
+        self._work_branch_exists = bool(commit)
+        if self.work_branch and not commit:
+            commit = self.pushed_work_branch() or (
+                self.base_branch and self._commit_at(f"refs/heads/{self.base_branch}")
+            )
+        self._recent_head = commit or self._commit_at("HEAD", must_open)
+        return self._recent_head
+
+    def _commit_at(self, ref: str, must_open: bool = False) -> str:
+        wanted = (f"{ref}^{{commit}}", f"{ref}^{{tree}}", "--symbolic-full-name", ref)
+        answer = ask(self.root, "rev-parse", *wanted, "--", must_open=must_open)
+        if not answer:
+            return ""
+        commit, tree, full_name, *_ = answer.split("\n")
+        if ref == "HEAD" and full_name.startswith("refs/heads/"):
+            self._recent_branch = full_name.removeprefix("refs/heads/")
+        commits.note(self.root, commit, tree, parents=[])
+        self._held.add(commit)
         return commit
 
+    def pushed_work_branch(self) -> str:
+        """The commit of the work branch as it was last fetched from the origin, if it is there."""
+        return self._commit_at(f"refs/remotes/origin/{self.work_branch}")
+
+    @property
+    def lacks_work_branch(self) -> bool:
+        """Whether the work branch has yet to be made here, or was deleted."""
+        if self.work_branch and self._recent_head is None:
+            self._read_head(must_open=False)
+        return bool(self.work_branch) and not self._work_branch_exists
+
+    def start_work_branch(self, commit: str) -> None:
+        """Where nothing was checked out, the new branch is."""
+        if not self._commit_at("HEAD"):
+            git(self.root, "symbolic-ref", "HEAD", f"refs/heads/{self.work_branch}")
+        self.fast_forward(commit)
+
+    def checkout_of_work(self) -> Path | None:
+        """The folder in which the engagement's code is checked out, if there is one."""
+        if not self.work_branch or self.branch() == self.work_branch:
+            return self.root
+        listed = git(self.root, "for-each-ref", "--format=%(refname) %(worktreepath)", f"refs/heads/{self.work_branch}")
+        ref, _, folder = listed.partition(" ")
+        # Git also names a bare repo, and a worktree that was deleted.
+        is_checked_out = ref == f"refs/heads/{self.work_branch}" and folder and Path(folder, ".git").exists()
+        return Path(folder) if is_checked_out else None
+
     def head_or_first_commit(self) -> str:
-        """HEAD, after giving a new repo an empty commit to branch from."""
+        """The head, after giving a new repo an empty commit to branch from."""
         head = self.recent_head or self.head()
         if not head:
-            head = self.commit(git(self.root, "mktree"), [], f"Start {self.slug}")
+            head = self.commit(git(self.root, "mktree"), [], self.own_subject(f"Start {self.slug}"))
+            if self.work_branch:
+                git(self.root, "symbolic-ref", "HEAD", f"refs/heads/{self.work_branch}")
             git(self.root, "update-ref", "HEAD", head, "")
-            self._recent_head = head
+            self._recent_head, self._work_branch_exists = head, True
         return head
 
     def branch(self) -> str | None:
-        return ask(self.root, "symbolic-ref", "--quiet", "--short", "HEAD")
+        """The branch that is checked out."""
+        ref = ask(self.root, "symbolic-ref", "--quiet", "HEAD")
+        return ref.removeprefix("refs/heads/") if ref else None
 
     def branches(self, *filters: str) -> list[str]:
         """The user's own branches, without those of attempts."""
-        listed = ask(self.root, "for-each-ref", "--format=%(refname:short)", *filters, "refs/heads/") or ""
+        listed = ask(self.root, "for-each-ref", "--format=%(refname:lstrip=2)", *filters, "refs/heads/") or ""
         return [name for name in listed.split() if not name.startswith(f"fde/{self.slug}/")]
 
     def elsewhere(self) -> list[str]:
@@ -114,7 +177,10 @@ class Repo:
             self._new_objects[wanted] = git(self.root, "rev-list", "--objects", "--stdin", stdin=wanted)
         return self._new_objects[wanted]
 
-    def root_of(self, commit: str) -> str:
+    def root_of(self, commit: str, known: Mapping[str, str] = {}) -> str:
+        """The first ancestor. `known` holds that of other commits, which saves a walk through a long history."""
+        if root := known.get(commits.first_parent(commit)):
+            return root
         return git(self.root, "rev-list", "--first-parent", "--max-parents=0", commit)
 
     def contains(self, commit: str, ancestor: str) -> bool:
@@ -126,7 +192,7 @@ class Repo:
         return commits.descends_from(self.root, commit, ancestor)
 
     def code_tree(self, commit: str | None = None) -> str:
-        """A commit's tree less any mirror, or nothing when that leaves no files. The default is HEAD as it is now."""
+        """A commit's tree less any mirror, or nothing when that leaves no files. The default is the head."""
         if commit is None:
             commit = self._read_head(must_open=False)
         if not commit:
@@ -138,14 +204,28 @@ class Repo:
         return _mirrored(self.slug, paths)
 
     def uncommitted(self) -> list[str]:
-        """Changed and new files, less those that the engine would never commit."""
-        status = nul_split(git(self.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"))
-        new = nul_split(git(self.root, "ls-files", "-z", "--others", "--exclude-standard", *EXCLUDE_GENERATED))
+        """Changed and new files where the work is checked out, less those that the engine would never commit."""
+        folder = self.checkout_of_work()
+        if folder is None:
+            return []
+        status = nul_split(git(folder, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"))
+        new = nul_split(git(folder, "ls-files", "-z", "--others", "--exclude-standard", *EXCLUDE_GENERATED))
         paths = [line[3:] for line in status] + [path for path in new if not secret_name(path)]
         if not paths:
             return []
-        state_files = nul_split(git(self.root, "ls-files", "-z", f"*{STATE_FILE}"))
+        state_files = nul_split(git(folder, "ls-files", "-z", f"*{STATE_FILE}"))
         return sorted(set(paths) - self.mirrored(paths + state_files))
+
+    @property
+    def is_conventional(self) -> bool:
+        """Whether its subjects follow Conventional Commits. A repo with no commit to survey may have its lint ready."""
+        if self.surveyed_as_conventional is not None:
+            return self.surveyed_as_conventional
+        return any(any(self.root.glob(pattern)) for pattern in (".commitlintrc*", "commitlint.config.*"))
+
+    def own_subject(self, subject: str) -> str:
+        """The subject of a commit that holds nobody's work, such as a merge, in the repo's style."""
+        return conventional(subject, "chore") if self.is_conventional else subject
 
     def commit(self, tree: str, parents: list[str], subject: str, body: str = "") -> str:
         """The text may come from a document or a worker, so what could act on a terminal is written out instead."""
@@ -174,23 +254,35 @@ class Repo:
         try_git(self.root, "branch", "-D", branch)
 
     def fast_forward(self, commit: str) -> None:
+        """Move the head forward. Files change only in a checkout that is on its branch."""
+        folder = self.checkout_of_work()
+        done = self._fast_forward_checkout(folder, commit) if folder else self._fast_forward_branch(commit)
+        if done.returncode:
+            cause = one_line(done.stderr.decode(errors="replace"))
+            place = folder or f"the branch {self.work_branch} of {self.root}"
+            raise FdeError(
+                "cannot-land",
+                f"Accepted work (commit {commit[:10]}) cannot land in {place} yet. Git says: {cause}",
+                "Nothing is lost. Commit, stash or move what is in the way, then run this again.",
+            )
+        self._recent_head, self._work_branch_exists = commit, True
+        self._held.add(commit)
+
+    def _fast_forward_checkout(self, folder: Path, commit: str) -> CompletedProcess[bytes]:
         """Git refuses if that would overwrite anything uncommitted, ignored files included."""
         # Where someone committed a mirror, its files are for `sync` to change. Git leaves alone what is staged already.
         files = commits.files_in(self.root, commits.tree_of(self.root, commit))
         mirror = {path: files[path] for path in self.mirrored(files)}
         if mirror:
-            git(self.root, "update-index", "-z", "--index-info", stdin=index_info(mirror))
+            git(folder, "update-index", "-z", "--index-info", stdin=index_info(mirror))
         flags = ("--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
-        done = try_git(self.root, "merge", *flags, "--no-squash", commit)  # A branch's mergeOptions may ask for one.
-        if done.returncode:
-            cause = one_line(done.stderr.decode(errors="replace"))
-            raise FdeError(
-                "cannot-land",
-                f"Accepted work (commit {commit[:10]}) cannot land in {self.root} yet. Git says: {cause}",
-                "Nothing is lost. Commit, stash or move what is in the way, then run this again.",
-            )
-        self._recent_head = commit
-        self._held.add(commit)
+        return try_git(folder, "merge", *flags, "--no-squash", commit)  # A branch's mergeOptions may ask for one.
+
+    def _fast_forward_branch(self, commit: str) -> CompletedProcess[bytes]:
+        """Unlike `update-ref`, a fetch refuses to drop a commit, or to move a branch that is being rebased."""
+        flags = ("--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
+        refspec = f"{commit}:refs/heads/{self.work_branch}"
+        return try_git(self.root, "fetch", *flags, ".", refspec, variables={"GIT_ALLOW_PROTOCOL": "file"})
 
 
 @cache

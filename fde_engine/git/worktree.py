@@ -2,7 +2,7 @@
 
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from fde_engine.git import commits
 from fde_engine.git.command import ask, git, nul_joined, nul_split, setting, try_git
 from fde_engine.git.commits import TreeEntry
 from fde_engine.git.index import ScratchIndex, removal_of, scratch_index
+from fde_engine.git.messages import Message
 from fde_engine.git.repo import EXCLUDE_GENERATED, Repo
 from fde_engine.secret_patterns import secret_name
 
@@ -56,7 +57,7 @@ class Worktree:
         through_links = tuple(f"{path}/" for path in paths if (self.folder / path).is_symlink())
         return sorted(path for path in paths if not path.startswith(through_links))
 
-    def commit_since(self, before: str, subject: str) -> tuple[str, list[str]]:
+    def commit_since(self, before: str, message: Callable[[], Message]) -> tuple[str, list[str]]:
         """One commit of what changed since a snapshot, and the secret-shaped files left out of it.
 
         What set-up commands left behind is in the snapshot, so it is not taken for work. With no
@@ -74,8 +75,12 @@ class Worktree:
                 tree = index.tree_with({path: entry for path, entry in changes.items() if path not in left_out})
         if tree == self._base_tree:
             return self.base, secret
-        workers_messages = ask(self.folder, "log", "--reverse", "--format=%B", f"{self.base}..HEAD") or ""
-        return self.repo.commit(tree, [self.base], subject, workers_messages), secret
+        return self.repo.commit(tree, [self.base], *message()), secret
+
+    def messages(self) -> list[str]:
+        """The messages of the commits that were made here, oldest first."""
+        listed = ask(self.folder, "log", "--reverse", "-z", "--format=%B", f"{self.base}..HEAD") or ""
+        return [message.strip() for message in listed.split("\0") if message.strip()]
 
     def _changes(self, before: str, after: str) -> tuple[dict[str, TreeEntry], dict[str, TreeEntry]]:
         """The files that were written between two trees, and the files that were removed."""
@@ -85,12 +90,12 @@ class Worktree:
         removed = {path: removal_of(entry) for path, entry in old.items() if path not in new}
         return written, removed
 
-    def merge(self, commit: str) -> str:
+    def merge(self, commit: str, name: str = "") -> str:
         """Merge a commit into this checkout of the base, and return the result."""
         is_fast_forward = self.repo.contains(commit, self.base)
         identity = {} if is_fast_forward else self.repo.identity
         flags = ("--ff", "--no-edit", "--no-log", "--no-gpg-sign", "--no-verify-signatures")
-        message = f"Merge {commit[:10]}"
+        message = self.repo.own_subject(f"Merge {name or commit[:10]}")
         done = try_git(
             self.folder, "merge", *flags, "--allow-unrelated-histories", "-m", message, commit, variables=identity
         )

@@ -16,6 +16,9 @@ from fde_engine.text import well_formed
 
 RECORD = ".fde-mirror.json"
 FORMAT = 1
+# With this file the mirror keeps itself out of any repo that is around it, even one that is made later.
+GITIGNORE = ".gitignore"
+_IGNORE_ALL = b"# The store holds these files, so git need not. To commit them all the same, empty this file.\n*\n"
 
 
 class Mirror:
@@ -99,12 +102,14 @@ class Mirror:
         data = json.dumps(record, indent=1, sort_keys=True).encode()
         if self.read(RECORD) != data:
             write_atomically(self.root / RECORD, data)
+        if not os.path.lexists(self.root / GITIGNORE):
+            write_atomically(self.root / GITIGNORE, _IGNORE_ALL)
 
     def _files_below(self, folder: str) -> list[str]:
         found = []
         for entry in os.scandir(self.root / folder):
             path = folder + entry.name
-            if path == RECORD:
+            if path in (RECORD, GITIGNORE):
                 continue
             is_wanted = is_safe(path) and not is_generated(entry.name)
             if is_wanted and entry.is_dir(follow_symlinks=False):

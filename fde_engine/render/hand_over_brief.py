@@ -124,6 +124,10 @@ def _header(engagement: Engagement, wording: Wording) -> list[str]:
     if state.heads:
         commits = ", ".join(head.commit[:10] for head in state.heads)
         lines.append(f"- code: {commits} ({wording.reference(Action('checkout', engagement.slug))} restores it)")
+    if state.branch:
+        lines.append(f"- work branch: {_clip(state.branch, 200)}")
+    if state.workdir:
+        lines.append(f"- workdir: {_clip(state.workdir, 200)}")
     if engagement.local.offline:
         lines.append(f"- {OFFLINE}")
     return lines

@@ -25,6 +25,7 @@ class Workplace(NamedTuple):
     bus: bool = False  # Something else, such as its ticket, says how to hand work back.
     has_shell: bool = True  # Without one it is told of no command.
     question: Path | None = None  # Where a worker may write a question.
+    commit_message: Path | None = None  # Where a worker may write the message for its code.
 
 
 def prompt(

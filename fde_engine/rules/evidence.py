@@ -77,9 +77,11 @@ def _is_failure_on_same_code(result: ResultRecorded, passed: ResultRecorded) -> 
 
 def _is_current(engagement: Engagement, item: Item, result: ResultRecorded) -> bool:
     """Checks judge the prototype, so what the build commits afterwards does not outdate them. A failure counts."""
+    left = _left_prototype(engagement, item)
+    if result.command and result.workdir != engagement.state.workdir and left is None:
+        return False  # In another folder the same words are another command.
     if result.tree == engagement.tree:
         return True
-    left = _left_prototype(engagement, item)
     return left is not None and (result.tree == left.tree or not result.passed)
 
 

@@ -24,6 +24,7 @@ from fde_engine.engagement.facts import AttemptEnded
 from fde_engine.engagement.tasks import PROTOTYPE, TOPICS, Task
 from fde_engine.errors import FdeError
 from fde_engine.git import scratch
+from fde_engine.git.repo import Repo
 from fde_engine.progress import CommandOver, EngagementStarted, HaltReason, PhaseChanged, RoundBegun, RunHalted
 from fde_engine.remedies import Action
 from fde_engine.rules import final_code, follow_ups, retries, reviews
@@ -36,7 +37,7 @@ from fde_engine.session.checkpoint import write_checkpoint
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import exists, not_found, open_to_edit, open_to_read
-from fde_engine.session.placement import placement_facts
+from fde_engine.session.placement import place, warn_if_below_top
 from fde_engine.session.platform_services import services_in_use
 from fde_engine.session.session import Session
 from fde_engine.session.surveying import due_survey
@@ -52,6 +53,9 @@ class Guide(Protocol):
 
     def interview(self, session: Session, adaptive: bool) -> bool:
         """Ask what has not been asked in this run, and say whether there was anything."""
+
+    def meet_repo(self, session: Session, repo: Repo) -> bool:
+        """Offer what a repo with history calls for before work on it begins, and say whether anything changed."""
 
 
 class Start(NamedTuple):
@@ -73,6 +77,7 @@ class RunLoop:
         self.wait = wait
         self.halted: HaltReason | None = None
         self._has_prepared = False
+        self._has_met_repo = False
         self._questions_seen: set[str] = set()
 
     def run(self, start: Start) -> tuple[Session, Step]:
@@ -102,11 +107,13 @@ class RunLoop:
             raise not_found(context, slug, Action("start-run", slug))
         with open_to_edit(context, slug) as session:
             remember_sandbox(session)
+            if session.repo and not start.repo:
+                self._stay_on_branch(session, session.repo)
             session.look_everywhere()  # This mends any view that a killed command did not get to write.
             import_outside(session)
             if start.repo:
                 saved_code.find_repo(session, start.repo)
-            session.record(*placement_facts(session, start.branch, start.workdir))
+            place(session, start.branch, start.workdir)
             scratch.sweep(session.memory.key, session.repo)
             session.record(*_interruptions(session))
             sweep_kept_work(session)
@@ -119,15 +126,29 @@ class RunLoop:
             if session.state.phase in CODE_PHASES:
                 repo = saved_code.ensure_repo(session) if session.state.heads else saved_code.find_repo(session)
                 if repo:
+                    self._stay_on_branch(session, repo)
                     saved_code.catch_up(session, repo)
             session.record(*due_survey(session))
             return session
+
+    def _stay_on_branch(self, session: Session, repo: Repo) -> None:
+        """The user may switch branch while a worker is busy, and the work must not follow them."""
+        if not repo.work_branch:
+            self.context.run_branch = repo.stay_on_branch()
+
+    def _meet_repo(self, session: Session) -> bool:
+        if self._has_met_repo or session.state.phase not in CODE_PHASES or not session.repo:
+            return False
+        self._has_met_repo = True
+        warn_if_below_top(session, session.repo)
+        return self.guide is not None and self.guide.meet_repo(session, session.repo)
 
     def _take_a_step(self, session: Session) -> bool:
         """Do the first thing that can be done, and say whether to look for another."""
         self._pass_on_questions(session)
         return (
-            self._prepare_platforms(session)
+            self._meet_repo(session)
+            or self._prepare_platforms(session)
             or self._keep_workers_busy(session)
             or self._interview(session)
             or self._take_own_step(session)

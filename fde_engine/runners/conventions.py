@@ -51,22 +51,22 @@ def is_test_file(path: str) -> bool:
     return bool(_TEST_FOLDERS.intersection(folders) or _TEST_NAME.fullmatch(file.name))
 
 
-def is_runner_settings(path: str) -> bool:
+def is_runner_settings(path: str, workdir: str = "") -> bool:
     """Whether the file can change what a runner collects or reports."""
     file = PurePosixPath(path)
     if _INSTALLED_FOLDERS.intersection(file.parts):
         return False
     if restorer_for(file.name) or _SETTINGS_NAME.fullmatch(file.name):
         return True
-    return bool(_CARGO_SETTINGS.fullmatch(path) or _SHADOWS_RUNNER.fullmatch(path))
+    return bool(_CARGO_SETTINGS.fullmatch(path) or _SHADOWS_RUNNER.fullmatch(path.removeprefix(f"{workdir}/")))
 
 
-def with_earlier_settings(path: str, earlier: bytes | None, now: bytes | None) -> bytes | None:
+def with_earlier_settings(path: str, earlier: bytes | None, now: bytes | None, workdir: str = "") -> bytes | None:
     """The file as it is now, but with its runner settings as they were. None stands for a file that does not exist.
 
     It is `now` itself if those settings have not changed. Otherwise comments and layout may be lost.
     """
-    if earlier == now or not is_runner_settings(path):
+    if earlier == now or not is_runner_settings(path, workdir):
         return now
     restore = restorer_for(PurePosixPath(path).name)
     if restore is None:

@@ -1,5 +1,6 @@
 """One run of one test runner, and how several add up to a report."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -23,13 +24,13 @@ class Run:
         return Counter(test.outcome for test in self.tests) + self.unnamed
 
 
-def add_up(runs: list[Run], checkout: Path) -> TestReport:
+def add_up(runs: list[Run], checkout: Path, workdir: str = "") -> TestReport:
     """A test that ran more than once counts once. It failed if it ever did, and is skipped only if it always was."""
     tests: dict[str, Test] = {}
     unnamed: Counter[Outcome] = Counter()
     for run in runs:
         unnamed += run.unnamed
-        for test in _numbered(_without_checkout(run.tests, checkout)):
+        for test in _numbered(_without_checkout(run.tests, checkout, workdir)):
             if test.name not in tests or _WEIGHT[test.outcome] > _WEIGHT[tests[test.name].outcome]:
                 tests[test.name] = test
     counts = Counter(test.outcome for test in tests.values()) + unnamed
@@ -43,10 +44,12 @@ def add_up(runs: list[Run], checkout: Path) -> TestReport:
     )
 
 
-def _without_checkout(tests: list[Test], checkout: Path) -> Iterable[Test]:
+def _without_checkout(tests: list[Test], checkout: Path, workdir: str) -> Iterable[Test]:
     """The checkout's path differs each time. It turns up in files, and in the parameters that are part of a name."""
     spellings = sorted({str(checkout), str(checkout.resolve())}, key=len, reverse=True)
     for name, outcome, file in tests:
+        if workdir and file and os.access(checkout / workdir / file, os.F_OK):  # Its runner named it from there.
+            file = os.path.normpath(Path(workdir, file))
         for spelling in spellings:
             name = name.replace(f"{spelling}/", "").replace(spelling, ".")
             file = file.removeprefix(f"{spelling}/")

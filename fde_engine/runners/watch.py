@@ -13,12 +13,15 @@ from fde_engine.runners.unhooked import unhooked_runs
 
 
 class TestWatcher:
-    def __init__(self, command: str, checkout: Path, scratch: Path, users_checkout: Path | None) -> None:
+    def __init__(
+        self, command: str, checkout: Path, scratch: Path, users_checkout: Path | None, workdir: str = ""
+    ) -> None:
         """`scratch` is a new, empty folder for this one command, which must be able to write there."""
         self._checkout = checkout.absolute()
         self._scratch = scratch.absolute()
         self._users_checkout = users_checkout
-        self._shell_text = with_its_scripts(command, checkout)
+        self._shell_text = with_its_scripts(command, checkout / workdir)
+        self._workdir = workdir
         self._junit = self._scratch / "junit"
         self._log = self._scratch / "runs.log"
         self._output = OutputScanner()
@@ -37,4 +40,4 @@ class TestWatcher:
         hooked = hook_log.read(self._log)
         runs = [run for run in hooked if not run.is_inner]
         runs += unhooked_runs(self._output.finish(), hooked, self._shell_text)
-        return add_up(junit.added_to(runs, self._junit), self._checkout)
+        return add_up(junit.added_to(runs, self._junit), self._checkout, self._workdir)

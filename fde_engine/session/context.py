@@ -34,6 +34,7 @@ class Context:
         self.guard = guard
         self.has_mirror = True
         self.sandbox: bool | None = None  # The flag of this command, if it was given one.
+        self.run_branch = ""  # The branch on which this run began, and so stays.
         self.wording: Wording = COMMAND_LINE
         self.templates = Templates(settings.templates)
         self._warned: set[str] = set()

@@ -26,4 +26,6 @@ def behind_warnings(session: Session) -> list[Notice]:
     repo = session.repo
     if repo is None or not session.is_behind(repo):
         return []
+    if repo.lacks_work_branch and all(repo.has(head.commit) for head in session.state.heads):
+        return []  # A branch is often deleted once it is merged. It is made again when it is needed.
     return [Notice("This machine lacks the newest code.", do("checkout", session.slug, str(repo.root)))]

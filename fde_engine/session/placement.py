@@ -6,9 +6,18 @@ from fde_engine.engagement.facts import BranchChosen, Fact, WorkdirChosen
 from fde_engine.errors import FdeError, UsageError, did_you_mean
 from fde_engine.git.command import ask
 from fde_engine.git.repo import Repo
-from fde_engine.remedies import Action, Remedy
+from fde_engine.remedies import Action, Remedy, do
 from fde_engine.session import saved_code
 from fde_engine.session.session import Session
+from fde_engine.session.work_branch import take_in_base
+
+
+def place(session: Session, branch: str, workdir: Path | None) -> None:
+    """Record what the flags ask for. A new work branch also gets what its base has gained since the last save."""
+    facts = placement_facts(session, branch, workdir)
+    session.record(*facts)
+    if session.repo and any(isinstance(fact, BranchChosen) for fact in facts):
+        take_in_base(session, session.repo)
 
 
 def placement_facts(session: Session, branch: str, workdir: Path | None) -> list[Fact]:
@@ -23,8 +32,34 @@ def placement_facts(session: Session, branch: str, workdir: Path | None) -> list
     if workdir is not None and workdir.as_posix() != session.state.workdir:
         folder = _folder_of_repo(session, repo, workdir)
         if folder != session.state.workdir:
+            _require_nothing_built(session)
             facts.append(WorkdirChosen(workdir=folder))
+    if facts:
+        session.context.require_person("choose where the work goes")
     return facts
+
+
+def warn_if_below_top(session: Session, repo: Repo, named: Path | None = None) -> None:
+    """One who stands in a folder of the repo, or names it as the repo, may expect commands to start there."""
+    folder = (named or session.context.folder).expanduser().resolve()
+    if session.state.workdir or repo.root not in folder.parents or _has_built(session):
+        return
+    path = folder.relative_to(repo.root).as_posix()
+    if ask(repo.root, "cat-file", "-t", f"{repo.recent_head}:{path}") == "tree":
+        remedy = do("set-workdir", session.slug, path)
+        session.context.warn_once(f"Commands run at the top of the repo, {repo.root}, and not in {path}.", remedy)
+
+
+def _has_built(session: Session) -> bool:
+    results = session.state.results
+    return any(entry.fact.passed and entry.fact.landed for id in results if id[0] == "M" for entry in results[id])
+
+
+def _require_nothing_built(session: Session) -> None:
+    """Built milestones keep being checked, and in another folder their commands would mean something else."""
+    if _has_built(session):
+        message = f"Milestones have passed in {session.state.workdir or 'the top folder'}, so the workdir must stay."
+        raise UsageError(message, "Begin a command with `cd DIR &&`, or start another engagement for that folder.")
 
 
 def _check_name(session: Session, branch: str) -> None:
@@ -49,7 +84,7 @@ def _clash(one: str, other: str) -> bool:
 
 def _base_of(session: Session, repo: Repo, branch: str) -> str:
     existing = repo.branches()
-    if branch in existing:
+    if branch in existing or ask(repo.root, "show-ref", "--verify", f"refs/remotes/origin/{branch}"):
         return ""
     for other in existing:
         if _clash(branch, other):

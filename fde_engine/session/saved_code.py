@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fde_engine.engagement.facts import CodeSaved
 from fde_engine.errors import Damaged, FdeError
-from fde_engine.git import bundles
+from fde_engine.git import bundles, origin
 from fde_engine.git.command import ask
 from fde_engine.git.commits import HashKind, hash_kind
 from fde_engine.git.repo import Repo
@@ -12,6 +12,8 @@ from fde_engine.git.scratch import CODE, scratch
 from fde_engine.git.worktree import checkout
 from fde_engine.hashing import blob_id
 from fde_engine.remedies import Action, Remedy
+from fde_engine.secret_patterns import Secret
+from fde_engine.session import client_history
 from fde_engine.session.session import Session
 from fde_engine.store import layout
 from fde_engine.text import well_formed
@@ -26,17 +28,19 @@ def find_repo(session: Session, named: Path | None = None) -> Repo | None:
     root = _root_around(session.context.folder.resolve())
     if root is None:
         return None
-    repo = Repo(root, session.slug)
+    repo = session.repo_at(root)
     return _remember(session, repo) if _is_ours(session, repo) else None
 
 
 def _named_repo(session: Session, named: Path) -> Repo:
     folder = named.expanduser().resolve()
     root = _root_around(folder)
+    if root is None:
+        _refuse_bare(folder)
     # A folder that lies inside another repo, but holds none of its files, is to be a repo of its own.
     if root is None or (root != folder and not ask(folder, "ls-files")):
         return _create_repo(session, folder)
-    repo = Repo(root, session.slug)
+    repo = session.repo_at(root)
     if not _is_ours(session, repo):
         message = f"{root} shares no history with the engagement's code."
         raise FdeError("unrelated-repo", message, checkout_remedy(session))
@@ -45,6 +49,13 @@ def _named_repo(session: Session, named: Path) -> Repo:
 
 def _root_around(folder: Path) -> Path | None:
     return Repo.around(folder) if folder.is_dir() else None
+
+
+def _refuse_bare(folder: Path) -> None:
+    """A bare repo would otherwise pass for no repo, and get a new one made inside it."""
+    if folder.is_dir() and ask(folder, "rev-parse", "--is-bare-repository") == "true":
+        remedy = Remedy("Use one of its worktrees, or make one with `git worktree add`.", Action("name-repo"))
+        raise FdeError("no-repo", f"{folder} is a bare repo, which has no files to work on.", remedy)
 
 
 def _is_ours(session: Session, repo: Repo) -> bool:
@@ -56,7 +67,7 @@ def _is_ours(session: Session, repo: Repo) -> bool:
 
 
 def _create_repo(session: Session, root: Path) -> Repo:
-    repo = Repo(root, session.slug)
+    repo = session.repo_at(root)
     repo.create(saved_hash_kind(session))
     session.context.warn(f"Made a git repo for the code in {root}.")
     session.memory.set("landed", "")
@@ -84,14 +95,20 @@ def checkout_remedy(session: Session) -> Remedy:
 
 def ensure_repo(session: Session) -> Repo:
     """A new repo gets a folder of its own, rather than making a repo of wherever the user stands."""
-    folder = session.mirror.root.parent.parent / session.slug
-    return find_repo(session) or _named_repo(session, folder)
+    if repo := find_repo(session):
+        return repo
+    _refuse_bare(session.context.folder)
+    return _named_repo(session, session.mirror.root.parent.parent / session.slug)
 
 
 def catch_up(session: Session, repo: Repo) -> None:
     """Land accepted work that has not reached this repo yet."""
     heads = [head.commit for head in session.state.heads]
     landed = session.memory.get("landed").split()
+    if heads and not repo.recent_head:
+        restore_origin(session, repo)  # This comes first, since LFS and submodules get their files through it.
+    if repo.lacks_work_branch:
+        _start_work_branch(session, repo, heads)
     for commit in heads:
         current = repo.recent_head or repo.head()
         if current and repo.contains(current, commit):
@@ -103,13 +120,38 @@ def catch_up(session: Session, repo: Repo) -> None:
     session.memory.set("landed", " ".join(heads))
 
 
+def _start_work_branch(session: Session, repo: Repo, heads: list[str]) -> None:
+    """Once code is saved the branch goes on from that, whatever has been checked out or merged since."""
+    start = repo.recent_head
+    if heads and not repo.pushed_work_branch():
+        start = heads[0]
+        if not repo.has(start):
+            restore(session, repo)
+    if start:
+        repo.start_work_branch(start)
+        session.refresh()
+
+
+def restore_origin(session: Session, repo: Repo) -> None:
+    """Give a repo that has no remote the address that the code came from."""
+    state = session.state
+    address = state.origin or (state.remotes[-1].url if state.remotes else "")
+    if address:
+        origin.add_if_none(repo, address)
+
+
 def _explain_absence(session: Session, repo: Repo, commit: str) -> None:
     """A head that landed here once is not merged again. The user has switched branch, or has rewritten it."""
     holders = repo.branches(f"--contains={commit}")
+    branch = repo.work_branch or repo.branch() or "HEAD"
     if holders:
-        message = f"{repo.branch() or 'HEAD'} lacks the engagement's code, which is on the branch {holders[0]}."
-        raise FdeError("wrong-branch", message, f"Switch to {holders[0]}, or merge it here.")
-    session.context.warn(f"The repo no longer holds commit {commit[:10]}. Its HEAD is taken instead.")
+        message = f"{branch} lacks the engagement's code, which is on the branch {holders[0]}."
+        advice = f"Switch to {holders[0]}, or merge it here."
+        if session.state.branch:
+            advice = f"Merge {holders[0]} into {branch}, or make it the work branch with --branch."
+        raise FdeError("wrong-branch", message, advice)
+    taken = f"The branch {branch}" if session.state.branch else "Its HEAD"
+    session.context.warn(f"The repo no longer holds commit {commit[:10]}. {taken} is taken instead.")
 
 
 def _land(session: Session, repo: Repo, commit: str, current: str | None) -> None:
@@ -123,26 +165,45 @@ def _land(session: Session, repo: Repo, commit: str, current: str | None) -> Non
     session.refresh()
 
 
-def saving(session: Session, repo: Repo, commit: str) -> list[CodeSaved]:
-    """The fact that makes `commit` the integration head, or none if it is already."""
+def saving(session: Session, repo: Repo, commit: str, address: str = "") -> list[CodeSaved]:
+    """The fact that makes `commit` the integration head, or none if it is already. `address` is a new origin."""
     state = session.state
-    if [head.commit for head in state.heads] == [commit] and state.saved:
+    if _is_saved(session, commit) and not address:
         return []
+    if not state.saved:
+        client_history.announce(session, repo, commit)
     stored = repo.present([head.commit for head in state.saved] + _on_remotes(session))
-    bundle = session.context.guard.bundle(repo, commit, stored)
+    try:
+        bundle = session.context.guard.bundle(repo, commit, stored)
+    except Secret as error:
+        if client_history.is_yet_to_be_saved(session, repo):  # Nobody rewrites a client's history to mend this.
+            advice = f"{error.remedy.advice} If the repo's remote holds it already, leave the history there."
+            instead = Action("park-with-remote", session.slug, origin.name(repo))
+            error.remedy = Remedy(advice, instead, *error.remedy.actions)
+        raise
     blob = None
     if bundle:
         blob = session.journal.put_and_read_back(bundle)
         bundles.verify(repo, bundle)
-    tree, root = repo.code_tree(commit), repo.root_of(commit)
-    return [CodeSaved(commit=commit, tree=tree, root=root, replaces=tuple(state.code.tips), bundle=blob)]
+    tree, root = repo.code_tree(commit), repo.root_of(commit, {head.commit: head.root for head in state.heads})
+    return [
+        CodeSaved(commit=commit, tree=tree, root=root, replaces=tuple(state.code.tips), bundle=blob, origin=address)
+    ]
 
 
-def save_head(session: Session, repo: Repo) -> str:
-    """Make the repo's HEAD, once it has caught up, the integration head."""
+def _is_saved(session: Session, commit: str) -> bool:
+    return [head.commit for head in session.state.heads] == [commit] and bool(session.state.saved)
+
+
+def save_head(session: Session, repo: Repo, with_origin: bool = False) -> str:
+    """Make the work branch or else HEAD, once it has caught up, the integration head.
+
+    The origin's address is looked at whenever there is new code to save, and `with_origin` even if there is none.
+    """
     catch_up(session, repo)
     commit = repo.head_or_first_commit()
-    session.record(*saving(session, repo, commit))
+    address = origin.address(repo) if with_origin or not _is_saved(session, commit) else ""
+    session.record(*saving(session, repo, commit, "" if address == session.state.origin else address))
     session.memory.set("landed", commit)
     return commit
 
@@ -193,4 +254,5 @@ def uncommitted_code(session: Session, repo: Repo) -> list[str]:
         is_source = file.name in source_names and file.is_file() and blob_id(file.read_bytes()) in source_blobs
         return not is_source
 
-    return [well_formed(path) for path in repo.uncommitted() if is_code(repo.root / path)]
+    folder = repo.checkout_of_work()
+    return [well_formed(path) for path in repo.uncommitted() if is_code(folder / path)] if folder else []

@@ -101,6 +101,8 @@ class Session:
         self.__dict__.pop("engagement", None)
         self.__dict__.pop("_first_spellings", None)
         self.rendered.clear()
+        if repo := self.__dict__.get("repo"):
+            self._tell_conventions(repo)
 
     def revision(
         self, path: str, data: bytes | None, origin: Origin = "author", replaces: tuple[str, ...] | None = None
@@ -159,7 +161,13 @@ class Session:
     @cached_property
     def repo(self) -> Repo | None:
         root = self.memory.get("repo")
-        return Repo(Path(root), self.slug) if root and Path(root, ".git").exists() else None
+        return self.repo_at(Path(root)) if root and Path(root, ".git").exists() else None
+
+    def repo_at(self, root: Path) -> Repo:
+        """A repo as this engagement uses it: on the work branch, and in the style that the survey found."""
+        repo = Repo(root, self.slug)
+        self._tell_conventions(repo)
+        return repo
 
     @cached_property
     def mirror(self) -> Mirror:
@@ -171,8 +179,14 @@ class Session:
         return inside if inside.is_recorded else near
 
     def is_behind(self, repo: Repo) -> bool:
+        if self.state.branch and self.state.heads and repo.lacks_work_branch:
+            return True
         new = {head.commit for head in self.state.heads}.difference(self.memory.get("landed").split())
         return not all(repo.contains(repo.recent_head, commit) for commit in new)
+
+    def _tell_conventions(self, repo: Repo) -> None:
+        repo.work_on(self.state.branch or self.context.run_branch, self.state.base_branch)
+        repo.surveyed_as_conventional = self.state.survey.commit_style.is_conventional if self.state.survey else None
 
     def _has_later_fields(self, plan: bytes) -> bool:
         """A plan that is put back, or only reformatted, keeps its approval. So it must keep its meaning too."""

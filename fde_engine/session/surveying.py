@@ -68,5 +68,5 @@ def repo_at_hand(session: Session) -> Repo | None:
     root = Repo.around(context.folder)
     if root is None or not ask(context.folder, "ls-tree", "--name-only", "HEAD"):
         return None  # The folder merely lies inside a repo, such as one for a home's settings.
-    repo = Repo(root, session.slug)
+    repo = session.repo_at(root)
     return repo if state.survey is None or repo.has(state.survey.commit or "") else None

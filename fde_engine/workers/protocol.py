@@ -18,7 +18,7 @@ class Assignment(NamedTuple):
     folder: Path  # Where the worker starts: a git worktree if there is code, else `root`.
     documents: Path  # A copy of the engagement's documents, to read.
     output: Path | None  # The one file to write. With none, the work is the code in `folder`.
-    question: Path  # A file that it may write in place of the work. Its folder holds nothing else.
+    question: Path  # A file that it may write in place of the work. Its folder holds nothing to keep.
     commands: tuple[str, ...]  # The plan's commands, which this machine trusts. A document task gets none.
     environment: Mapping[str, str]  # Holds FDE_TASK.
     timeout: float
@@ -27,6 +27,8 @@ class Assignment(NamedTuple):
     say: Callable[[str], None]  # Shows a line that stays, such as a tool call.
     confirm: Callable[[str], bool] | None  # Asks the person, if one is there.
     confinement: Confinement | None = None  # With one, the worker runs nothing outside a sandbox.
+    commit_message: Path | None = None  # A file beside `question`, for the message of the commit of its code.
+    top: Path | None = None  # The top of the worktree, when `folder` is a workdir below it.
 
 
 class Report(NamedTuple):

@@ -179,7 +179,7 @@ def test_a_gate_passed_on_reverted_code_saves_that_code(fde, other):
 def test_a_committed_mirror_does_not_stand_in_the_way_of_the_code(fde, other, commits_again):
     def commit_all(machine, decision):
         machine("decide", "acme", decision)
-        machine.git("add", "--all")
+        machine.git("add", "--all", "--force")
         machine.git("commit", "--quiet", "-m", "Everything")
 
     reach(fde, "build")

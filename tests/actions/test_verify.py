@@ -91,7 +91,7 @@ def test_the_mirror_and_the_sources_are_no_change_to_the_code(fde):
     fde("init", "second")
     fde.commit(spike="good")
     fde("verify", "acme")
-    fde.git("add", "fde")
+    fde.git("add", "--force", "fde")
     fde.git("commit", "-m", "Keep the mirrors")
     fde("decide", "acme", "This rewrites the findings")
     assert statuses(fde)["V1"] == "passed"

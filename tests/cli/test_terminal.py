@@ -8,6 +8,7 @@ import pytest
 from tests import acme
 from tests.acme import ARCHITECTURE, put, reach
 from tests.actions.test_approving import PERMISSION, PLAN, WARNING
+from tests.git import client
 from tests.machine import COMMAND
 from tests.run.test_adapting import FOLLOW_UP, PROPOSE, SPOKEN
 from tests.run.test_cost import scripted_claude
@@ -74,6 +75,7 @@ def test_a_person_with_no_worker_is_guided_from_an_idea_to_the_end(fde, terminal
     assert "The shop holds its own orders." in approve("architecture")
     write(acme.PLAN.replace("Tests: A2", "Tests: A1, A2"))
     assert "M2: grep -q good m2" in approve("plan")
+    reply(child, "Use a branch of its own?", "no")
     code(spike="bad")
     child.expect_exact("V1 failed (exit 1)")
     code(spike="good")
@@ -83,6 +85,20 @@ def test_a_person_with_no_worker_is_guided_from_an_idea_to_the_end(fde, terminal
     write(acme.RETRO)
     child.expect_exact("acme: complete")
     assert "Client approved the plan (at a terminal)" in fde("log", "acme").out
+
+
+def test_a_repo_with_history_is_offered_a_branch_and_its_remote(fde, terminal):
+    client.at_prototype(fde)
+    client.with_remote(fde)
+    child = terminal("run", "acme", "--worker", acme.worker(fde))
+    reply(child, "Use a branch of its own?", "")
+    reply(child, "Its name: [fde-acme]", "two words")
+    assert "Git does not take" in reply(child, "Its name:", "")
+    assert "begins by saving all of" in reply(child, "Where should the history be kept?", "remote")
+    reply(child, "The verification: [a]pprove", "q")
+    assert child.wait() == 0
+    assert (client.files_on(fde, "fde-acme"), client.files_on(fde, "trunk")) == (["README", "spike"], ["README"])
+    assert "as holding the code" in fde("log", "acme").out
 
 
 def test_ctrl_c_in_the_interview_loses_nothing_and_asks_nothing_twice(fde, terminal):

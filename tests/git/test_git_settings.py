@@ -9,6 +9,7 @@ from fde_engine.errors import FdeError
 from fde_engine.git import bundles
 from fde_engine.git.command import git
 from fde_engine.git.commits import hash_kind
+from fde_engine.git.messages import Message
 from fde_engine.git.repo import Repo
 from fde_engine.git.worktree import checkout
 
@@ -83,7 +84,7 @@ def work_lands_and_is_restored(repo, tmp_path):
         (work.folder / "naïve.sh").chmod(0o755)
         git(work.folder, "commit", "--allow-empty", "--no-gpg-sign", "-m", "Voilà")
         sign_head(work.folder)
-        commit, _ = work.commit_since(before, "M1: Café")
+        commit, _ = work.commit_since(before, lambda: Message("M1: Café", *work.messages()))
     assert user(repo.root, "cat-file", "commit", commit).endswith(" +0000\n\nM1: Café\n\nVoilà")
     assert user(repo.root, "ls-tree", commit, "naïve.sh").startswith("100755")
 
@@ -172,7 +173,7 @@ def test_a_commit_holds_the_work_but_not_what_set_up_left_or_a_secret(repo, tmp_
         (work.folder / "old.txt").mkdir()
         for name in ("deep", "old.txt/new", ".env"):
             (work.folder / name).write_text("two\n")
-        commit, left_out = work.commit_since(before, "M1")
+        commit, left_out = work.commit_since(before, lambda: Message("M1"))
     assert user(repo.root, "ls-tree", "-r", "--name-only", commit).split() == ["deep", "old.txt/new"]
     assert left_out == [".env"]
 
@@ -183,7 +184,7 @@ def test_a_folder_may_be_replaced_by_a_link(repo, tmp_path):
         (work.folder / "deep").rename(work.folder / "moved")
         (work.folder / "moved/café.txt").write_text("two\n")
         (work.folder / "deep").symlink_to("moved")
-        commit, _ = work.commit_since(before, "M1")
+        commit, _ = work.commit_since(before, lambda: Message("M1"))
     assert user(repo.root, "ls-tree", commit, "deep").startswith("120000")
     assert user(repo.root, "show", f"{commit}:moved/café.txt") == "two"
 

@@ -33,7 +33,18 @@ def test_a_worker_gets_the_task_file_the_documents_and_the_scaffold(fde):
     fde("run", "acme", "--worker", worker(fde, architecture=look), FDE_ATTEMPTS=1)
     seen = fde.root / "worker"
     task = json.loads((seen / "task").read_text())
-    assert list(task) == ["engagement", "kind", "id", "attempt", "documents", "output", "resources", "code", "question"]
+    assert list(task) == [
+        "engagement",
+        "kind",
+        "id",
+        "attempt",
+        "documents",
+        "output",
+        "resources",
+        "code",
+        "question",
+        "commit_message",
+    ]
     assert list(task.values())[:4] == ["acme", "document", "architecture", 1]
     assert (seen / "given").read_text() == fde.read("fde/acme/architecture.md")
     assert "Answer 1." in (seen / "documents/interview/findings.md").read_text()
@@ -105,7 +116,7 @@ def test_work_lands_on_the_current_branch_and_leaves_uncommitted_work_alone(fde)
     assert run(fde)["state"] == "complete"
     assert fde.git("ls-tree", "--name-only", "feature").split() == ["m1", "m2", "spike"]
     assert fde.git("ls-tree", "--name-only", "trunk").split() == ["spike"]
-    assert fde.git("status", "--porcelain").split("\n") == ["M spike", "A  staged", "?? fde/"]
+    assert fde.git("status", "--porcelain").split("\n") == ["M spike", "A  staged"]
     assert fde.read("spike") == "my edit"
 
 

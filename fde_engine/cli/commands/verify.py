@@ -7,7 +7,7 @@ from typer import Argument
 from fde_engine.actions import fact_json
 from fde_engine.actions.verify import verify
 from fde_engine.cli.output import Output, indented
-from fde_engine.cli.parameters import Repo, Slug
+from fde_engine.cli.parameters import Branch, Repo, Slug, Workdir
 from fde_engine.platforms.fulcra.data_mode import result_mode
 from fde_engine.session.context import Context
 
@@ -17,9 +17,11 @@ def verify_command(
     slug: Slug,
     ids: Annotated[list[str] | None, Argument(metavar="ID", help="Default: all of this phase's.")] = None,
     repo: Repo = None,
+    branch: Branch = "",
+    workdir: Workdir = None,
 ) -> Output:
     """Run checks or Accept commands on the committed code, and record the results. Exits 1 on a failure."""
-    runs = verify(context, slug, ids or (), repo)
+    runs = verify(context, slug, ids or (), repo, branch=branch, workdir=workdir)
     passed = all(run.result.passed for run in runs)
     lines = []
     for run in runs:

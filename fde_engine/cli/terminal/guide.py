@@ -11,7 +11,7 @@ from fde_engine.actions.trust import trust
 from fde_engine.actions.verify import verify
 from fde_engine.cli.lines import TRUST_SCOPE, changes_lines, commands_text, trust_text
 from fde_engine.cli.output import indented
-from fde_engine.cli.terminal import interview
+from fde_engine.cli.terminal import client_repo, interview
 from fde_engine.cli.terminal.prompts import ask, choose, edit, heading, show, show_source
 from fde_engine.documents.catalog import AUTHORED
 from fde_engine.documents.items import Item
@@ -19,6 +19,7 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Gate
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
+from fde_engine.git.repo import Repo
 from fde_engine.remedies import Notice
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.wording import WordedStep
@@ -61,6 +62,9 @@ class TerminalGuide:
 
     def interview(self, session: Session, adaptive: bool) -> bool:
         return interview.conduct(self.context, session.engagement, self.asked, adaptive)
+
+    def meet_repo(self, session: Session, repo: Repo) -> bool:
+        return client_repo.make_offers(session, repo)
 
     def take(self, session: Session, step: Step) -> bool:
         self.name = self.name or self._name_given_before(session)
@@ -159,6 +163,8 @@ class TerminalGuide:
             about = f"  {item.id}: {item.title}\n{item.prose}".rstrip()
             show(indented(f"{about}\nMust pass: {item.command}", "      "))
         show(f"The repo is {repo.root}. Work there in another window, or quit and name a --worker.", "dim")
+        if repo.work_branch and repo.branch() != repo.work_branch:
+            show(f"Only the branch {repo.work_branch} counts, so switch to it before you commit.", "yellow")
         match choose("Once it is committed:", "verify", "back to the plan", "quit", default="verify"):
             case "verify":
                 if not repo.code_tree() and not uncommitted_code(session, repo):

@@ -50,14 +50,14 @@ def _compaction(window: int, retry: AbstractCapability[Any]) -> AbstractCapabili
 
 
 def conventions(assignment: Assignment) -> str:
-    """The text of the repo's AGENTS.md, if it has one.
+    """The text of the repo's AGENTS.md, and then of the workdir's, where they have one.
 
     The harness's RepoContext is not used, because it follows a link out of the folder. It also listens to events,
     which makes the agent bypass `Chat.request`, and with it the retry of a broken stream and the count of the cost.
     """
-    file = assignment.folder / "AGENTS.md"
-    is_inside = file.is_file() and file.resolve().is_relative_to(assignment.root.resolve())
-    return file.read_text("utf-8", "replace").strip() if is_inside else ""
+    files = [folder / "AGENTS.md" for folder in (assignment.top, assignment.folder) if folder]
+    inside = [file for file in files if file.is_file() and file.resolve().is_relative_to(assignment.root.resolve())]
+    return "\n\n".join(file.read_text("utf-8", "replace").strip() for file in inside)
 
 
 async def mcp_servers(file: str, stack: AsyncExitStack) -> list[AbstractToolset[Any]]:

@@ -23,8 +23,10 @@ class Claude(CodingAgent):
         # acceptEdits covers the working folder. In a rule, a path from the root starts with two slashes.
         rules = [_rule("Read", f"/{assignment.documents}/**")]
         rules += [_rule("Bash", f"{command} *") for command in commands]
-        for file in filter(None, (assignment.output, assignment.question)):
+        for file in filter(None, (assignment.output, assignment.question, assignment.commit_message)):
             rules += [_rule(tool, f"/{file}") for tool in ("Read", "Edit")]
+        if assignment.top:
+            rules += [_rule(tool, f"/{assignment.top}/**") for tool in ("Read", "Edit")]
         arguments = ["--print", "--output-format=stream-json", "--verbose", "--no-session-persistence"]
         arguments += ["--permission-mode=acceptEdits", "--permission-prompts=none", "--strict-mcp-config"]
         arguments += [f"--tools=Read,Glob,Grep,Edit,Write{',Bash' if commands else ''}"]
@@ -65,7 +67,7 @@ def _sandbox(assignment: Assignment, confinement: Confinement) -> dict[str, obje
         "filesystem": {
             "denyRead": [str(path) for path in denied],
             "allowRead": allowed,
-            "denyWrite": [str(assignment.folder / ".git")],
+            "denyWrite": [str((assignment.top or assignment.folder) / ".git")],
         },
     }
 

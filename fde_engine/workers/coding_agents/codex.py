@@ -29,6 +29,8 @@ class Codex(CodingAgent):
             arguments += [f"--add-dir={assignment.output.parent}"]
         if not assignment.question.is_relative_to(assignment.folder):
             arguments += [f"--add-dir={assignment.question.parent}"]
+        if assignment.top:
+            arguments += [f"--add-dir={assignment.top}"]
         # The sandbox leaves TMPDIR writable, so the task gets one of its own.
         temporary = assignment.root / "tmp"
         temporary.mkdir(exist_ok=True)

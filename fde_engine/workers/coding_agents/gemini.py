@@ -55,7 +55,8 @@ class Gemini(CodingAgent):
 def _sandbox_variables(assignment: Assignment, confinement: Confinement) -> dict[str, str]:
     """Its sandbox is a container, which is given the working folder and TMPDIR unasked."""
     mounts = [f"{path}:{path}:rw" for path in confinement.writable if path != assignment.folder]
-    mounts += [f"{path}:{path}:ro" for path in (*confinement.readable, assignment.folder / ".git") if path.exists()]
+    git_file = (assignment.top or assignment.folder) / ".git"
+    mounts += [f"{path}:{path}:ro" for path in (*confinement.readable, git_file) if path.exists()]
     temporary = assignment.root / "tmp"
     temporary.mkdir(exist_ok=True)
     runtime = assignment.environment.get("GEMINI_SANDBOX", "")

@@ -16,7 +16,8 @@ def outside_folders(assignment: Assignment) -> list[Path]:
     """The folders that its file tools need besides the one where it starts."""
     if assignment.output:
         return [assignment.root]
-    return [assignment.documents, assignment.question.parent]
+    folders = [assignment.documents, assignment.question.parent]
+    return [*folders, assignment.top] if assignment.top else folders
 
 
 def grant(assignment: Assignment, allow: str) -> dict[str, str]:
