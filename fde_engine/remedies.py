@@ -50,6 +50,11 @@ ActionKind = Literal[
     "set-workdir",
     "name-agent",
     "copy",
+    # Delivering
+    "deliver",
+    "write-runbook",
+    "trust-runbook",
+    "follow-runbook",
     # Looking after a store or an account
     "doctor",
     "accept-loss",

@@ -20,7 +20,7 @@ LAYERS = [
     {"mcp"},
     {"run"},
     {"actions"},
-    {"delegation"},
+    {"delegation", "delivery"},
     {"attempts"},
     {"platforms"},
     {"workers", "hooks", "intake"},

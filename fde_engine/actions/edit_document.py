@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from fde_engine.documents.catalog import AUTHORED, DOCUMENT_PATHS, DOCUMENTS
+from fde_engine.delivery.runbook_rules import problem_lines, read_runbook
+from fde_engine.documents.catalog import DOCUMENT_PATHS, DOCUMENTS, RUNBOOK, WRITABLE
 from fde_engine.engagement.state import State
 from fde_engine.errors import FdeError, required
 from fde_engine.git.merge_file import in_conflict, merge
@@ -21,7 +22,7 @@ from fde_engine.text import decode
 
 HISTORY = "history"
 _SCAFFOLD = "scaffold-"
-_AUTHORED = {document.path: name for name, document in AUTHORED.items()}
+_WRITABLE = {document.path: name for name, document in WRITABLE.items()}
 _DIGITS = 12
 
 
@@ -41,7 +42,8 @@ class Written(NamedTuple):
 
 def document_names(state: State) -> list[str]:
     """The name of everything that `read_text` can give."""
-    return [*DOCUMENTS, HISTORY, *(path for path in state.blobs() if path not in DOCUMENT_PATHS)]
+    others = [path for path in state.blobs() if path not in (*DOCUMENT_PATHS, RUNBOOK.path)]
+    return [*DOCUMENTS, RUNBOOK.name, HISTORY, *others]
 
 
 def read_text(session: Session, name: str) -> Text:
@@ -50,8 +52,8 @@ def read_text(session: Session, name: str) -> Text:
         lines = "".join(f"{entry.at}  {entry.actor}  {log.sentence(state, entry.fact)}\n" for entry in state.entries)
         return Text(path, lines, _version(lines.encode()))
     data = views.view(session, path)
-    if path in _AUTHORED and not (data or b"").strip():
-        blank = scaffold(session.context.templates, session.engagement, _AUTHORED[path], session.context.wording)
+    if path in _WRITABLE and not (data or b"").strip():
+        blank = scaffold(session.context.templates, session.engagement, _WRITABLE[path], session.context.wording)
         return Text(path, blank, _scaffold_version(blank), scaffold=True)
     if data is None:
         raise _absent(state, name, path)
@@ -78,7 +80,7 @@ def write_text(context: Context, slug: str, name: str, text: str, based_on: str)
     with open_to_edit(context, slug, mirror="leave") as session:
         if not is_writable(session.state, path):
             message = f"Cannot write '{name}': only the documents that an author writes can be changed."
-            raise FdeError("read-only", message, f"Write one of {', '.join(AUTHORED)}.")
+            raise FdeError("read-only", message, f"Write one of {', '.join(WRITABLE)}.")
         session.look_at([path])
         if _is_untouched(session, path, text, based_on):
             raise FdeError("unwritten", f"{path} is an untouched scaffold, so it was not stored.", "Fill it in.")
@@ -88,27 +90,31 @@ def write_text(context: Context, slug: str, name: str, text: str, based_on: str)
         changed = {file: data for file, data in merged.items() if data != session.content(file)}
         session.record(*(session.revision(file, data) for file, data in changed.items()))
         blockers = gates.blockers(session.engagement)
-        if path in _AUTHORED and not session.engagement.reached(AUTHORED[_AUTHORED[path]].phase):
-            blockers += validate(session.engagement, _AUTHORED[path])
+        if path == RUNBOOK.path:
+            for problem in problem_lines(read_runbook(merged[path] or b"")):
+                context.warn(f"Saved, but still to mend: {problem}")
+        elif path in _WRITABLE and not session.engagement.reached(WRITABLE[_WRITABLE[path]].phase):
+            blockers += validate(session.engagement, _WRITABLE[path])
         conflict = any(in_conflict(*file) for file in merged.items())
         return Written(path, _version(own) if merged[path] == own else None, conflict, blockers)
 
 
 def is_writable(state: State, path: str) -> bool:
     """Any other file that is in conflict blocks every gate, so it too must be within reach."""
-    return path in _AUTHORED or (path in state.conflicts() and path not in SHARED and path not in state.sources)
+    return path in _WRITABLE or (path in state.conflicts() and path not in SHARED and path not in state.sources)
 
 
 def _path(name: str) -> str:
-    return DOCUMENTS[name.lower()].path if name.lower() in DOCUMENTS else name
+    document = (DOCUMENTS | WRITABLE).get(name.lower())
+    return document.path if document else name
 
 
 def _is_untouched(session: Session, path: str, text: str, based_on: str) -> bool:
     """The scaffold may have changed since it was read, so its version says what it held then."""
-    if path not in _AUTHORED:
+    if path not in _WRITABLE:
         return False
-    unwritten = session.engagement.with_texts({_AUTHORED[path]: ""})
-    blank = scaffold(session.context.templates, unwritten, _AUTHORED[path], session.context.wording)
+    unwritten = session.engagement if path == RUNBOOK.path else session.engagement.with_texts({_WRITABLE[path]: ""})
+    blank = scaffold(session.context.templates, unwritten, _WRITABLE[path], session.context.wording)
     return text.encode() != session.content(path) and _scaffold_version(text) in (based_on, _scaffold_version(blank))
 
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from fde_engine.attempts.artifacts import safe_names
 from fde_engine.engagement.facts import Artifact, ResultRecorded
 from fde_engine.engagement.state import Entry
 from fde_engine.errors import Damaged, FdeError, UsageError
@@ -14,7 +15,6 @@ from fde_engine.runners.report import Test
 from fde_engine.session.session import Session
 from fde_engine.store.names import folded
 
-_LONGEST_NAME = 60  # Characters. Even at four bytes each, that fits the 255 bytes which disks allow.
 
 
 class Evidence(NamedTuple):
@@ -39,7 +39,7 @@ def write_artifacts(session: Session, result: ResultRecorded, folder: Path) -> d
         raise UsageError(f"{folder} is a file.", "Name a folder.")
     if not result.artifacts:
         session.context.warn(f"The latest result of {result.item} kept no files, so nothing was written.")
-    paths = {artifact: folder / name for artifact, name in _safe_names(result.artifacts).items()}
+    paths = {artifact: folder / name for artifact, name in safe_names(result.artifacts).items()}
     contents = {path: session.journal.blob(artifact.blob) for artifact, path in paths.items()}
     for path, data in contents.items():
         is_inside = path.resolve().is_relative_to(folder.resolve())
@@ -70,15 +70,3 @@ def _unless_lost(session: Session, blob: str | None, what: str) -> bytes | None:
         return None
 
 
-def _safe_names(artifacts: tuple[Artifact, ...]) -> dict[Artifact, PurePosixPath]:
-    """Relative paths with no hidden part, which differ even on a disk that ignores case."""
-    names: dict[Artifact, PurePosixPath] = {}
-    taken = set()
-    for number, artifact in enumerate(artifacts, 1):
-        parts = [re.sub(r"^\.|[^\w .,()+=@-]", "_", part[-_LONGEST_NAME:]) for part in artifact.name.split("/") if part]
-        name = PurePosixPath(*parts or ["file"])
-        while folded(str(name)) in taken:
-            name = name.with_stem(f"{name.stem}.{number}")
-        taken.add(folded(str(name)))
-        names[artifact] = name
-    return names

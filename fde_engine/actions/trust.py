@@ -1,8 +1,11 @@
-"""`trust`: allowing the plan's commands to run on this machine."""
+"""`trust`: allowing the plan's commands, or the runbook's, to run on this machine."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
+from fde_engine.documents.runbook import Runbook
+from fde_engine.documents.catalog import RUNBOOK
+from fde_engine.session.open import open_to_edit
 from fde_engine.documents.items import Item
 from fde_engine.errors import FdeError
 from fde_engine.remedies import Notice, do
@@ -29,3 +32,16 @@ def trust(context: Context, slug: str, agrees: Callable[[list[Item], list[Notice
     if granted:
         session.memory.set("trusted", engagement.commands_hash)
     return Trust(engagement.commands, warnings, granted)
+
+
+def trust_runbook(context: Context, slug: str, agrees: Callable[[Runbook], bool]) -> tuple[Runbook, bool]:
+    """The runbook, with any edit in the mirror, and whether its commands are now trusted."""
+    from fde_engine.delivery.prove_runbook import grant_trust
+    from fde_engine.delivery.runbook_rules import stored_runbook
+
+    context.require_person("trust")
+    with open_to_edit(context, slug, push=True) as session:
+        stored = stored_runbook(session)
+    if not (stored and stored[1].runnable):
+        raise FdeError("nothing-to-run", "The runbook has no commands to trust.", do("write-runbook", slug, RUNBOOK.path))
+    return stored[1], grant_trust(session, stored[1], agrees)

@@ -1,9 +1,12 @@
 """The files that a command leaves in FDE_ARTIFACTS, to be kept as evidence."""
 
 import os
-from pathlib import Path
+import re
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from fde_engine.engagement.facts import Artifact
+from fde_engine.store.names import folded
 from fde_engine import limits
 from fde_engine.attempts.variables import without_private_values
 from fde_engine.secret_patterns import Secret
@@ -11,6 +14,7 @@ from fde_engine.session.session import Session
 from fde_engine.text import printable, well_formed
 
 _MOST_NOTES = 10
+_LONGEST_NAME = 60  # Characters. Even at four bytes each, that fits the 255 bytes which disks allow.
 
 
 class Collected(NamedTuple):
@@ -79,3 +83,17 @@ def _holds_a_secret(session: Session, name: str, data: bytes) -> str:
     except Secret:
         return "it looks like it holds a secret"
     return ""
+
+
+def safe_names(artifacts: tuple[Artifact, ...]) -> dict[Artifact, PurePosixPath]:
+    """Relative paths with no hidden part, which differ even on a disk that ignores case."""
+    names: dict[Artifact, PurePosixPath] = {}
+    taken = set()
+    for number, artifact in enumerate(artifacts, 1):
+        parts = [re.sub(r"^\.|[^\w .,()+=@-]", "_", part[-_LONGEST_NAME:]) for part in artifact.name.split("/") if part]
+        name = PurePosixPath(*parts or ["file"])
+        while folded(str(name)) in taken:
+            name = name.with_stem(f"{name.stem}.{number}")
+        taken.add(folded(str(name)))
+        names[artifact] = name
+    return names

@@ -11,6 +11,13 @@ def before_work(session: Session, repo: Repo, commit: str) -> str | None:
     """The code from before the present round's work on `commit`, or None if there was none."""
     if start := session.state.round_start:
         return next(iter(repo.present([start.fact.commit] if start.fact.commit else [])), None)
+    return before_first_round(session, repo, commit)
+
+
+def before_first_round(session: Session, repo: Repo, commit: str) -> str | None:
+    """The code from before any of the engagement's work on `commit`, or None if there was none."""
+    if start := session.state.round_starts.get(1):
+        return next(iter(repo.present([start.fact.commit] if start.fact.commit else [])), None)
     visit = next((visit for visit in session.state.history if visit.fact.phase == "prototype"), None)
     if visit is None:
         return None

@@ -22,13 +22,18 @@ _SECONDS_TO_FAIL = 2  # How long a server is given to find that its port is take
 def port_variables(engagement: Engagement) -> dict[str, str]:
     """A free port for each service, as FDE_PORT_S1 and so on. FDE_PORT is the last service's, or else any free one."""
     names = [f"FDE_PORT_{step.id}" for step in engagement.items("S") if step.serve] or ["FDE_PORT"]
+    ports = free_ports(names)
+    return ports | {"FDE_PORT": ports[names[-1]]}
+
+
+def free_ports(names: list[str]) -> dict[str, str]:
     ports = {}
     with ExitStack() as held:  # Each is held until all are chosen, so that they differ.
         for name in names:
             listener = held.enter_context(socket.socket())
             listener.bind(("127.0.0.1", 0))
             ports[name] = str(listener.getsockname()[1])
-    return ports | {"FDE_PORT": ports[names[-1]]}
+    return ports
 
 
 class Services:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from fde_engine.documents.runbook import Runbook
 from fde_engine.actions import Json
 from fde_engine.cli.output import Output, indented
 from fde_engine.documents.items import Item
@@ -40,6 +41,11 @@ def trust_text(commands: list[Item], warnings: list[Notice]) -> str:
     """What a person reads before they trust the commands."""
     warned = labelled("warning", map(COMMAND_LINE.notice, warnings))
     return "\n".join([commands_text(commands), *warned, TRUST_SCOPE])
+
+
+def runbook_trust_text(runbook: Runbook) -> str:
+    lines = [indented(f"  {step.section}: {step.command}", "      ") for step in runbook.runnable]
+    return "\n".join([*lines, TRUST_SCOPE, "Those under Undo really run too. `deliver --sandbox` confines them all."])
 
 
 def commands_json(commands: list[Item]) -> list[dict[str, str]]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from fde_engine.engagement.facts import Gate
+from fde_engine.engagement.facts import Approvable
 from fde_engine.errors import FdeError, UsageError, did_you_mean
 from fde_engine.phases import PHASES, Phase
 from fde_engine.settings import load_settings
@@ -50,7 +50,14 @@ Workdir = Annotated[
     Path | None, Option(metavar="DIR", help="The folder of the repo in which commands and workers start. Remembered.")
 ]
 By = Annotated[str, Option(metavar="NAME", help="The person whose decision this is.")]
-GateName = Annotated[Gate, Argument(metavar="architecture|plan|verification", case_sensitive=False, help="The gate.")]
+GateName = Annotated[
+    Approvable,
+    Argument(metavar="architecture|plan|verification|delivery", case_sensitive=False, help="The gate, or the delivery."),
+]
+Sandbox = Annotated[
+    bool | None,
+    Option("--sandbox/--no-sandbox", help="Confine the plan's commands and workers. Remembered on this machine."),
+]
 Reason = Annotated[str, Option(metavar="TEXT", help="Why, for whoever comes next.")]
 Platform = Annotated[
     str, Option(metavar="NAME", help="What it is built on: fulcra or none. Default: fulcra if you use it here.")

@@ -27,6 +27,11 @@ DOCUMENTS = {
 }
 AUTHORED = {name: document for name, document in DOCUMENTS.items() if document.letters}
 
+# No phase waits for the runbook, and it holds no items. It is a file like any other, which a worker can be given.
+RUNBOOK = Document("runbook", "runbook.md", "build", "")
+WRITABLE = {**AUTHORED, RUNBOOK.name: RUNBOOK}
+THROW_AWAY = "spikes"  # The folder of the repo for code that serves only a check, and is not delivered.
+
 STATE_FILE = "engagement.md"
 DOCUMENT_PATHS = (*(document.path for document in DOCUMENTS.values()), STATE_FILE)
 ORIGINALS = "intake/originals"

@@ -8,6 +8,7 @@ from fde_engine.phases import Phase, before
 from fde_engine.text import one_line
 
 Gate = Literal["architecture", "plan", "verification"]
+Approvable = Literal[Gate, "delivery"]
 Verdict = Literal["validated", "killed", "parked"]
 How = Literal["terminal", "elicited", "relayed"]  # Elicited: the engine asked the person through an MCP client.
 Origin = Literal["author", "engine", "outside", "merge"]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar, assert_never
 
-from fde_engine.documents.catalog import authored_at
+from fde_engine.documents.catalog import RUNBOOK, authored_at
 from fde_engine.engagement import facts as ev
 from fde_engine.engagement.event import Event
 from fde_engine.engagement.lineage import Lineage
@@ -73,6 +73,8 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
                 state.documents = {**state.documents, document.name: fact.blob}
                 if fact.origin == "author":
                     _credit(state, Task.from_id(document.name), Author(event.actor, event.model))
+            elif fact.path == RUNBOOK.path:
+                _credit(state, Task.from_id(RUNBOOK.name), Author(event.actor, event.model))
         case ev.Answered():
             state.answers.append(entry(fact))
         case ev.VerdictGiven():

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from fde_engine.documents.catalog import AUTHORED, Document
+from fde_engine.documents.catalog import WRITABLE, Document
 
 
 class Task(NamedTuple):
@@ -11,7 +11,7 @@ class Task(NamedTuple):
 
     @classmethod
     def from_id(cls, id: str) -> "Task":
-        if id in AUTHORED:
+        if id in WRITABLE:
             return cls("document", id)
         return cls("prototype" if id == "prototype" else "milestone", id)
 
@@ -22,7 +22,7 @@ class Task(NamedTuple):
     @property
     def document(self) -> Document:
         """The document that a document task writes."""
-        return AUTHORED[self.id]
+        return WRITABLE[self.id]
 
     def __str__(self) -> str:
         return self.id

@@ -9,6 +9,7 @@ from fde_engine.settings import FOLDERS
 Name = Literal[
     "repo",  # Where the code is.
     "trusted",  # The hash of the trusted commands.
+    "trusted-runbook",  # The same for the runbook's commands.
     "landed",  # The integration heads that have reached the repo.
     "notified",  # The step that a person was last told of.
     "sandbox",  # Whether the sandbox is on.

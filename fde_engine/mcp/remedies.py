@@ -32,6 +32,8 @@ _SENTENCES: dict[ActionKind, str] = {
     "continue": "Continue it with the `resume` tool.",
     "change": "To have it acted on, call the `change` tool.",
     "begin-round": "Call the `change` tool with no text.",
+    "deliver": "Call the `deliver` tool.",
+    "write-runbook": "Read and write the document `runbook`, then call the `deliver` tool.",
     "leave-notes": "Say what comes next in `next_actions`.",
     "upgrade": "Ask the person to upgrade fde-engine on the server's machine.",
     "name-agent": "Ask the person to give the server another agent name.",

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from fde_engine import __version__
 from fde_engine.actions import Json
 from fde_engine.errors import FdeError, UsageError
-from fde_engine.mcp import approval, read_tools, write_tools
+from fde_engine.mcp import approval, delivery_tools, read_tools, write_tools
 from fde_engine.mcp.parameters import invalid_fields
 from fde_engine.mcp.remedies import TOOL_WORDING
 from fde_engine.progress import Activity, ProgressEvent
@@ -41,6 +41,7 @@ WRITERS: tuple[Tool, ...] = (
     write_tools.advance,
     approval.request_approval,
     write_tools.park,
+    delivery_tools.deliver,
 )
 SECONDS_TO_DECIDE = 24 * 3600  # The SDK's ten minutes are too few to read a plan.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fde_engine.documents.catalog import RUNBOOK
 from fde_engine.documents.grammar import is_placeholder
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Lesson, Requested, Surveyed
@@ -21,7 +22,8 @@ def scaffold(templates: Templates, engagement: Engagement, name: str, wording: W
 
 def starting_text(templates: Templates, engagement: Engagement, name: str) -> str:
     """What an author starts from: the document, or its scaffold if it is not written yet."""
-    text = engagement.texts[name]
+    runbook = engagement.state.blob(RUNBOOK.path) if name == RUNBOOK.name else None
+    text = engagement.stored_text(runbook) if runbook else engagement.texts.get(name, "")
     return text if text.strip() else scaffold(templates, engagement, name)
 
 

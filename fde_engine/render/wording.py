@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 from fde_engine import progress
-from fde_engine.documents.catalog import AUTHORED
+from fde_engine.documents.catalog import WRITABLE
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
@@ -154,7 +154,7 @@ class Wording(ABC):
                 return f"Resolve the conflict in {self.file(slug, id)}.", Action("push", slug)
             case "document":
                 verb = "Revise" if engagement.texts.get(id, "").strip() else "Write"
-                return f"{verb} the {id} in {self.file(slug, AUTHORED[id].path)}.", Action("push", slug)
+                return f"{verb} the {id} in {self.file(slug, WRITABLE[id].path)}.", Action("push", slug)
             case "interview":
                 about = f"about {named}" if id else "again"
                 return f"Interview the client {about}.", Action("answer", slug, id or "TOPIC")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from fde_engine.documents.catalog import AUTHORED, DOCUMENT_PATHS, authored_in
+from fde_engine.documents.catalog import AUTHORED, DOCUMENT_PATHS, Document, authored_in
 from fde_engine.engagement.state import State
 from fde_engine.git.merge_file import in_conflict, merge
 from fde_engine.hashing import blob_id, digest
@@ -215,8 +215,12 @@ def _place_scaffold(session: Session, mirror: Mirror) -> None:
     """Write the scaffold of the document that is due, or freshen one that nobody has touched."""
     if session.state.is_small_job and is_scaffold(mirror, _BRIEF, mirror.read(_BRIEF)):
         mirror.write(_BRIEF, None)  # It was placed before the request came, and will never be due.
-    document = authored_in(session.state.phase)
-    if not document or session.state.blob(document.path) or not mirror.reaches(document.path):
+    if document := authored_in(session.state.phase):
+        place_scaffold(session, mirror, document)
+
+
+def place_scaffold(session: Session, mirror: Mirror, document: Document) -> None:
+    if session.state.blob(document.path) or not mirror.reaches(document.path):
         return
     if document.name == "retro" and not rounds.has_a_retro(session.engagement):
         return

@@ -63,7 +63,7 @@ class Guard:
             if isinstance(fact, ev.Revised):
                 if fact.blob and fact.origin != "merge":  # A merge is made only of versions that were admitted.
                     self.check_revision(journal, fact.path, content(fact.blob))
-            elif not isinstance(fact, ev.SourceAdded | ev.CodeSaved):  # Those blobs pass as a revision and a bundle.
+            elif not isinstance(fact, ev.SourceAdded | ev.CodeSaved | ev.Delivered):  # Revisions and bundles.
                 for blob in blobs_of(fact):
                     self.check_text("A text that would be recorded", content(blob), stored)
             for text in _texts(fact.model_dump(warnings=False)):

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from fde_engine.actions.rule_on_delivery import accept_delivery
 from fde_engine.actions import fact_json
 from fde_engine.actions.approve import approve
 from fde_engine.cli.lines import changes_lines, commands_json, commands_text, labelled
@@ -20,7 +21,9 @@ def approve_command(
     by: By,
     note: Annotated[str, Option(metavar="TEXT", help="What they said with it.")] = "",
 ) -> Output:
-    """Record a person's approval of a document as it stands. For the plan, this trusts its commands here."""
+    """Record a person's approval of a document or a delivery. For the plan, this trusts its commands here."""
+    if gate == "delivery":
+        return _accepted(context, slug, by, note)
     granted = approve(context, slug, gate, by, note)
     approval, commands = granted.approval, granted.commands
     blockers = [COMMAND_LINE.blocker(blocker) for blocker in granted.blockers]
@@ -40,3 +43,8 @@ def approve_command(
         "blockers": [blocker.as_json() for blocker in blockers],
     }
     return Output(data, "\n".join(lines))
+
+
+def _accepted(context: Context, slug: str, by: str, note: str) -> Output:
+    delivery = accept_delivery(context, slug, by, note)
+    return Output({"slug": slug, "gate": "delivery", **delivery.as_json()}, f"{slug}: {delivery.describe()}")

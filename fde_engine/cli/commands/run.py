@@ -9,7 +9,7 @@ from fde_engine.actions.next import describe_step
 from fde_engine.actions.status import describe_status
 from fde_engine.cli.lines import cost_lines, step_text, trouble_lines
 from fde_engine.cli.output import Output
-from fde_engine.cli.parameters import WORKERS, Branch, Idea, Platform, Repo, Slug, Sources, Title, Workdir
+from fde_engine.cli.parameters import WORKERS, Branch, Idea, Platform, Repo, Sandbox, Slug, Sources, Title, Workdir
 from fde_engine.progress import HaltReason
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.rules.next_step import Step
@@ -42,10 +42,7 @@ def run_command(
         int | None, Option(metavar="N", min=1, help="Milestones at once. Default: 1, or one for each bus worker.")
     ] = None,
     wait: Annotated[bool, Option("--wait", help="Stay until delegated work comes back, as at a terminal.")] = False,
-    sandbox: Annotated[
-        bool | None,
-        Option("--sandbox/--no-sandbox", help="Confine the plan's commands and workers. Remembered on this machine."),
-    ] = None,
+    sandbox: Sandbox = None,
 ) -> Output:
     """Start or continue, and drive until a person is needed or it is complete."""
     from fde_engine.attempts.confinement import choose_sandbox

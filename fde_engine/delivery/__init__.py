@@ -1,0 +1,1 @@
+"""What `deliver` hands over: the code, its runbook and the pack, and the push to the client's remote."""

@@ -1,0 +1,50 @@
+"""What a delivery changes, against the last one of an earlier round or else the code from before any work."""
+
+from typing import NamedTuple
+
+from fde_engine.delivery.code import code_before_any_work
+from fde_engine.documents.items import Item
+from fde_engine.engagement.facts import Delivered, Requested
+from fde_engine.git import versions
+from fde_engine.git.command import git, nul_split
+from fde_engine.git.repo import Repo
+from fde_engine.rules import evidence, waiting
+from fde_engine.session.session import Session
+from fde_engine.text import well_formed
+
+
+class Changes(NamedTuple):
+    since: str | None
+    follows_a_delivery: bool
+    requests: list[Requested]
+    milestones: list[Item]
+    commits: list[str]  # Each is a short id and a subject.
+    files: dict[str, str]  # For each path: added, changed or removed.
+
+
+def changes_of(session: Session, repo: Repo, delivered: Delivered) -> Changes:
+    """A later delivery of the same round takes the place of the earlier in its folder, so it covers the whole round."""
+    state, engagement = session.state, waiting.shared(session.engagement)
+    earlier = [entry for entry in state.deliveries if entry.round < state.round and repo.has(entry.fact.commit)]
+    last = earlier[-1] if earlier else None
+    since = last.fact.commit if last else code_before_any_work(session, repo, delivered.head)
+
+    first_round = last.round + 1 if last else 1
+    requests = [state.requests[f"R{number}"].fact for number in state.round_starts if number >= first_round]
+    built = [one.item for one in evidence.milestones(engagement) if one.status in ("passed", "outdated")]
+    if last:
+        built = [item for item in built if not _was_in(session, repo, item, last.fact)]
+
+    excluded = [f"^{since}"] if since else []
+    log = git(repo.root, "log", "-z", "--reverse", "--no-merges", "--format=%h %s", "--abbrev=10", delivered.head, *excluded, "--")
+    old, new = versions.files_of(repo, since) if since else {}, versions.files_of(repo, delivered.commit)
+    files = {
+        well_formed(path): "added" if path not in old else "changed" if path in new else "removed"
+        for path in sorted(versions.differing(old, new))
+    }
+    return Changes(since, last is not None, requests, built, nul_split(well_formed(log)), files)
+
+
+def _was_in(session: Session, repo: Repo, milestone: Item, delivered: Delivered) -> bool:
+    built = evidence.built_commit(session.engagement, milestone.id)
+    return built is not None and milestone.id not in delivered.unfinished and repo.contains(delivered.head, built)

@@ -1,0 +1,122 @@
+"""The texts and kept files of a pack. The client keeps them, so none may show what other clients taught us."""
+
+import re
+from collections.abc import Iterator
+from copy import copy
+from typing import NamedTuple
+
+from fde_engine.attempts.artifacts import safe_names
+from fde_engine.delivery.changes import Changes
+from fde_engine.delivery.open_points import OpenPoints, not_rechecked
+from fde_engine.delivery.recheck import rechecks
+from fde_engine.delivery.runbook_rules import read_runbook
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.errors import Damaged
+from fde_engine.render import report
+from fde_engine.render.template_names import engagement_names
+from fde_engine.rules import evidence, waiting
+from fde_engine.rules.deliveries import Delivery
+from fde_engine.session.session import Session
+from fde_engine.text import decode, one_line
+
+PULL_REQUEST = "PULL_REQUEST.md"
+_PAGES = {
+    "README.md": "readme",
+    "CHANGES.md": "changes",
+    "EVIDENCE.md": "evidence",
+    "UNPROVEN.md": "unproven",
+    PULL_REQUEST: "pull_request",
+}
+_FROM_PLAYBOOK = "From the playbook"
+_IN_PLACE_OF_A_LESSON = "A further question"
+
+
+class Contents(NamedTuple):
+    delivery: Delivery
+    changes: Changes
+    points: OpenPoints
+    archive: str  # The name of the .zip.
+
+
+def pack_files(session: Session, contents: Contents) -> dict[str, bytes]:
+    """Every file of the pack but the .zip, by its path in the folder."""
+    templates, delivered = session.context.templates, contents.delivery.entry.fact
+    engagement = _without_lessons(waiting.shared(session.engagement))
+    kept, lost = _evidence_files(session, engagement, contents.delivery)
+    runbook = session.blob(delivered.runbook)
+    names = {
+        **engagement_names(templates, engagement),
+        **contents._asdict(),
+        "delivered": delivered,
+        "title": title_of(engagement, contents.changes),
+        "rechecks": rechecks(engagement, delivered.tree) if delivered.left_out else {},
+        "not_rechecked": not_rechecked(engagement, delivered),
+        "runbook": read_runbook(runbook) if runbook else None,
+        "kept": sorted(kept),
+        "lost": lost,
+        "plain": plain,
+    }
+    texts = {path: templates.render(f"delivery/{name}.md.j2", **names) for path, name in _PAGES.items()}
+    texts["report.html"] = report.page(templates, engagement, session.journal.blob)
+    if runbook:
+        texts["RUNBOOK.md"] = templates.render("delivery/runbook.md.j2", **names, text=decode(runbook) or "")
+    return {path: text.encode(errors="replace") for path, text in texts.items()} | kept
+
+
+def title_of(engagement: Engagement, changes: Changes) -> str:
+    """A squashed pull request takes its title as the subject, so that of a lone commit is the safest."""
+    if len(changes.commits) == 1:
+        return changes.commits[0].partition(" ")[2]
+    return one_line(changes.requests[-1].title if changes.requests else engagement.state.title)
+
+
+def plain(text: object) -> str:
+    """The text on one line of Markdown, in which nothing of it becomes a tag, a link or a picture."""
+    return re.sub(r"[\\<\[]", r"\\\g<0>", one_line(str(text)))
+
+
+def _evidence_files(session: Session, engagement: Engagement, delivery: Delivery) -> tuple[dict[str, bytes], list[str]]:
+    """The files by path, and the paths of those that the store has lost."""
+    files, lost = {}, []
+    for path, blob in _evidence_blobs(engagement, delivery):
+        try:
+            if blob:
+                files[f"evidence/{path}"] = session.journal.blob(blob)
+        except Damaged:
+            lost.append(f"evidence/{path}")
+    return files, lost
+
+
+def _evidence_blobs(engagement: Engagement, delivery: Delivery) -> Iterator[tuple[str, str | None]]:
+    for standing in evidence.checks(engagement) + evidence.milestones(engagement):
+        if standing.result:
+            id, result = standing.item.id, standing.result.fact
+            yield f"{id}.txt", result.output
+            for artifact, name in safe_names(result.artifacts).items():
+                yield f"{id}/{name}", artifact.blob
+    for item, again in rechecks(engagement, delivery.entry.fact.tree).items():
+        yield f"{item.id}-as-delivered.txt", again.output if again else None
+    if delivery.runbook_test:
+        yield "runbook.txt", delivery.runbook_test.fact.output
+
+
+def _without_lessons(engagement: Engagement) -> Engagement:
+    """A recalled lesson becomes a topic of the interview. The client's answer stays, and the lesson's words go."""
+    lessons = [lesson.title.rstrip(".") for lesson in engagement.state.lessons]
+
+    def cleared(text: str) -> str:
+        quotes_one = text.startswith(_FROM_PLAYBOOK) or any(lesson in text for lesson in lessons)
+        return _IN_PLACE_OF_A_LESSON if quotes_one else text
+
+    state = copy(engagement.state)
+    state.lessons, state.answers = (), []
+    for entry in engagement.state.answers:
+        words = {"title": cleared(entry.fact.title), "question": cleared(entry.fact.question)}
+        state.answers.append(entry._replace(fact=entry.fact.model_copy(update=words)))
+    without = Engagement(
+        engagement.slug, state, engagement.texts, engagement.vocabulary, engagement.local, engagement.stored_text
+    )
+    for topic in without.items("T"):
+        if cleared(topic.title) != topic.title:
+            without.by_id[topic.id] = topic._replace(title=_IN_PLACE_OF_A_LESSON, prose="")
+    return without
