@@ -21,6 +21,7 @@ SKILL = ROOT / "skills/fulcra-fde"
 # The phase in which each page's commands are run.
 STARTS = {"SKILL": None, "changes": None, "interview": "interview", "on-fulcra": "plan"}
 STARTS |= dict.fromkeys(("proof", "approvals", "hand-over"), "prototype")
+STARTS["delivering"] = "retro"
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("skills/**/*.md")]
 
 

@@ -112,7 +112,9 @@ def _warn_of_later_work(session: Session, repo: Repo) -> None:
     is_ahead = repo.code_tree() != head.tree and not session.is_behind(repo)
     if is_ahead or saved_code.uncommitted_code(session, repo):
         message = f"{repo.root} has changes since commit {head.commit[:10]}, and they are not delivered."
-        session.context.warn(message, Remedy("To include them, commit and verify them.", Action("verify", session.slug)))
+        session.context.warn(
+            message, Remedy("To include them, commit and verify them.", Action("verify", session.slug))
+        )
 
 
 def _record(session: Session, repo: Repo, code: Code) -> Delivery:

@@ -1,8 +1,7 @@
 """`log --evidence`: all that was kept of an item's latest result."""
 
 import json
-import re
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from fde_engine.attempts.artifacts import safe_names
@@ -13,8 +12,6 @@ from fde_engine.files import write_atomically
 from fde_engine.remedies import do
 from fde_engine.runners.report import Test
 from fde_engine.session.session import Session
-from fde_engine.store.names import folded
-
 
 
 class Evidence(NamedTuple):
@@ -68,5 +65,3 @@ def _unless_lost(session: Session, blob: str | None, what: str) -> bytes | None:
     except Damaged as error:
         session.context.warn(*error.as_notice(f"{what} cannot be shown:"))
         return None
-
-

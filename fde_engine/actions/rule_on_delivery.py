@@ -14,7 +14,9 @@ from fde_engine.text import one_line
 def latest_delivery(session: Session) -> Delivery:
     delivery = deliveries.latest(session.state)
     if delivery is None:
-        raise FdeError("undelivered", f"Nothing of '{session.slug}' has been delivered yet.", do("deliver", session.slug))
+        raise FdeError(
+            "undelivered", f"Nothing of '{session.slug}' has been delivered yet.", do("deliver", session.slug)
+        )
     return delivery
 
 
@@ -36,7 +38,7 @@ def _rule(context: Context, slug: str, shown: str, accepted: bool, by: str, note
         if shown not in ("", delivery.commit):
             raise FdeError("unseen-change", "There has been another delivery since you saw that one.", do("reread"))
         session.record(DeliveryRuled(commit=delivery.commit, accepted=accepted, by=by, how=context.how, note=note))
-        if delivery.entry.fact.head not in [head.commit for head in session.state.heads]:
+        if deliveries.has_undelivered_code(session.state):
             remedy = Remedy("The newer code needs a delivery of its own.", Action("deliver", slug))
             context.warn(f"This holds for commit {delivery.commit[:10]} alone, and the code has changed since.", remedy)
         return deliveries.standing(session.state, delivery.entry)

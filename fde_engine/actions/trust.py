@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fde_engine.documents.runbook import Runbook
 from fde_engine.documents.catalog import RUNBOOK
-from fde_engine.session.open import open_to_edit
 from fde_engine.documents.items import Item
+from fde_engine.documents.runbook import Runbook
 from fde_engine.errors import FdeError
 from fde_engine.remedies import Notice, do
 from fde_engine.rules.warnings import approval_warnings
 from fde_engine.session.context import Context
-from fde_engine.session.open import open_to_read
+from fde_engine.session.open import open_to_edit, open_to_read
 
 
 class Trust(NamedTuple):
@@ -43,5 +42,7 @@ def trust_runbook(context: Context, slug: str, agrees: Callable[[Runbook], bool]
     with open_to_edit(context, slug, push=True) as session:
         stored = stored_runbook(session)
     if not (stored and stored[1].runnable):
-        raise FdeError("nothing-to-run", "The runbook has no commands to trust.", do("write-runbook", slug, RUNBOOK.path))
+        raise FdeError(
+            "nothing-to-run", "The runbook has no commands to trust.", do("write-runbook", slug, RUNBOOK.path)
+        )
     return stored[1], grant_trust(session, stored[1], agrees)

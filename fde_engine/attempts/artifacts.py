@@ -5,12 +5,12 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from fde_engine.engagement.facts import Artifact
-from fde_engine.store.names import folded
 from fde_engine import limits
 from fde_engine.attempts.variables import without_private_values
+from fde_engine.engagement.facts import Artifact
 from fde_engine.secret_patterns import Secret
 from fde_engine.session.session import Session
+from fde_engine.store.names import folded
 from fde_engine.text import printable, well_formed
 
 _MOST_NOTES = 10

@@ -52,7 +52,9 @@ Workdir = Annotated[
 By = Annotated[str, Option(metavar="NAME", help="The person whose decision this is.")]
 GateName = Annotated[
     Approvable,
-    Argument(metavar="architecture|plan|verification|delivery", case_sensitive=False, help="The gate, or the delivery."),
+    Argument(
+        metavar="architecture|plan|verification|delivery", case_sensitive=False, help="The gate, or the delivery."
+    ),
 ]
 Sandbox = Annotated[
     bool | None,

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from fde_engine.session.session import Session
 from fde_engine.git import versions
 from fde_engine.git.repo import Repo
 from fde_engine.git.scratch import CODE, scratch
 from fde_engine.git.worktree import checkout
+from fde_engine.session.session import Session
 from fde_engine.text import well_formed
 
 _SUBMODULE = "160000"

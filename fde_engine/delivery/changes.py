@@ -36,7 +36,18 @@ def changes_of(session: Session, repo: Repo, delivered: Delivered) -> Changes:
         built = [item for item in built if not _was_in(session, repo, item, last.fact)]
 
     excluded = [f"^{since}"] if since else []
-    log = git(repo.root, "log", "-z", "--reverse", "--no-merges", "--format=%h %s", "--abbrev=10", delivered.head, *excluded, "--")
+    log = git(
+        repo.root,
+        "log",
+        "-z",
+        "--reverse",
+        "--no-merges",
+        "--format=%h %s",
+        "--abbrev=10",
+        delivered.head,
+        *excluded,
+        "--",
+    )
     old, new = versions.files_of(repo, since) if since else {}, versions.files_of(repo, delivered.commit)
     files = {
         well_formed(path): "added" if path not in old else "changed" if path in new else "removed"

@@ -33,7 +33,9 @@ def head_to_deliver(session: Session) -> CodeSaved:
     heads = session.state.heads
     if len(heads) > 1:
         remedy = Remedy("The next run merges it and verifies it again.", Action("continue", session.slug))
-        raise FdeError("diverged", "Work accepted on two machines diverged, so there is no one code to deliver.", remedy)
+        raise FdeError(
+            "diverged", "Work accepted on two machines diverged, so there is no one code to deliver.", remedy
+        )
     if not (heads and heads[0].tree):
         raise FdeError("nothing-to-deliver", f"'{session.slug}' has no accepted code yet.", do("next", session.slug))
     return heads[0]

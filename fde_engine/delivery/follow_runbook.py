@@ -14,7 +14,7 @@ from fde_engine.attempts.task_folder import TaskFolder
 from fde_engine.delivery.archive import unpack
 from fde_engine.delivery.step_script import SHELLS, script
 from fde_engine.documents.runbook import Runbook, Step
-from fde_engine.engagement.facts import StepFollowed
+from fde_engine.engagement.facts import StepFollowed, StepOutcome
 from fde_engine.git.command import git_environment
 from fde_engine.git.scratch import scratch
 from fde_engine.limits import READY_SECONDS
@@ -39,9 +39,10 @@ def follow(session: Session, runbook: Runbook, archive: Path) -> tuple[tuple[Ste
             reader.follow(runbook.runnable)
     steps = []
     for step in runbook.steps:
-        passed, note = reader.outcomes.get(step, (None, step.why_manual or "An earlier step was not passed."))
-        outcome = "not run" if passed is None else "passed" if passed else "failed"
-        steps.append(StepFollowed(section=step.section, line=step.line, command=step.command, outcome=outcome, note=note))
+        outcome, note = reader.outcomes.get(step, ("not run", step.why_manual or "Another step stopped the test."))
+        steps.append(
+            StepFollowed(section=step.section, line=step.line, command=step.command, outcome=outcome, note=note)
+        )
     return tuple(steps), "\n".join(reader.printed)
 
 
@@ -57,7 +58,7 @@ class _Reader:
     """Takes the steps in order. Servers stay up until Undo, or else until the end."""
 
     def __init__(self, session: Session, shell: Shell, folder: TaskFolder, servers: ExitStack) -> None:
-        self.outcomes: dict[Step, tuple[bool | None, str]] = {}  # Whether it passed, and why not. None was not run.
+        self.outcomes: dict[Step, tuple[StepOutcome, str]] = {}  # With why, unless it passed.
         self.printed: list[str] = []
         self._session = session
         self._shell = shell
@@ -70,12 +71,12 @@ class _Reader:
     def follow(self, steps: list[Step]) -> None:
         for step in steps:
             if not shutil.which(SHELLS[step.shell]):
-                self.outcomes[step] = None, f"This machine has no {step.shell}."
+                self.outcomes[step] = "not run", f"This machine has no {step.shell}."
                 return
         for before, step, after in zip([None, *steps], steps, [*steps[1:], None], strict=False):
             if step.section == "Undo" and before and before.section != "Undo":
                 self._stop_servers()
-            if not all(passed for passed, _ in self.outcomes.values()):
+            if any(outcome != "passed" for outcome, _ in self.outcomes.values()):
                 return
             with self._session.context.progress.working(CommandRunning(step.section, step.command)) as show:
                 if step.role == "serve" and after:
@@ -87,7 +88,7 @@ class _Reader:
     def _serve(self, step: Step, ready: Step, show: Callable[[bytes], None]) -> None:
         if _has_passed(self._run(ready, show, self._patience)):
             note = "It passes before the server is started, so it shows nothing. Another server may hold the port."
-            self.outcomes |= {step: (None, "It could not be told from another server."), ready: (False, note)}
+            self.outcomes |= {step: ("not run", "It could not be told from another server."), ready: ("failed", note)}
             return
         folder = self._folder
         server = self._servers.enter_context(self._shell.serve(self._script(step), folder.code, folder.environment))
@@ -95,13 +96,13 @@ class _Reader:
         self._print(step, server.output())
         if not server.is_running:
             words = last_words(self._without_private_values(server.output()))
-            self.outcomes[step] = False, f"It ended, where a server must stay in the foreground: {words}"
+            self.outcomes[step] = "failed", f"It ended, where a server must stay in the foreground: {words}"
             return
         self._serving.append((step, ready))
-        self.outcomes[step] = True, ""
+        self.outcomes[step] = "passed", ""
         self._judge(ready, answer)
         if not _has_passed(answer):
-            self.outcomes[step] = False, f"It did not answer within {self._patience:g} s."
+            self.outcomes[step] = "failed", f"It did not answer within {self._patience:g} s."
 
     def _ask(self, ready: Step, server: Service | None) -> Finished:
         """Repeat a step until it passes, the server ends or the time is up."""
@@ -117,7 +118,7 @@ class _Reader:
         self._servers.close()
         for step, ready in self._serving:
             if _has_passed(self._run(ready, lambda _: None, self._patience)):
-                self.outcomes[step] = False, f"Line {ready.line} still passes after this server was stopped."
+                self.outcomes[step] = "failed", f"Line {ready.line} still passes after this server was stopped."
         self._serving = []
 
     def _run(self, step: Step, show: Callable[[bytes], None], timeout: float = 0) -> Finished:
@@ -138,10 +139,12 @@ class _Reader:
             note = self._without_private_values(missing[0])
         else:
             note = ""
-        self.outcomes[step] = not note, note
+        self.outcomes[step] = "failed" if note else "passed", note
 
     def _print(self, step: Step, output: str) -> None:
-        self.printed.append(f"[{step.section}, line {step.line}]\n$ {step.command}\n{self._without_private_values(output)}")
+        self.printed.append(
+            f"[{step.section}, line {step.line}]\n$ {step.command}\n{self._without_private_values(output)}"
+        )
 
     def _without_private_values(self, text: str) -> str:
         return variables.without_private_values(self._session.engagement, text)

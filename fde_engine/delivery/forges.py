@@ -64,7 +64,14 @@ def _host_and_project(url: str) -> tuple[str, str]:
 def _run(folder: Path, words: list[str], stdin: str = "") -> subprocess.CompletedProcess[str]:
     try:
         return subprocess.run(
-            words, cwd=folder, env=git_environment(), input=stdin, capture_output=True, text=True, errors="replace", timeout=_SECONDS
+            words,
+            cwd=folder,
+            env=git_environment(),
+            input=stdin,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_SECONDS,
         )
     except subprocess.TimeoutExpired:
         raise FdeError("forge", f"{words[0]} did not answer within {_SECONDS} s.", _BY_HAND) from None

@@ -53,7 +53,9 @@ def push_commit(session: Session, repo: Repo, commit: str, target: Target) -> No
         return
     said = _said(done)
     if re.search(r"\((fetch first|non-fast-forward)\)", said):
-        advice = f"The remote's {target.branch} has other commits. Merge them into the work, verify it and deliver again."
+        advice = (
+            f"The remote's {target.branch} has other commits. Merge them into the work, verify it and deliver again."
+        )
     else:
         advice = "Mend what it names, and deliver again."
     message = f"{target.remote} did not take {target.branch}. It says:\n{said}\n"
@@ -64,7 +66,11 @@ def _remote(session: Session, repo: Repo, branch: str) -> str:
     """The one that git itself would push the branch to, else `origin`, else the only one."""
     remotes = git(repo.root, "remote").split()
     keys = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
-    wanted = [*(ask(repo.root, "config", "--get", key) for key in keys), "origin", *(remotes if len(remotes) == 1 else ())]
+    wanted = [
+        *(ask(repo.root, "config", "--get", key) for key in keys),
+        "origin",
+        *(remotes if len(remotes) == 1 else ()),
+    ]
     for name in wanted:
         if name in remotes:
             return str(name)

@@ -65,7 +65,9 @@ def parse_runbook(text: str) -> Runbook:
     for section, token in _by_section(MarkdownIt().parse(text)):
         line = token.map[0] + 1 if token.map else 1
         if any(map(_is_unwritten, token.content.split("\n"))) and token.type != "html_block":
-            problems.append(problem(line, f"{section} still has a TODO.", "Write it, or say why there is nothing to do."))
+            problems.append(
+                problem(line, f"{section} still has a TODO.", "Write it, or say why there is nothing to do.")
+            )
         elif token.type == "inline":
             mentions += _commands_in_prose(section, line, token)
         elif token.type != "html_block" and (step := _block(section, line, token)):
@@ -114,13 +116,15 @@ def _is_unwritten(line: str) -> bool:
 def _block(section: str, line: int, token: "Token") -> Step | None:
     """A block in a language that is no shell, such as `ini` or `text`, only shows something."""
     words = re.findall(r"[\w-]+", token.info.lower())
-    role = next((mark for mark in _MARKS if mark in words), "run")
+    role: Role = next((mark for mark in _MARKS if mark in words), "run")
     language = next((word for word in words if word not in _MARKS), "")
     command = _without_prompts(token.content)
     if all(text.strip()[:1] in ("", "#") for text in command.split("\n")):
         return None
     if language in _OTHER_SHELLS:
-        return Step(section, line, command, "manual", why_manual=f"It is for {language}, which the engine does not run.")
+        return Step(
+            section, line, command, "manual", why_manual=f"It is for {language}, which the engine does not run."
+        )
     if role == "manual":
         return Step(section, line, command, "manual", why_manual="It is marked as one that only a person can do.")
     return Step(section, line, command, role, _SHELLS[language]) if language in _SHELLS else None

@@ -13,6 +13,7 @@ Verdict = Literal["validated", "killed", "parked"]
 How = Literal["terminal", "elicited", "relayed"]  # Elicited: the engine asked the person through an MCP client.
 Origin = Literal["author", "engine", "outside", "merge"]
 Outcome = Literal["accepted", "failed", "interrupted", "unstarted", "quota", "superseded", "expired", "asked"]
+StepOutcome = Literal["passed", "failed", "not run"]
 DataMode = Literal["sample", "Fulcra live read", "Fulcra live read/write"]
 # These become paths and arguments of git, so nothing else may pass for one.
 Blob = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
@@ -537,7 +538,7 @@ class StepFollowed(Value):
     section: str
     line: int
     command: str
-    outcome: Literal["passed", "failed", "not run"]
+    outcome: StepOutcome
     note: str = ""
 
 

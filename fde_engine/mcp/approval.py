@@ -12,11 +12,10 @@ from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, Inpu
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS, is_version_at_least
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
-from fde_engine.actions.rule_on_delivery import accept_delivery, latest_delivery, reject_delivery
-from fde_engine.delivery.open_points import open_points
-from fde_engine.session.session import Session
 from fde_engine.actions import Json
 from fde_engine.actions.approve import approve, reject, shown_for_approval
+from fde_engine.actions.rule_on_delivery import accept_delivery, latest_delivery, reject_delivery
+from fde_engine.delivery.open_points import open_points
 from fde_engine.documents.catalog import DOCUMENTS
 from fde_engine.engagement.facts import Approvable, Gate
 from fde_engine.errors import FdeError
@@ -30,6 +29,7 @@ from fde_engine.rules.blockers import Blocker
 from fde_engine.rules.warnings import approval_warnings
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
+from fde_engine.session.session import Session
 
 _KEY = "approval"
 _ASK_AGAIN = "Nothing was recorded. Tell the person, and ask again when they are ready."
@@ -95,7 +95,10 @@ def _question(context: Context, slug: str, gate: Approvable) -> tuple[ElicitRequ
 def _question_on_delivery(session: Session) -> tuple[ElicitRequestFormParams, dict[str, str]]:
     delivery, engagement = latest_delivery(session), waiting.shared(session.engagement)
     message = session.context.templates.render(
-        "prompts/mcp_acceptance.md.j2", engagement=engagement, delivery=delivery, points=open_points(engagement, delivery, ())
+        "prompts/mcp_acceptance.md.j2",
+        engagement=engagement,
+        delivery=delivery,
+        points=open_points(engagement, delivery, ()),
     )
     form = ElicitRequestFormParams(message=message, requested_schema=render_elicitation_schema(Decision))
     return form, {"commit": delivery.commit}

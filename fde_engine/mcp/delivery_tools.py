@@ -7,7 +7,7 @@ from fde_engine.session.context import Context
 
 
 def deliver(context: Context, slug: Slug) -> Json:
-    """Write the client's pack on the server's machine: the code, the runbook, what changed, the evidence and the report.
+    """Write the client's pack on the server's machine: the code, runbook, changes, evidence and report.
 
     It works after any milestone. Tell the person its `path`, and all that is `open`. Write the document `runbook`
     first, if you can. This runs no commands and pushes nothing, so it does not test the runbook.

@@ -68,7 +68,9 @@ def change(
 def write_document(
     context: Context,
     slug: Slug,
-    name: Annotated[str, Field(description="brief, topics, architecture, plan, retro or runbook; or a path in conflict.")],
+    name: Annotated[
+        str, Field(description="brief, topics, architecture, plan, retro or runbook; or a path in conflict.")
+    ],
     text: Annotated[str, Field(description="The whole document, in Markdown.")],
     based_on: Annotated[str, Field(description="The `version` of the text that you edited.")],
 ) -> Json:

@@ -77,6 +77,11 @@ def latest(state: State) -> Delivery | None:
     return standing(state, state.deliveries[-1]) if state.deliveries else None
 
 
+def has_undelivered_code(state: State) -> bool:
+    delivered = {entry.fact.head for entry in state.deliveries[-1:]}
+    return any(head.tree and head.commit not in delivered for head in state.heads)
+
+
 def runbook_test(state: State, blob: str | None, commit: str) -> Entry[RunbookFollowed] | None:
     """The last time that this text was followed on this commit."""
     tests = (entry for entry in reversed(state.runbook_tests) if (entry.fact.blob, entry.fact.commit) == (blob, commit))

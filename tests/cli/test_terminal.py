@@ -9,6 +9,7 @@ from tests import acme
 from tests.acme import ARCHITECTURE, put, reach
 from tests.actions.test_approving import PERMISSION, PLAN, WARNING
 from tests.git import client
+from tests.delivery import shop
 from tests.machine import COMMAND
 from tests.run.test_adapting import FOLLOW_UP, PROPOSE, SPOKEN
 from tests.run.test_cost import scripted_claude
@@ -200,3 +201,13 @@ def test_a_slip_at_a_prompt_is_explained_and_a_rejection_can_be_taken_back(fde, 
     reply(child, "Your name", "")
     child.expect_exact("Write the plan")
     assert "rejected the architecture: Make it smaller" in fde("log", "acme").out
+
+
+@pytest.mark.slow
+def test_a_person_writes_the_runbook_and_trusts_it_while_delivering(fde, terminal):
+    shop.built(fde)
+    (fde.root / "typed.md").write_text(shop.RUNBOOK)
+    child = terminal("deliver", "acme")
+    reply(child, "What now? [e]dit, [s]kip", "e")
+    assert "Install: mkdir data" in reply(child, "Follow them?", "y")
+    child.expect_exact("not yet accepted, runbook tested")

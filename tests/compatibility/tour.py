@@ -7,6 +7,7 @@ from fde_engine.store.folder import FolderStore
 from tests import acme
 from tests.acme import put
 from tests.coord.peer import block_on_user
+from tests.delivery.shop import RUNBOOK, with_remote
 from tests.standin import StandIn
 
 ARCHITECTURE = acme.ARCHITECTURE.replace("none", "custom-data\n- Data type: Event\n- Fields: dish\n- Tags: lunch", 1)
@@ -102,7 +103,7 @@ def tour(fde, other):
     run("trust", "acme", "--yes", on=other)
     run("phase", "acme", "prototype")
 
-    fde.commit(spike="good")
+    fde.commit(**{"spike": "good", "spikes/try.sh": "true"})
     with StandIn() as standin:
         login = standin.sign_in(fde.home)
         run("provision", "acme", **login)
@@ -114,6 +115,12 @@ def tour(fde, other):
     run("phase", "acme", "build", "--waive", "There are no orders yet.", "--by", "The client")
     run("run", "acme", "--worker", worker(fde, M2="exit 1"), "--retry", "M1", FDE_ATTEMPTS=1)
     run("park", "acme", "--next", "Build M2.", "--question", "Who counts refunds?")
+
+    fde.write("fde/acme/runbook.md", RUNBOOK)
+    run("trust", "acme", "--runbook", "--yes")
+    with_remote(fde)
+    run("deliver", "acme", "--push")
+    run("approve", "acme", "delivery", "--by", "The client")
 
     for command in ("status", "next", "resume", "log", "cost", "trace", "doctor"):
         run(command, "acme")

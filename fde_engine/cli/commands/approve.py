@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
-from fde_engine.actions.rule_on_delivery import accept_delivery
 from fde_engine.actions import fact_json
 from fde_engine.actions.approve import approve
+from fde_engine.actions.rule_on_delivery import accept_delivery
 from fde_engine.cli.lines import changes_lines, commands_json, commands_text, labelled
 from fde_engine.cli.output import Output, indented
 from fde_engine.cli.parameters import By, GateName, Slug

@@ -1,7 +1,7 @@
 """The `reject` command."""
 
-from fde_engine.actions.rule_on_delivery import reject_delivery
 from fde_engine.actions.approve import reject
+from fde_engine.actions.rule_on_delivery import reject_delivery
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import By, GateName, Reason, Slug
 from fde_engine.session.context import Context

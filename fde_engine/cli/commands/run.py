@@ -11,7 +11,9 @@ from fde_engine.cli.lines import cost_lines, step_text, trouble_lines
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import WORKERS, Branch, Idea, Platform, Repo, Sandbox, Slug, Sources, Title, Workdir
 from fde_engine.progress import HaltReason
+from fde_engine.remedies import Action
 from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.rules import deliveries
 from fde_engine.rules.next_step import Step
 from fde_engine.session.context import Context
 from fde_engine.session.session import Session
@@ -79,4 +81,6 @@ def _where_it_stopped(session: Session, step: Step, halted: HaltReason | None) -
     lines = [f"{session.slug}: {state} (phase: {status['phase']})", *cost_lines(session.state), *trouble_lines(status)]
     if state == "waiting":
         lines.append(step_text(COMMAND_LINE.step(session.engagement, step)))
+    elif deliveries.has_undelivered_code(session.state):
+        lines.append(f"To hand it over to the client, run {COMMAND_LINE.reference(Action('deliver', session.slug))}.")
     return Output(data, "\n".join(lines))

@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from fde_engine.documents.runbook import Runbook
 from fde_engine.actions.trust import trust, trust_runbook
 from fde_engine.cli.lines import commands_json, commands_text, labelled, runbook_trust_text, trust_text
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Slug
 from fde_engine.documents.items import Item
+from fde_engine.documents.runbook import Runbook
 from fde_engine.errors import FdeError
 from fde_engine.remedies import Notice
 from fde_engine.render.command_line import COMMAND_LINE
@@ -19,7 +19,9 @@ from fde_engine.text import printable
 
 
 def trust_command(
-    context: Context, slug: Slug, yes: Annotated[bool, Option("--yes", help="Trust them without asking.")] = False,
+    context: Context,
+    slug: Slug,
+    yes: Annotated[bool, Option("--yes", help="Trust them without asking.")] = False,
     runbook: Annotated[bool, Option("--runbook", help="The runbook's commands, and not the plan's.")] = False,
 ) -> Output:
     """Show the plan's commands, and allow them to run on this machine."""
