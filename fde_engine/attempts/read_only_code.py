@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from fde_engine.documents.catalog import RUNBOOK
 from fde_engine.engagement.state import Attempt
 from fde_engine.git.repo import Repo
 from fde_engine.git.worktree import checkout
@@ -17,6 +18,8 @@ _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 def code_to_read(session: Session, attempt: Attempt, repo: Repo | None) -> tuple[Repo, str] | None:
     """The repo and the commit to show, if there is any code. An agent on the bus has only the code that was saved."""
+    if repo and attempt.task.id == RUNBOOK.name:  # It is written for the code that is delivered.
+        return repo, session.state.heads[0].commit
     if session.state.survey and not attempt.is_delegated:
         repo = repo_at_hand(session)
     if repo is None:

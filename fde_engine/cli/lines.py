@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from fde_engine.actions import Json
 from fde_engine.cli.output import Output, indented
 from fde_engine.documents.items import Item
-from fde_engine.engagement.facts import PhaseEntered, SourceAdded, Surveyed
 from fde_engine.documents.runbook import Runbook
+from fde_engine.engagement.facts import PhaseEntered, SourceAdded, Surveyed
 from fde_engine.engagement.state import State
 from fde_engine.remedies import Notice
 from fde_engine.render.command_line import COMMAND_LINE

@@ -142,7 +142,7 @@ def test_a_runbook_as_people_write_it_has_the_same_steps(saved):
 
 def test_commands_of_several_lines_stay_whole_and_the_folder_carries_over(tmp_path):
     block = "mkdir a &&\n  cd a\ncat > b <<'EOF'\n) $x\nEOF\nfor n in 1 2\ndo echo \\\n $n >> b\ndone\n"
-    block += "export C=\"it's\nso\""
+    block += 'export C="it\'s\nso"'
     for command in (block, 'printf %s "$C" >> b'):
         subprocess.run(
             ["sh", "-c", script(Step("Install", 1, command), tmp_path / "terminal")], cwd=tmp_path, check=True
