@@ -7,15 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from fde_engine.git import versions
+from fde_engine.git import lfs, submodules, versions
 from fde_engine.git.repo import Repo
 from fde_engine.git.scratch import CODE, scratch
 from fde_engine.git.worktree import checkout
+from fde_engine.session.outside_files import complete_worktree
 from fde_engine.session.session import Session
 from fde_engine.text import well_formed
 
-_SUBMODULE = "160000"
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _UNIX = 3  # With this as its maker, unzip restores an entry's mode.
 
 
@@ -25,11 +24,16 @@ def write_archive(session: Session, repo: Repo, commit: str, archive: Path) -> l
     The entries bear no dates, so the same commit always gives the same bytes.
     """
     lacking = []
-    with scratch(session.memory.key) as root, checkout(repo, root / CODE, commit), ZipFile(archive, "w") as zipped:
-        top = root / CODE
+    with (
+        scratch(session.memory.key) as root,
+        checkout(repo, root / CODE, commit) as worktree,
+        ZipFile(archive, "w") as zipped,
+    ):
+        complete_worktree(session, worktree)
+        top = worktree.folder
         zipped.mkdir(repo.slug, 0o755)
         for path, entry in versions.files_of(repo, commit).items():
-            files = list(_files_below(top / path)) if entry.mode == _SUBMODULE else [top / path]
+            files = list(_files_below(top / path)) if entry.mode == submodules.MODE else [top / path]
             if not files:
                 lacking.append(f"The submodule {path} (commit {entry.id[:10]}) could not be fetched, so it is empty.")
             for file in files:
@@ -37,7 +41,7 @@ def write_archive(session: Session, repo: Repo, commit: str, archive: Path) -> l
                 if file.is_dir() and not file.is_symlink():
                     lacking.append(f"The submodule {name} could not be fetched, so it is empty.")
                     continue
-                if _is_lfs_pointer(file):
+                if lfs.is_pointer(file):
                     lacking.append(f"{name} is only a Git LFS pointer, because its content could not be fetched.")
                 if well_formed(name) != name:
                     lacking.append(f"{name} has a name that is not UTF-8, so it is spelt differently in the .zip.")
@@ -52,10 +56,6 @@ def _files_below(folder: Path) -> Iterator[Path]:
             continue
         is_folder = entry.is_dir() and not entry.is_symlink()
         yield from (list(_files_below(entry)) if is_folder else []) or [entry]
-
-
-def _is_lfs_pointer(file: Path) -> bool:
-    return not file.is_symlink() and file.stat().st_size < 1024 and file.read_bytes().startswith(_LFS_POINTER)
 
 
 def _add(zipped: ZipFile, file: Path, name: str) -> None:

@@ -47,8 +47,9 @@ def repo_with_the_code(session: Session) -> Iterator[Repo]:
     with scratch(session.memory.key) as folder:
         repo = saved_code.find_repo(session)
         if repo is None:
-            repo = Repo(folder / session.slug, session.slug)
+            repo = session.repo_at(folder / session.slug)
             repo.create(saved_code.saved_hash_kind(session))
+            saved_code.restore_origin(session, repo)
         if not repo.has(head_to_deliver(session).commit):
             saved_code.restore(session, repo)
         for entry in session.state.deliveries:
@@ -110,4 +111,4 @@ def _commit_without(session: Session, repo: Repo, head: str, paths: set[str]) ->
     if not paths and len(parents) == 1:
         return head
     subject = "Leave out throw-away code" if paths else "Follow on from the last delivery"
-    return repo.commit(tree, parents, subject)
+    return repo.commit(tree, parents, repo.own_subject(subject))

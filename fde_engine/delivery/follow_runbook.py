@@ -33,7 +33,7 @@ def follow(session: Session, runbook: Runbook, archive: Path) -> tuple[tuple[Ste
     """What came of each step, and all that was printed. The first failure ends it."""
     with scratch(session.memory.key) as root:
         top = unpack(archive, root / "unpacked")
-        folder = TaskFolder(root, root, top, None, _environment(session, root), is_code_read_only=False)
+        folder = TaskFolder(root, root, top, None, _environment(session, root), workdir=top, is_code_read_only=False)
         with open_shell(confinement_for(session, folder, None), network=True) as shell, ExitStack() as servers:
             reader = _Reader(session, shell, folder, servers)
             reader.follow(runbook.runnable)

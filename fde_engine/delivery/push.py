@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fde_engine.attempts.confinement import is_sandboxed
 from fde_engine.errors import FdeError
+from fde_engine.git import lfs
 from fde_engine.git.command import ask, git, git_environment, try_git
 from fde_engine.git.repo import Repo
 from fde_engine.remedies import Action, Remedy
@@ -46,7 +47,7 @@ def push_target(session: Session, repo: Repo) -> Target:
 
 def push_commit(session: Session, repo: Repo, commit: str, target: Target) -> None:
     flags = ("--no-follow-tags", "--recurse-submodules=no")
-    if is_sandboxed(session) and _uses_lfs(repo, commit):  # Its hook, which would send the content, is off.
+    if is_sandboxed(session) and lfs.paths(repo, commit):  # Its hook, which would send the content, is off.
         git(repo.root, "lfs", "push", target.remote, commit)
     done = _with_remote(session, repo, "push", *flags, "--", target.remote, f"{commit}:refs/heads/{target.branch}")
     if done.returncode == 0:
@@ -78,13 +79,9 @@ def _remote(session: Session, repo: Repo, branch: str) -> str:
         message = f"{repo.root} has several remotes, and none is named origin: {', '.join(remotes)}."
         raise FdeError("no-remote", message, "Choose one with `git config remote.pushDefault NAME`.")
     if session.repo is None:
-        remedy = Remedy("Push from a checkout.", Action("checkout", session.slug))
-        raise FdeError("no-remote", "This machine has no checkout of the code, and so no remote to push to.", remedy)
+        remedy = Remedy("Get a checkout, add the remote there, and push from it.", Action("checkout", session.slug))
+        raise FdeError("no-remote", "The store names no remote, and this machine has no checkout of the code.", remedy)
     raise FdeError("no-remote", f"{repo.root} has no remote.", "Add one with `git remote add origin URL`.")
-
-
-def _uses_lfs(repo: Repo, commit: str) -> bool:
-    return ask(repo.root, "grep", "--quiet", "filter=lfs", commit, "--", "*.gitattributes") is not None
 
 
 def _with_remote(session: Session, repo: Repo, *arguments: str) -> subprocess.CompletedProcess[bytes]:

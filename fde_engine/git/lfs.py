@@ -26,14 +26,14 @@ def still_pointers(repo: Repo, commit: str, folder: Path) -> list[str]:
     attributes = [folder / path for path in versions.files_of(repo, commit) if path.endswith(".gitattributes")]
     if not any(b"filter=lfs" in file.read_bytes() for file in attributes if _is_plain_file(file)):
         return []
-    return [path for path in paths(repo, commit) if _is_pointer(folder / path)]
+    return [path for path in paths(repo, commit) if is_pointer(folder / path)]
 
 
 def _is_plain_file(file: Path) -> bool:
     return file.is_file() and not file.is_symlink()
 
 
-def _is_pointer(file: Path) -> bool:
+def is_pointer(file: Path) -> bool:
     if not _is_plain_file(file):
         return False
     with file.open("rb") as opened:

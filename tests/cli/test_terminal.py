@@ -8,8 +8,8 @@ import pytest
 from tests import acme
 from tests.acme import ARCHITECTURE, put, reach
 from tests.actions.test_approving import PERMISSION, PLAN, WARNING
-from tests.git import client
 from tests.delivery import shop
+from tests.git import client
 from tests.machine import COMMAND
 from tests.run.test_adapting import FOLLOW_UP, PROPOSE, SPOKEN
 from tests.run.test_cost import scripted_claude
