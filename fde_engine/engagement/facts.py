@@ -622,6 +622,7 @@ class Surveyed(BaseFact):
     set_up: tuple[ProposedStep, ...] = ()
     suites: tuple[ProposedSuite, ...] = ()
     commit_style: CommitStyle = Field(default_factory=CommitStyle)
+    unreadable: tuple[str, ...] = ()  # The manifests and CI files that could not be parsed.
 
     @property
     def format(self) -> int:

@@ -31,6 +31,7 @@ def overview(survey: Surveyed) -> list[str]:
         "Folders": survey.folders,
         "Manifests": survey.manifests,
         "Notes for contributors and agents": survey.notes,
+        "Could not be parsed": survey.unreadable,
     }
     lines = [f"{survey.files:,} file(s){place}, at commit {(survey.commit or '')[:10]}"]
     lines += [f"{label}: {', '.join(names)}" for label, names in lists.items() if names]

@@ -33,6 +33,10 @@ def survey_facts(session: Session) -> list[Surveyed]:
     if not (session.repo or state.survey):
         message = f"Surveyed {repo.root}, the git repo that you are in, for the prompts and the plan."
         session.context.warn(message, Remedy("The code may belong somewhere else.", Action("name-repo")))
+    for path in found.unreadable:
+        if not (state.survey and path in state.survey.unreadable):
+            message = f"The survey could not parse {path}, so it may have missed the repo's set-up or tests."
+            session.context.warn(message, Remedy("Mend that file and commit it, or write them into the plan."))
     return [found]
 
 

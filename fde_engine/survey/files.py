@@ -23,6 +23,7 @@ class Tree:
         paths = nul_split(git(repo.root, "ls-tree", "-r", "-z", "--name-only", commit))
         mirrored = repo.mirrored([path for path in paths if "fde/" in path])
         self.paths = [path for path in paths if path not in mirrored] if mirrored else paths
+        self.unreadable: set[str] = set()  # The files that were wanted, and could not be parsed.
         self._texts: dict[str, str] = {}
 
     def texts(self, paths: list[str]) -> list[str]:
@@ -106,12 +107,14 @@ class Folder:
         try:
             return tomllib.loads(self.text(path))
         except (ValueError, RecursionError):
+            self.tree.unreadable.add(self.prefix + path)
             return {}
 
     def json(self, path: str) -> dict[str, Any]:
         try:
-            return table(json.loads(self.text(path)))
+            return table(json.loads(self.text(path))) if self.has(path) else {}
         except (ValueError, RecursionError):
+            self.tree.unreadable.add(self.prefix + path)
             return {}
 
 

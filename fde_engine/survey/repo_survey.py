@@ -36,6 +36,7 @@ def survey(repo: Repo, commit: str, workdir: str, tools: Tools) -> Surveyed:
         set_up=proposal.set_up,
         suites=tuple(_known_by_scripts_too(suite, written) for suite in proposal.suites),
         commit_style=commit_style(folder.lineage[-1]),
+        unreadable=tuple(sorted(tree.unreadable)),
     )
 
 

@@ -60,20 +60,23 @@ def _in_ci(folder: Folder) -> Iterator[WrittenCommand]:
     """In a monorepo, the files that speak of the workdir are read if there are any."""
     texts = folder.lineage[-1].texts(ci_files(folder))
     for path, text in ({path: text for path, text in texts.items() if folder.path in text} or texts).items():
-        for script in _ci_scripts(text):
+        scripts = _ci_scripts(text)
+        if scripts is None:
+            folder.tree.unreadable.add(path)
+        for script in scripts or []:
             for line in map(one_line, script.replace("\\\n", " ").split("\n")):
                 if not _PREPARES.match(line) and (purpose := purpose_of(line)):
                     yield WrittenCommand(purpose=purpose, command=line, source=path)
 
 
-def _ci_scripts(text: str) -> list[str]:
-    """The file is read as bare nodes, so a tag such as GitLab's `!reference` builds nothing and needs no meaning."""
+def _ci_scripts(text: str) -> list[str] | None:
+    """None if it is no YAML. It is read as bare nodes, so a tag such as GitLab's `!reference` needs no meaning."""
     import yaml
 
     try:
         waiting = [("", document) for document in yaml.compose_all(text, yaml.BaseLoader)][::-1]
     except (yaml.YAMLError, RecursionError):
-        return []
+        return None
     scripts, seen = [], set()
     while waiting:
         key, node = waiting.pop()

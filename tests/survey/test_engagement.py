@@ -97,6 +97,12 @@ def test_the_survey_of_a_crowded_repo_adds_under_3000_characters_and_keeps_the_c
     assert "Proposed suite, to test: npm test" in with_survey
 
 
+def test_a_manifest_that_cannot_be_parsed_is_named(fde):
+    commit(fde.folder, {"package.json": '{"scripts": {"test": "jest",}}', ".travis.yml": "a: ["})
+    warnings = fde(*START).err
+    assert "could not parse package.json" in warnings and "could not parse .travis.yml" in warnings
+
+
 def test_a_secret_in_a_ci_file_is_blanked(fde):
     token = "ghp_" + "a1B2c3" * 6
     commit(fde.folder, {".travis.yml": f"script: pytest --token {token}\n"})
