@@ -10,6 +10,7 @@ from fde_engine.documents.catalog import RUNBOOK
 from fde_engine.engagement.state import Attempt
 from fde_engine.git.repo import Repo
 from fde_engine.git.worktree import checkout
+from fde_engine.session.outside_files import complete_worktree
 from fde_engine.session.session import Session
 from fde_engine.session.surveying import repo_at_hand
 
@@ -32,8 +33,9 @@ def code_to_read(session: Session, attempt: Attempt, repo: Repo | None) -> tuple
 
 
 @contextmanager
-def read_only_checkout(repo: Repo, folder: Path, commit: str) -> Iterator[None]:
-    with checkout(repo, folder, commit):
+def read_only_checkout(session: Session, repo: Repo, folder: Path, commit: str) -> Iterator[None]:
+    with checkout(repo, folder, commit) as worktree:
+        complete_worktree(session, worktree)
         # The folders stay writable, so that whoever sweeps up after a killed run can remove them.
         for parent, _, names in os.walk(folder):
             for file in (Path(parent, name) for name in names):

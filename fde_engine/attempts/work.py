@@ -48,7 +48,7 @@ def _write_document(session: Session, attempt: Attempt, worker: Worker, repo: Re
         folder.output.write_text(starting_text(session.context.templates, engagement, task.id), "utf-8")
         notes = []
         if repo:
-            stack.enter_context(read_only_checkout(repo, folder.code, commit))
+            stack.enter_context(read_only_checkout(session, repo, folder.code, commit))
             notes.append(
                 f"The repo's code is in {folder.code / session.state.workdir}. Read it, and change nothing there."
             )

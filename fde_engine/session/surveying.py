@@ -20,16 +20,15 @@ def survey_facts(session: Session) -> list[Surveyed]:
         return []
     commit = repo.head()
     if not commit:
-        # An empty survey withdraws that of a repo which was not the engagement's after all.
-        return [Surveyed()] if state.survey else []
+        return _withdrawal(session, repo)
     if state.survey and (state.survey.commit, state.survey.workdir) == (commit, state.workdir):
         return []
     from fde_engine.survey.proposal import Tools
     from fde_engine.survey.repo_survey import survey
 
     found = survey(repo, commit, state.workdir, Tools())
-    if not (found.files or state.survey):
-        return []
+    if not found.files:
+        return _withdrawal(session, repo)
     if not (session.repo or state.survey):
         message = f"Surveyed {repo.root}, the git repo that you are in, for the prompts and the plan."
         session.context.warn(message, Remedy("The code may belong somewhere else.", Action("name-repo")))
@@ -38,6 +37,16 @@ def survey_facts(session: Session) -> list[Surveyed]:
             message = f"The survey could not parse {path}, so it may have missed the repo's set-up or tests."
             session.context.warn(message, Remedy("Mend that file and commit it, or write them into the plan."))
     return [found]
+
+
+def _withdrawal(session: Session, repo: Repo) -> list[Surveyed]:
+    """The repo holds no code, so an earlier survey was of some other. That may be a slip, and so is said."""
+    if session.state.survey is None:
+        return []
+    folder = repo.root / session.state.workdir
+    message = f"{folder} holds no committed code, so the survey of {session.state.survey.files:,} file(s) is set aside."
+    session.context.warn(message, Remedy("The work may belong in the repo that was surveyed.", Action("name-repo")))
+    return [Surveyed()]
 
 
 def due_survey(session: Session) -> list[Surveyed]:

@@ -34,6 +34,7 @@ def test_the_survey_reaches_another_machine_in_prompts_and_scaffolds(fde, shop, 
     assert SUITE in fde(*START, "--repo", shop).out
     acme.reach(fde, "architecture")
     other = Machine(tmp_path, fde.store, "bo")
+    other("resume", "acme", "--checkout", ".")
     step = other.json("next", "acme")
     for fact in ("Python (2)", "CONTRIBUTING.md", "ruff check .", SUITE, "config-conventional"):
         assert fact in step["instructions"]
@@ -79,7 +80,7 @@ def test_a_repo_that_one_merely_stands_in_is_announced_and_binds_nothing(fde, sh
     assert f"Surveyed {fde.folder}" in fde(*START).err
     assert fde.json("next", "acme")["repo"] is None
     assert "Go (1)" in fde("next", "acme", cwd=shop).out
-    fde("run", "acme", "--repo", fde.root / "new", "--worker", "none", code=None)
+    assert "is set aside" in fde("run", "acme", "--repo", fde.root / "new", "--worker", "none", code=None).err
     assert "## The repo" not in fde("next", "acme").out
 
 
