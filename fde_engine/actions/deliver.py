@@ -65,7 +65,8 @@ def deliver(context: Context, slug: str, order: Order) -> HandedOver:
         head_to_deliver(session)
         if order.may_run:
             remember_sandbox(session)
-        saved_code.find_repo(session, order.repo)
+        if users_repo := saved_code.find_repo(session, order.repo):
+            _take_up_reworded_commits(session, users_repo)
         folder = PackFolder(session, _output_folder(session, order))
 
     with repo_with_the_code(session) as repo, scratch(session.memory.key) as temporary:
@@ -102,6 +103,14 @@ def _output_folder(session: Session, order: Order) -> Path:
     if order.output:
         return context.folder / order.output.expanduser()
     return (session.mirror.root.parent.parent if context.has_mirror else session.memory.folder) / folder_name(session)
+
+
+def _take_up_reworded_commits(session: Session, repo: Repo) -> None:
+    """Rewording or squashing is how a hook's refusal is mended. The code is the same, so the evidence holds."""
+    head = head_to_deliver(session)
+    was_here = head.commit in session.memory.get("landed").split() and repo.has(head.commit)
+    if was_here and repo.code_tree() == head.tree and not repo.branches(f"--contains={head.commit}"):
+        saved_code.save_head(session, repo)
 
 
 def _warn_of_later_work(session: Session, repo: Repo) -> None:

@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 from fde_engine.delivery.code import code_before_any_work
+from fde_engine.documents.formatting import is_same_item
 from fde_engine.documents.items import Item
+from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Delivered, Requested
+from fde_engine.engagement.state import Entry
 from fde_engine.git import versions
 from fde_engine.git.command import git, nul_split
 from fde_engine.git.repo import Repo
@@ -33,7 +36,7 @@ def changes_of(session: Session, repo: Repo, delivered: Delivered) -> Changes:
     requests = [state.requests[f"R{number}"].fact for number in state.round_starts if number >= first_round]
     built = [one.item for one in evidence.milestones(engagement) if one.status in ("passed", "outdated")]
     if last:
-        built = [item for item in built if not _was_in(session, repo, item, last.fact)]
+        built = [item for item in built if not _was_in(engagement, item, last)]
 
     excluded = [f"^{since}"] if since else []
     log = git(
@@ -56,6 +59,6 @@ def changes_of(session: Session, repo: Repo, delivered: Delivered) -> Changes:
     return Changes(since, last is not None, requests, built, nul_split(well_formed(log)), files)
 
 
-def _was_in(session: Session, repo: Repo, milestone: Item, delivered: Delivered) -> bool:
-    built = evidence.built_commit(session.engagement, milestone.id)
-    return built is not None and milestone.id not in delivered.unfinished and repo.contains(delivered.head, built)
+def _was_in(engagement: Engagement, milestone: Item, delivery: Entry[Delivered]) -> bool:
+    then = engagement.with_versions(delivery.documents, "plan").by_id.get(milestone.id)
+    return then is not None and is_same_item(then, milestone) and milestone.id not in delivery.fact.unfinished

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from fde_engine.attempts import old_code
 from fde_engine.delivery.recheck import fails_without, recheck
 from fde_engine.documents.catalog import THROW_AWAY
-from fde_engine.engagement.facts import CodeSaved
+from fde_engine.engagement.facts import CodeSaved, ResultRecorded
 from fde_engine.errors import FdeError
 from fde_engine.git import bundles, commits, versions
 from fde_engine.git.index import removal_of, scratch_index
@@ -71,8 +71,7 @@ def code_to_deliver(session: Session, repo: Repo, may_run: bool) -> Code:
     """Throw-away files stay in if a command that passed with them fails without them."""
     head = head_to_deliver(session).commit
     files = versions.files_of(repo, head)
-    base = code_before_any_work(session, repo, head)
-    added = files.keys() - (versions.files_of(repo, base).keys() if base else ())
+    added = files.keys() - _clients_files(session, repo, head)
     folders = (f"{THROW_AWAY}/", f"{session.state.workdir}/{THROW_AWAY}/")
     throw_away = tuple(sorted(path for path in added if path.startswith(folders)))
     mirrored = added & repo.mirrored(files)  # The engagement's own notes, which quote other clients' lessons.
@@ -92,6 +91,18 @@ def bundle_of(session: Session, repo: Repo, code: Code) -> bytes | None:
     """What another machine needs, beyond what the store holds, to make the same .zip."""
     stored = repo.present([code.head, *(entry.fact.commit for entry in session.state.deliveries)])
     return session.context.guard.bundle(repo, code.commit, stored)
+
+
+def _clients_files(session: Session, repo: Repo, head: str) -> set[str]:
+    """The paths that the repo had before the work, and those that it gained between one round and the next."""
+    state, base = session.state, code_before_any_work(session, repo, head)
+    theirs = set(versions.files_of(repo, base)) if base else set()
+    for number, start in state.round_starts.items():
+        earlier = [entry.fact for entry in state.entries if entry.round < number]
+        checked = [fact.commit for fact in earlier if isinstance(fact, ResultRecorded) and fact.landed and fact.commit]
+        if checked and start.fact.commit and repo.has(checked[-1]) and repo.has(start.fact.commit):
+            theirs |= versions.files_of(repo, start.fact.commit).keys() - versions.files_of(repo, checked[-1]).keys()
+    return theirs
 
 
 def _commit_without(session: Session, repo: Repo, head: str, paths: set[str]) -> str:

@@ -4,6 +4,7 @@ import pytest
 
 from tests import acme
 from tests.delivery.shop import built, zipped
+from tests.git.test_client_history import needs_lfs, with_all_tools
 from tests.machine import Machine
 
 
@@ -37,6 +38,7 @@ def test_there_is_nothing_to_deliver_or_accept_before_any_code(fde):
     assert not (fde.folder / "acme-delivery").exists()
 
 
+@pytest.mark.slow
 def test_nothing_that_the_engine_did_not_write_is_overwritten(fde):
     built(fde)
     fde.write("theirs/README.md", "Theirs")
@@ -52,6 +54,7 @@ def test_nothing_that_the_engine_did_not_write_is_overwritten(fde):
     assert (fde.read("acme-delivery/invoice.txt"), fde.read("acme-delivery/CHANGES.md")) == ("Due", "Reworded")
 
 
+@pytest.mark.slow
 def test_a_ruling_holds_for_one_commit_and_leaves_the_engagement_as_it_was(fde):
     first = built(fde)
     fde("deliver", "acme")
@@ -132,3 +135,21 @@ def test_each_round_has_a_folder_of_its_own_about_its_own_work(fde):
     assert "added: bye.txt" in second and "hello.txt" not in second and "greeting" not in second
     assert "greeting" not in fde.read("acme-delivery-2/PULL_REQUEST.md").partition("## How it was checked")[0]
     assert fde.error("deliver", "acme", "--output", "acme-delivery")["code"] == "exists"
+
+
+@needs_lfs
+@pytest.mark.slow
+def test_the_zip_holds_the_content_of_submodules_and_of_lfs(fde):
+    acme.reach(fde, "build")
+    with_all_tools(fde)
+    library = fde.root / "library"
+    fde.git("init", "--quiet", library)
+    (library / "lib.py").write_text("pass")
+    fde.git("add", ".", cwd=library)
+    fde.git("commit", "--quiet", "-m", "Start", cwd=library)
+    fde.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", library, "vendor")
+    fde.git("lfs", "install")
+    built(fde, **{".gitattributes": "*.bin filter=lfs -text\n", "model.bin": "weights"})
+    assert not [line for line in fde.json("deliver", "acme")["open"]["left_out"] if "fetched" in line]
+    files = zipped(fde)
+    assert (files["vendor/lib.py"], files["model.bin"]) == (b"pass", b"weights") and "vendor/.git" not in files

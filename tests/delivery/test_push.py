@@ -3,6 +3,7 @@
 import pytest
 
 from tests.delivery.shop import built, with_remote
+from tests.machine import Machine
 
 STAND_IN = """#!/bin/sh
 if [ "$1" = auth ]; then [ "$*" = "auth status --hostname {host}" ]; exit; fi
@@ -47,10 +48,25 @@ def test_only_the_branch_is_pushed_only_when_asked_and_it_only_moves_forward(fde
 
 def test_a_refusal_is_shown_in_the_remotes_words_and_the_pack_stands(fde):
     built(fde)
-    with_remote(fde, hook="echo 'Subjects need a ticket number' >&2; exit 1")
+    with_remote(fde, hook="git log -1 --format=%s $3 | grep -q SHOP || { echo Subjects need a ticket number; exit 1; }")
     error = fde.error("deliver", "acme", "--push")
     assert error["code"] == "push-refused" and "Subjects need a ticket number" in error["message"]
     assert (fde.folder / "acme-delivery/acme.zip").exists() and "pushed" not in fde("log", "acme").out
+
+    fde.git("commit", "--amend", "--quiet", "-m", "SHOP-1 Count orders")
+    done = fde.json("deliver", "acme", "--push")
+    assert (done["commit"], done["branch"], done["unfinished"]) == (fde.git("rev-parse", "HEAD"), "fde-acme", [])
+
+
+@pytest.mark.slow
+def test_a_machine_with_no_checkout_pushes_the_work_branch_in_the_repos_style(fde, tmp_path):
+    fde.commit(**{"hello.txt": "helo", ".commitlintrc.json": '{"extends": ["@commitlint/config-conventional"]}'})
+    remote = with_remote(fde, hook="! git log --format=%s $3 --not --all | grep -Ev '^(feat|fix|chore): '")
+    fde("change", "acme", "Fix the greeting", "--accept", "grep -q hello hello.txt", "--branch", "greeting")
+    fde("approve", "acme", "plan", "--by", "Client")
+    fde("run", "acme", "--worker", "cmd:sh -c 'echo hello > hello.txt; mkdir spikes; touch spikes/try'")
+    assert Machine(tmp_path, fde.store, "bo").json("deliver", "acme", "--push")["branch"] == "greeting"
+    assert fde.git("diff", "--name-only", "trunk", "greeting", cwd=remote) == "hello.txt"
 
 
 def test_someone_elses_commit_on_the_branch_is_not_forced_away(fde):
@@ -72,6 +88,7 @@ def test_the_clients_main_branch_is_never_pushed(fde):
     assert fde.error("deliver", "acme", "--push")["code"] == "wrong-branch"
 
 
+@pytest.mark.slow
 def test_gh_opens_the_request_with_the_packs_text(fde):
     built(fde)
     on_a_forge(fde, with_remote(fde), "git@hub.example:shop/orders.git")

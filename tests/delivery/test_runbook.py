@@ -9,6 +9,7 @@ from fde_engine.delivery.step_script import script
 from fde_engine.documents.runbook import Step
 from tests import acme
 from tests.delivery.shop import RUNBOOK, built
+from tests.sandbox.support import skip_without_sandbox
 
 
 def followed(fde, text, *flags, **env):
@@ -21,6 +22,7 @@ def outcomes(done):
     return [step["outcome"] for step in done["steps"]]
 
 
+@pytest.mark.slow
 def test_a_runbook_is_followed_only_once_trusted_and_is_tested_for_that_text_and_commit(fde):
     built(fde)
     mark = fde.root / "ran"
@@ -148,3 +150,18 @@ def test_commands_of_several_lines_stay_whole_and_the_folder_carries_over(tmp_pa
             ["sh", "-c", script(Step("Install", 1, command), tmp_path / "terminal")], cwd=tmp_path, check=True
         )
     assert (tmp_path / "a/b").read_text() == ") $x\n1\n2\nit's\nso"
+
+
+def test_a_section_with_no_commands_is_named_beside_the_word_tested(fde):
+    built(fde)
+    assert followed(fde, RUNBOOK.partition("## Undo")[0] + "## Undo\n\nDelete the folder.\n")["runbook"] == "tested"
+    assert "It has no commands for Undo, so nothing was run for that.\n" in fde.read("acme-delivery/README.md")
+
+
+@pytest.mark.slow
+def test_under_the_sandbox_a_step_cannot_write_to_the_home(fde):
+    skip_without_sandbox()
+    built(fde)
+    assert followed(fde, RUNBOOK, "--sandbox")["runbook"] == "tested"
+    done = followed(fde, RUNBOOK.replace("mkdir data", f"mkdir data\ntouch {fde.home}/mark"))
+    assert done["steps"][0]["outcome"] != "not run" and not (fde.home / "mark").exists()

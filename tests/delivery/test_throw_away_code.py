@@ -1,5 +1,7 @@
 """What is delivered has no spikes, and is what was checked."""
 
+import pytest
+
 from tests import acme
 from tests.delivery.shop import built, zipped
 from tests.machine import Machine
@@ -34,3 +36,15 @@ def test_where_nothing_can_be_run_again_the_pack_says_that_the_evidence_does_not
     other("trust", "acme", "--yes")
     other("deliver", "acme")
     assert not any("does not hold" in other.read(page) for page in pages)
+
+
+@pytest.mark.slow
+def test_a_spike_that_the_client_added_between_rounds_is_theirs(fde):
+    fde.commit(readme="Acme")
+    for name in ("first", "second"):
+        fde("change", "acme", f"Add the {name}", "--accept", f"test -f {name}")
+        fde("approve", "acme", "plan", "--by", "Client")
+        fde("run", "acme", "--worker", f"cmd:sh -c 'mkdir -p spikes; touch {name} spikes/{name}'")
+        fde.commit(**{f"spikes/theirs-after-{name}": ""})
+    fde("deliver", "acme")
+    assert [path for path in zipped(fde, "acme-delivery-2") if "spikes" in path] == ["spikes/theirs-after-first"]
