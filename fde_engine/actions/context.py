@@ -143,7 +143,7 @@ def _save_what_is_new(session: Session) -> bool:
 def _save_code(session: Session, repo: Repo) -> None:
     """Save the repo's HEAD if it builds on all the saved code, and record which files are not committed."""
     saved = [head.commit for head in session.state.heads]
-    commit = repo.head()
+    commit = None if repo.lacks_work_branch else repo.head()
     is_newer = commit and commit not in saved and all(repo.contains(commit, earlier) for earlier in saved)
     if is_newer and not saved and origin.address(repo):
         is_newer = False  # The history of a client's repo is first saved by a command that can say so.

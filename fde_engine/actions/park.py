@@ -12,6 +12,7 @@ from fde_engine.session import client_history, mirror_sync, saved_code
 from fde_engine.session.checkpoint import write_checkpoint
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
+from fde_engine.session.outside_files import warn_of_what_is_not_saved
 from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
 from fde_engine.session.work_branch import warn_if_checked_out_elsewhere
@@ -45,6 +46,8 @@ def park_engagement(
         if remote:
             client_history.name_remote(session, repo, remote)
         commit = _save_code(session, repo) if repo else None
+        if repo and commit:
+            warn_of_what_is_not_saved(session, repo, commit)
         if uncommitted and not session.engagement.tree:
             message = f"No code was saved, because none is committed: {', '.join(notes.uncommitted)}."
             raise FdeError("nothing-saved", message, "Commit it, then park again. Your notes are recorded.")

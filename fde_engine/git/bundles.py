@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fde_engine import limits
 from fde_engine.errors import FdeError
+from fde_engine.git import origin
 from fde_engine.git.command import ask, git, line_joined, revision_range, try_git
 from fde_engine.git.repo import Repo
 from fde_engine.remedies import Action, Remedy
@@ -22,7 +23,8 @@ def create(repo: Repo, commit: str, stored: list[str]) -> bytes | None:
         return None
     instead = Remedy("Push it to a git remote.", Action("park-with-remote", repo.slug))
     if not stored and ask(repo.root, "rev-parse", "--is-shallow-repository") == "true":
-        raise FdeError("too-large", f"{repo.root} is a shallow clone, which a bundle cannot restore.", instead)
+        remedy = Remedy("Leave its history on its remote.", Action("park-with-remote", repo.slug, origin.name(repo)))
+        raise FdeError("too-large", f"{repo.root} is a shallow clone, which a bundle cannot restore.", remedy)
     ref = f"refs/fde/{repo.slug}/saved"
     git(repo.root, "update-ref", ref, commit)
     with tempfile.TemporaryDirectory() as folder:

@@ -34,8 +34,10 @@ def conventional(subject: str, kind: str) -> str:
     first, space, rest = text.partition(" ")
     if first[:1].isupper():
         text = f"{first.lower()}{space}{rest}"
-    lines = textwrap.wrap(text, max(width - len(prefix), 20))
-    return prefix + (lines[0].rstrip(". ") if lines else "")
+    room = max(width - len(prefix), 20)
+    if len(text) > room:
+        text = textwrap.wrap(text, room - 1)[0] + "…"
+    return prefix + text.rstrip(". ")
 
 
 def as_conventional(message: Message, kind: str) -> Message:
