@@ -45,7 +45,7 @@ def freeze(name, root, fde, other):
     for file, data in packs.due(journal.raw, ()).items():
         store.write(f"{journal.root}/events/{file}", data)
     expected = {"status": fde.json("status", "acme"), "list": fde.json("list")}
-    expected |= {slug: [entry["fact"] for entry in fde.json("log", slug)] for slug in ("acme", "done")}
+    expected |= {slug: [entry["fact"] for entry in fde.json("log", slug)] for slug in ("acme", "done", "small")}
     (root / "expected.json").write_text(json.dumps(expected))
     parts = {"store": fde.store, "mirror": fde.folder / "fde/acme", "project": other.folder}
     with tarfile.open(HERE / f"{name}.tar.gz", "x:gz") as archive:

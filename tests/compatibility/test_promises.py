@@ -42,7 +42,7 @@ def test_the_json_of_every_command_keeps_its_shape(fde, other):
 
 def test_the_current_format_has_an_archive_with_every_kind_of_fact(tmp_path):
     expected = unpack(HERE / f"format-{FORMAT}.tar.gz", tmp_path)
-    assert {fact["kind"] for fact in expected["acme"] + expected["done"]} == {
+    assert {fact["kind"] for fact in expected["acme"] + expected["done"] + expected["small"]} == {
         fact.model_fields["kind"].default for fact in get_args(KnownFact)
     }
 
@@ -51,7 +51,7 @@ def test_the_current_format_has_an_archive_with_every_kind_of_fact(tmp_path):
 def test_a_stored_engagement_opens_whole_and_can_be_finished(fde, other, tmp_path, archive):
     expected = unpack(archive, tmp_path)
     assert holds(fde.json("list"), expected["list"])
-    for slug in ("acme", "done"):
+    for slug in expected.keys() - {"status", "list"}:
         assert holds([entry["fact"] for entry in fde.json("log", slug)][: len(expected[slug])], expected[slug])
     status = fde.json("status", "acme")
     for key in ("phase_history", "artifacts", "data_mode", "checks", "milestones", "waivers", "cost"):

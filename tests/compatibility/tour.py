@@ -7,7 +7,7 @@ from fde_engine.store.folder import FolderStore
 from tests import acme
 from tests.acme import put
 from tests.coord.peer import block_on_user
-from tests.delivery.shop import RUNBOOK, with_remote
+from tests.delivery.shop import ASK, RUNBOOK, SERVER, with_remote
 from tests.standin import StandIn
 
 ARCHITECTURE = acme.ARCHITECTURE.replace("none", "custom-data\n- Data type: Event\n- Fields: dish\n- Tags: lunch", 1)
@@ -60,15 +60,11 @@ def tour(fde, other):
     fde.write("fde/done/retro.md", acme.RETRO)
     run("sync", "done", "push")
 
-    run(
-        "change",
-        "small",
-        "Greet the customer.",
-        "--accept",
-        "test -f greeting",
-        "--from",
-        fde.write("../mail.txt", "Hi."),
-    )
+    other.write("../shop/till/test_till.py", "import unittest\n")
+    for words in (("init", "--quiet"), ("add", "."), ("commit", "--quiet", "-m", "feat: open the shop")):
+        other.git(*words, cwd=other.root / "shop")
+    request = ("Greet the customer.", "--accept", "test -f greeting", "--from", fde.write("../mail.txt", "Hi."))
+    run("change", "small", *request, "--repo", other.root / "shop", "--branch", "greet", "--workdir", "till")
     run("change", "small", "Play music.")
     run("change", "small", "--withdraw", "R2")
     run("status", "small")
@@ -103,7 +99,7 @@ def tour(fde, other):
     run("trust", "acme", "--yes", on=other)
     run("phase", "acme", "prototype")
 
-    fde.commit(**{"spike": "good", "spikes/try.sh": "true"})
+    fde.commit(**{"spike": "good", "spikes/try.sh": "true", "server.py": SERVER, "ask.py": ASK})
     with StandIn() as standin:
         login = standin.sign_in(fde.home)
         run("provision", "acme", **login)
