@@ -88,6 +88,7 @@ def test_a_person_with_no_worker_is_guided_from_an_idea_to_the_end(fde, terminal
     assert "Client approved the plan (at a terminal)" in fde("log", "acme").out
 
 
+@pytest.mark.slow
 def test_a_repo_with_history_is_offered_a_branch_and_its_remote(fde, terminal):
     client.at_prototype(fde)
     client.with_remote(fde)
