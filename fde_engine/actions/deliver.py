@@ -118,7 +118,8 @@ def _warn_of_later_work(session: Session, repo: Repo) -> None:
     if repo is not session.repo:
         return
     head = head_to_deliver(session)
-    is_ahead = repo.code_tree() != head.tree and not session.is_behind(repo)
+    known = {head.tree, *(entry.fact.tree for entry in session.state.deliveries if entry.fact.head == head.commit)}
+    is_ahead = repo.code_tree() not in known and not session.is_behind(repo)
     if is_ahead or saved_code.uncommitted_code(session, repo):
         message = f"{repo.root} has changes since commit {head.commit[:10]}, and they are not delivered."
         session.context.warn(

@@ -18,6 +18,7 @@ class CommandRun(NamedTuple):
     output: str
     report: TestReport = NO_TESTS
     artifacts: tuple[tuple[str, bytes], ...] = ()  # Each file's name and content.
+    known_failures: frozenset[str] = frozenset()
 
     def changed(self, **changes: object) -> "CommandRun":
         return self._replace(result=self.result.model_copy(update=changes))
@@ -36,7 +37,7 @@ class CommandRun(NamedTuple):
         tests = result.tests.model_copy(
             update={"known_failures": test_results.count_known(self.report, known_failures)}
         )
-        return self.changed(passed=passed, tests=tests)
+        return self.changed(passed=passed, tests=tests)._replace(known_failures=frozenset(known_failures))
 
     def recorded(self, session: Session, **changes: object) -> ResultRecorded:
         """The result as a fact, with its output, its tests' names and its files staged beside it."""
@@ -55,9 +56,13 @@ class CommandRun(NamedTuple):
         outcome = "passed" if result.passed else "failed"
         heading = f"{result.item} {outcome} ({test_results.describe(result)}): {result.command}"
         # The command's own output may have been cut or silenced.
-        unseen = [test.name for test in self.report.tests if test.outcome == "failed"]
-        failures = f"\nFailed: {listed(unseen)}." if unseen and not result.passed else ""
-        return f"{heading}{failures}\n{self.output[-3000:]}".rstrip()
+        failed = {test.name for test in self.report.tests if test.outcome == "failed" and not result.passed}
+        lines = [heading]
+        if new := failed - self.known_failures:
+            lines.append(f"Failed: {listed(new)}.")
+        if old := failed & self.known_failures:
+            lines.append(f"These failed before the work began and do not count, so leave them alone: {listed(old)}.")
+        return "\n".join([*lines, self.output[-3000:]]).rstrip()
 
 
 def recorded_tests(session: Session, result: ResultRecorded | None) -> list[Test]:

@@ -33,6 +33,9 @@ def changes_of(session: Session, repo: Repo, delivered: Delivered) -> Changes:
     since = last.fact.commit if last else code_before_any_work(session, repo, delivered.head)
 
     first_round = last.round + 1 if last else 1
+    start = next((visit.fact.commit for number, visit in state.round_starts.items() if number >= first_round), None)
+    if last and not last.fact.unfinished and start and repo.has(start):
+        since = start  # What the client committed between the rounds, such as a squash, is none of this delivery's.
     requests = [state.requests[f"R{number}"].fact for number in state.round_starts if number >= first_round]
     built = [one.item for one in evidence.milestones(engagement) if one.status in ("passed", "outdated")]
     if last:
@@ -54,7 +57,7 @@ def changes_of(session: Session, repo: Repo, delivered: Delivered) -> Changes:
     old, new = versions.files_of(repo, since) if since else {}, versions.files_of(repo, delivered.commit)
     files = {
         well_formed(path): "added" if path not in old else "changed" if path in new else "removed"
-        for path in sorted(versions.differing(old, new))
+        for path in sorted(versions.differing(old, new).difference(delivered.left_out))
     }
     return Changes(since, last is not None, requests, built, nul_split(well_formed(log)), files)
 

@@ -73,11 +73,15 @@ def _unproven_items(engagement: Engagement) -> Iterator[str]:
     for one in checks:
         if one.status != "passed":
             yield f"The check {one.item.id} ({one.item.title}) {one.describe()}."
-    for caveat, ids in caveats.ids_by_caveat(engagement, standings).items():
-        if caveat == caveats.ON_PROTOTYPE:
-            yield f"{', '.join(ids)}: passed on earlier code, and not run again on this."
-        elif caveat.is_doubt or caveat == caveats.SKIPPED_TESTS:
-            yield f"{', '.join(ids)}: passed, but {caveat.words}."
+    for one in standings:
+        named = f"{one.item.id} ({one.item.title})"
+        for caveat in caveats.caveats(engagement, one):
+            if caveat == caveats.ON_PROTOTYPE:
+                yield f"{named} passed on earlier code, and was not run again on this."
+            elif caveat == caveats.KNOWN_FAILURES and (old := caveats.failed_before_work(engagement, one)):
+                yield f"{named} passed, but for tests that failed before the work began: {listed(old)}."
+            elif caveat.is_doubt or caveat == caveats.SKIPPED_TESTS:
+                yield f"{named} passed, but {caveat.words}."
     for one in standings:
         if one.status == "passed" and one.result and one.result.fact.attested_by:
             yield f"{one.item.id} ({one.item.title}) rests on the word of {one.result.fact.attested_by}."

@@ -1,11 +1,12 @@
 """The hand-over brief, from which another agent resumes. It fits in 8,000 characters, however long the history."""
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from fde_engine.documents.catalog import DOCUMENTS, authored_in
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import Rejected
+from fde_engine.engagement.facts import Parked, PhaseEntered, Rejected
 from fde_engine.engagement.state import State
 from fde_engine.remedies import Action
 from fde_engine.render import records
@@ -186,7 +187,11 @@ def _request(engagement: Engagement) -> list[str]:
 def _parked(state: State) -> list[str]:
     if state.parked is None:
         return []
-    return _bullets([f"Parked by {state.parked.actor} at {state.parked.at}.", *hand_over(state.parked.fact)])
+    heading = f"Parked by {state.parked.actor} at {state.parked.at}."
+    since = takewhile(lambda entry: not isinstance(entry.fact, Parked), reversed(state.entries))
+    if any(isinstance(entry.fact, PhaseEntered) for entry in since):
+        heading += " The engagement has changed phase since, so these notes may be out of date."
+    return _bullets([heading, *hand_over(state.parked.fact)])
 
 
 def _last_move_back(state: State) -> list[str]:

@@ -15,7 +15,7 @@ from fde_engine.render import trace_formats as tracing
 from fde_engine.render.screenshots import screenshots
 from fde_engine.render.template_names import engagement_names, shared_names
 from fde_engine.render.templates import Templates
-from fde_engine.rules import approvals, evidence, waiting
+from fde_engine.rules import approvals, deliveries, evidence, waiting
 from fde_engine.rules.blockers import Blocker
 from fde_engine.rules.next_step import next_step
 from fde_engine.rules.trace import trace
@@ -72,6 +72,8 @@ def requests(engagement: Engagement) -> Iterator[Ask]:
                 yield Ask(f"When you can, try this: {check.item.title}", [check.item.manual])
     if step.kind == "approve":
         yield _ask_to_approve(engagement, step.id)
+    if deliveries.awaits_acceptance(engagement.state):
+        yield Ask("Look over what we delivered, and accept it or tell us what is wrong")
 
 
 def _ask_to_clear(engagement: Engagement, blocker: Blocker) -> Ask:

@@ -15,7 +15,7 @@ _TONES = {
 
 
 class Coverage(NamedTuple):
-    need: Node
+    need: Node  # Or a request.
     linked: dict[str, list[Node]]  # What it serves, and its checks, milestones and commits, by column.
 
 
@@ -25,7 +25,7 @@ def tone(status: str) -> str:
 
 def coverage(trace: Trace) -> list[Coverage]:
     found = []
-    for need in trace.of_kind("need"):
+    for need in trace.of_kind("need") + trace.of_kind("request"):
         milestones = trace.after(need.id, "milestone")
         commits = [commit for milestone in milestones for commit in trace.after(milestone.id, "commit")]
         linked = {

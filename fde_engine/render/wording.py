@@ -152,6 +152,9 @@ class Wording(ABC):
                 return "Two moves disagree. Choose which phase the engagement is in.", Action("settle", slug)
             case "resolve":
                 return f"Resolve the conflict in {self.file(slug, id)}.", Action("push", slug)
+            case "document" if any(blocker.code == gates.NEEDS_ARE_DUE for blocker in step.blockers):
+                needs, plan = self.file(slug, "architecture.md"), self.file(slug, "plan.md")
+                return f"Amend {needs} if the request changes a need, and finish {plan}.", Action("push", slug)
             case "document":
                 verb = "Revise" if engagement.texts.get(id, "").strip() else "Write"
                 return f"{verb} the {id} in {self.file(slug, WRITABLE[id].path)}.", Action("push", slug)

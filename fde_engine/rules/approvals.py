@@ -69,8 +69,13 @@ def covers(engagement: Engagement, gate: Gate) -> dict[str, str]:
 
 
 def approval(engagement: Engagement, gate: Gate) -> Approval:
-    if gate == "architecture" and engagement.request:  # A round's one approval is of the plan and the needs together.
-        return approval(engagement, "plan")._replace(gate=gate)
+    own = _own_approval(engagement, gate)
+    if gate == "architecture" and engagement.request and own.status != "current":
+        return _own_approval(engagement, "plan")._replace(gate=gate)  # A round's one approval covers the needs too.
+    return own
+
+
+def _own_approval(engagement: Engagement, gate: Gate) -> Approval:
     ruling = engagement.state.rulings.get(gate)
     if ruling is None:
         return Approval(gate, "missing")

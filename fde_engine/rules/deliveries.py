@@ -82,6 +82,11 @@ def has_undelivered_code(state: State) -> bool:
     return any(head.tree and head.commit not in delivered for head in state.heads)
 
 
+def awaits_acceptance(state: State) -> bool:
+    delivery = latest(state)
+    return delivery is not None and delivery.status == "delivered"
+
+
 def runbook_test(state: State, blob: str | None, commit: str) -> Entry[RunbookFollowed] | None:
     """The last time that this text was followed on this commit."""
     tests = (entry for entry in reversed(state.runbook_tests) if (entry.fact.blob, entry.fact.commit) == (blob, commit))

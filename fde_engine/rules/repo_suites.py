@@ -11,7 +11,7 @@ def suites_left_out(engagement: Engagement) -> list[ProposedSuite]:
     """The repo's test suites that no check of kind suite runs, as far as its command tells."""
     survey = engagement.state.survey
     commands = [one_line(check.command) for check in engagement.items("V") if check.kind == "suite"]
-    suites = survey.test_suites if survey else []
+    suites = survey.test_suites if survey and engagement.items("VM") else []
     return [suite for suite in suites if not any(_runs(command, suite) for command in commands)]
 
 

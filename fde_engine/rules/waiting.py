@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from fde_engine.engagement.engagement import Engagement, Local
-from fde_engine.rules import gates
+from fde_engine.rules import deliveries, gates
 from fde_engine.rules.next_step import TRAITS, next_step
 
 
@@ -24,7 +24,8 @@ def shared(engagement: Engagement) -> Engagement:
 
 def waiting(engagement: Engagement) -> Waiting:
     if gates.is_complete(engagement):
-        return Waiting("nobody", "")
+        is_open = deliveries.awaits_acceptance(engagement.state)
+        return Waiting("client", "accept the delivery") if is_open else Waiting("nobody", "")
     state, step = engagement.state, next_step(shared(engagement))
     errand = TRAITS[step.kind].errand.format(step.id)
     if TRAITS[step.kind].of_client:

@@ -12,6 +12,7 @@ from fde_engine.hashing import blob_id, digest
 from fde_engine.phases import Phase
 from fde_engine.render import markers, records, state_file
 from fde_engine.render.round_lines import round_lines
+from fde_engine.rules import gates
 from fde_engine.rules.waiting import waiting
 from fde_engine.secret_patterns import Secret
 from fde_engine.session import withheld
@@ -46,7 +47,7 @@ def card(session: Session) -> Card:
         slug=session.slug,
         title=printable(session.state.title),
         phase=engagement.phase,
-        complete=not what,
+        complete=gates.is_complete(engagement),
         waiting_on=printable(on),
         waiting_for=what,
         round=session.state.round,

@@ -1,5 +1,7 @@
 """Requests, rounds and small jobs, through the real commands."""
 
+import re
+
 import pytest
 
 from tests import acme
@@ -63,7 +65,7 @@ def test_a_small_job_is_held_to_the_repos_suite_but_not_to_its_old_failures(shop
     assert [command["id"] for command in taken["commands"]] == ["V1", "M2"]
     overwrites_at_first = 'test "$ATTEMPT" = 2 || rm greeting; echo Hello >> greeting'
     assert approve_and_run(shop, M2=overwrites_at_first)["state"] == "complete"
-    assert "It breaks the suite" in acme.prompt(shop, "M2:2")
+    assert re.search(r"Failed: \S+test_greets\.\n.*leave them alone: \S+test_was_broken", acme.prompt(shop, "M2:2"))
     assert "known-failures" in shop.json("status", "acme")["checks"][0]["caveats"]
 
 

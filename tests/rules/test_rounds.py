@@ -1,8 +1,9 @@
 import pytest
 
 from fde_engine.engagement import facts as ev
-from fde_engine.rules import final_code, gates, lifecycle
-from tests.rules.builder import at
+from fde_engine.rules import approvals, final_code, gates, lifecycle
+from fde_engine.rules.waiting import waiting
+from tests.rules.builder import at, commit_of
 
 M3 = "\n### M3: Greet\n- Delivers: R2\n- Accept: `grep -q Welcome greeting`\n"
 
@@ -50,6 +51,21 @@ def test_a_milestone_whose_need_was_reworded_is_run_again_and_not_built_again():
     acme = in_round().edit("architecture", "Take an order", "Take an order politely").approve("plan").move("build")
     assert (acme.statuses["M1"], acme.step) == ("stale", ("verify", ""))
     assert acme.result("M1").step == ("milestone", "M3")
+
+
+def test_needs_that_did_not_change_keep_the_approval_that_they_had():
+    acme = in_round()
+    assert approvals.approval(acme.engagement, "architecture").status == "current"
+    assert approvals.approval(acme.append("architecture", "\nMore.\n").engagement, "architecture").status == "stale"
+    assert approvals.approval(acme.approve("plan").engagement, "architecture").status == "current"
+
+
+def test_a_complete_engagement_waits_on_the_client_until_they_rule_on_its_delivery():
+    commit = commit_of("built")
+    acme = at("retro").finish_phase().record(ev.Delivered(commit=commit, head=commit, tree="built"))
+    assert waiting(acme.engagement) == ("client", "accept the delivery")
+    acme.record(ev.DeliveryRuled(commit=commit, accepted=True, by="Client", how="relayed"))
+    assert waiting(acme.engagement) == ("nobody", "")
 
 
 def test_the_one_approval_covers_the_needs():

@@ -59,7 +59,7 @@ def _lines(slug: str, done: "HandedOver", advice: list[str]) -> list[str]:
     lines += labelled("unproven", done.points.unproven) + labelled("left out", done.points.left_out)
     if delivery.push:
         pushed = delivery.push.fact
-        lines.append(f"pushed to {pushed.branch} on {pushed.remote}")
+        lines.append(f"this commit has been pushed to {pushed.branch} on {pushed.remote}")
         lines += [f"pull request: {pushed.request}"] if pushed.request else []
     lines += labelled("warning", advice)
     if delivery.status == "delivered":

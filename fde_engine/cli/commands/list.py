@@ -12,6 +12,8 @@ from fde_engine.phases import PHASES
 from fde_engine.session.context import Context
 from fde_engine.session.views import Card
 
+_ROUNDS_SHOWN = 3
+
 
 def list_command(
     context: Context,
@@ -28,13 +30,9 @@ def list_command(
         return Output(data, Table([], [[card.slug, card.phase, card.title] for card in cards]))
     if not cards:
         return Output(data, "None is in that phase." if phase else "")
-    rows = [[card.slug, _title(card), _phase(card), card.waiting_on, card.waiting_for] for card in cards]
-    return Output(data, Table(["slug", "title", "phase", "waiting on", "to"], rows))
-
-
-def _title(card: Card) -> str:
-    """Its rounds stand under it, or the last few if there are many."""
-    return "\n".join([card.title, *(f"  {line}" for line in card.rounds[-3:])])
+    rows = [[card.slug, card.title, _phase(card), card.waiting_on, card.waiting_for] for card in cards]
+    rounds = [f"{card.slug}, round {line}" for card in cards for line in card.rounds[-_ROUNDS_SHOWN:]]
+    return Output(data, Table(["slug", "title", "phase", "waiting on", "to"], rows, "\n".join(rounds)))
 
 
 def _phase(card: Card) -> str:

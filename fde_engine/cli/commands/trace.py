@@ -40,7 +40,7 @@ def trace_command(
         return Output(data | {"mermaid": chart}, chart)
     footer = labelled("stale", stale) + labelled("loose end", loose_ends)
     noted = labelled("round", rounds) + labelled("note", notes)
-    if subject or (rounds and not coverage):  # A small job has no needs, and is short enough to show whole.
+    if subject:
         return Output(data, "\n".join([trace_formats.text(shown, subject), *footer, *noted]))
     if not coverage:
         return Output(data, "\n".join(["The architecture has no needs yet.", *footer]))
