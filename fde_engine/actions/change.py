@@ -130,12 +130,24 @@ def _take(session: Session, requested: Requested, sources: list[Source]) -> Take
 
 
 def _repeated(session: Session, requested: Requested) -> Requested | None:
-    """The same request, if it is still open, so that running the command again adds nothing."""
+    """The same request, if it is still open, so that running the command again adds nothing.
+
+    The same words with another command are a correction, which must not pass for a second request.
+    """
     state = session.state
     still_open = state.queue
     if state.round_start and state.phase != "retro":
         still_open.append(state.requests[f"R{state.round}"].fact)
-    return next((other for other in still_open if other.model_copy(update={"number": 0}) == requested), None)
+    same = next((other for other in still_open if other.text == requested.text), None)
+    if same is None:
+        return None
+    if (same.accept, same.upkeep) == (requested.accept, requested.upkeep):
+        session.context.warn(f"That request is recorded already, as {same.id}.")
+        return same
+    remedy = Remedy("Correct its milestone in the plan.", Action("edit", session.slug, AUTHORED["plan"].path))
+    if same in state.queue:
+        remedy = Remedy("Withdraw that, and then ask again.")
+    raise FdeError("exists", f"That request is open already as {same.id}, with another Accept command.", remedy)
 
 
 def _place(session: Session, placement: Placement) -> None:
@@ -175,6 +187,9 @@ def _code_before_round(session: Session) -> tuple[str | None, str]:
     repo, heads = saved_code.find_repo(session), session.state.heads
     if repo:
         take_in_base(session, repo)
+    elif not heads:
+        remedy = Remedy("Otherwise the work starts from nothing, in a new repo.", Action("name-repo"))
+        session.context.warn(f"{session.context.folder} is in no git repo, so there is no code to change.", remedy)
     if repo and not session.is_behind(repo) and (commit := repo.head()):
         return commit, repo.code_tree(commit)
     return (heads[0].commit, heads[0].tree) if heads else (None, "")

@@ -23,6 +23,7 @@ from fde_engine.git.scratch import scratch
 from fde_engine.remedies import Action, Notice, Remedy, do
 from fde_engine.rules import deliveries, evidence, waiting
 from fde_engine.rules.deliveries import Delivery
+from fde_engine.rules.round_records import round_of
 from fde_engine.session import mirror_sync, saved_code
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
@@ -129,16 +130,19 @@ def _warn_of_later_work(session: Session, repo: Repo) -> None:
 
 def _record(session: Session, repo: Repo, code: Code) -> Delivery:
     """Delivering the same again writes the pack again, and is no new delivery."""
-    stored, milestones = stored_runbook(session), evidence.milestones(waiting.shared(session.engagement))
+    stored, engagement = stored_runbook(session), waiting.shared(session.engagement)
+    round = deliveries.round_to_deliver(session.state)
+    milestones = [one for one in evidence.milestones(engagement) if round_of(engagement, one.item) <= round]
     fact = Delivered(
         **code._asdict(),
         tree=repo.code_tree(code.commit),
+        round=round,
         runbook=stored[0] if stored else None,
         unfinished=tuple(one.item.id for one in milestones if one.status != "passed"),
     )
     entries = session.state.deliveries
     last = entries[-1] if entries else None
-    if not last or (last.round, last.fact.model_copy(update={"bundle": None})) != (session.state.round, fact):
+    if not last or last.fact.model_copy(update={"bundle": None}) != fact:
         bundle = bundle_of(session, repo, code)
         session.record(fact.model_copy(update={"bundle": session.journal.stage(bundle) if bundle else None}))
     return deliveries.standing(session.state, session.state.deliveries[-1])

@@ -94,12 +94,21 @@ def submit(session: Session, attempt: Attempt, work: Work) -> None:
 
 def refuse(session: Session, attempt: Attempt, trial: Trial) -> Outcome:
     failed = [run for run in trial.runs if not run.result.passed]
-    reasons = [trial.conflict, *(_why_it_fails(session.engagement, attempt.task, run) for run in failed)]
+    reasons = [trial.conflict, *_why_they_fail(session.engagement, attempt.task, failed)]
     if trial.weakenings:
         reasons += [f"{weakening.reason}\n{weakening.output}".strip() for weakening in trial.weakenings]
         reasons.append(_MEND_THE_CODE)
     results = [run.recorded(session, landed=False) for run in failed]
     return end_attempt(session, attempt, "failed", *results, detail="\n\n".join(filter(None, reasons)))
+
+
+def _why_they_fail(engagement: Engagement, task: Task, failed: list[CommandRun]) -> list[str]:
+    """A set-up step that fails stands under every item that it kept from running, but is told once."""
+    set_up = {command for step in engagement.items("S") for command in step.all_commands}
+    for run in failed:
+        if run.result.command in set_up and run.result.command != engagement.by_id[run.result.item].command:
+            return [f"The set-up fails, so nothing could be run. {run}"]
+    return [_why_it_fails(engagement, task, run) for run in failed]
 
 
 def _why_it_fails(engagement: Engagement, task: Task, run: CommandRun) -> str:

@@ -12,6 +12,7 @@ from fde_engine.attempts.variables import value_in_code
 from fde_engine.engagement.state import Attempt
 from fde_engine.git import submodules
 from fde_engine.git.repo import Repo
+from fde_engine.remedies import Remedy
 from fde_engine.render.scaffolds import starting_text
 from fde_engine.rules import retries
 from fde_engine.rules.next_step import task_step
@@ -72,6 +73,9 @@ def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo) 
     with set_up(session, repo, attempt.base, attempt.base, task.kind, task.id, number, branch) as done:
         folder, worktree = done.folder, done.worktree
         if done.failed_step:
+            if task.kind == "milestone":  # A prototype may have yet to write what the set-up needs.
+                advice = Remedy("If the step is wrong, or this machine lacks something, stop and mend that first.")
+                session.context.warn_once(f"Set-up fails before any work on {task}. {done.failed_step}\n", advice)
             notes.append(f"Set-up fails on this checkout, and must pass on yours. {done.failed_step}")
         modules = submodules.paths(worktree)
         if modules:

@@ -28,7 +28,7 @@ class Changes(NamedTuple):
 def changes_of(session: Session, repo: Repo, delivered: Delivered) -> Changes:
     """A later delivery of the same round takes the place of the earlier in its folder, so it covers the whole round."""
     state, engagement = session.state, waiting.shared(session.engagement)
-    earlier = [entry for entry in state.deliveries if entry.round < state.round and repo.has(entry.fact.commit)]
+    earlier = [entry for entry in state.deliveries if entry.round < delivered.round and repo.has(entry.fact.commit)]
     last = earlier[-1] if earlier else None
     since = last.fact.commit if last else code_before_any_work(session, repo, delivered.head)
 
@@ -36,7 +36,9 @@ def changes_of(session: Session, repo: Repo, delivered: Delivered) -> Changes:
     start = next((visit.fact.commit for number, visit in state.round_starts.items() if number >= first_round), None)
     if last and not last.fact.unfinished and start and repo.has(start):
         since = start  # What the client committed between the rounds, such as a squash, is none of this delivery's.
-    requests = [state.requests[f"R{number}"].fact for number in state.round_starts if number >= first_round]
+    requests = [
+        state.requests[f"R{number}"].fact for number in state.round_starts if first_round <= number <= delivered.round
+    ]
     built = [one.item for one in evidence.milestones(engagement) if one.status in ("passed", "outdated")]
     if last:
         built = [item for item in built if not _was_in(engagement, item, last)]

@@ -12,6 +12,7 @@ from fde_engine.errors import FdeError
 from fde_engine.files import remove, write_atomically
 from fde_engine.hashing import blob_id
 from fde_engine.machine.generated_files import is_generated
+from fde_engine.rules.deliveries import round_to_deliver
 from fde_engine.session.session import Session
 
 RECORD = ".fde-delivery.json"
@@ -26,7 +27,7 @@ class _Record(BaseModel):
 
 
 def folder_name(session: Session) -> str:
-    number = session.state.round
+    number = round_to_deliver(session.state)
     return f"{session.slug}-delivery" if number == 1 else f"{session.slug}-delivery-{number}"
 
 
@@ -35,7 +36,7 @@ class PackFolder:
         """Raises if the folder is not this pack's to write, so that nothing is done in vain."""
         self.root = root
         history = session.state.history
-        self._blank = _Record(engagement=f"{session.slug} {history[0].at}", round=session.state.round)
+        self._blank = _Record(engagement=f"{session.slug} {history[0].at}", round=round_to_deliver(session.state))
         if root.resolve().is_relative_to(session.mirror.root.resolve()):
             raise self._refusal("lies in the mirror, whose files go to the store")
         self._earlier_files()

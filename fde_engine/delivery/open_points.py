@@ -10,6 +10,7 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Delivered
 from fde_engine.rules import approvals, caveats, evidence
 from fde_engine.rules.deliveries import Delivery
+from fde_engine.rules.round_records import round_of
 
 _RUNBOOK_GAPS = {
     "missing": "There is no runbook, so installing, starting, backing up and undoing are neither described nor tested.",
@@ -28,7 +29,11 @@ class OpenPoints(NamedTuple):
 def open_points(engagement: Engagement, delivery: Delivery, lacking: Sequence[str]) -> OpenPoints:
     """`lacking` says what the .zip could not hold."""
     unproven = [*_unproven_code(engagement, delivery.entry.fact), *_unproven_items(engagement), *_runbook(delivery)]
-    return OpenPoints(list(_unfinished(engagement)), unproven, [*lacking, *_left_out(engagement, delivery.entry.fact)])
+    return OpenPoints(
+        list(_unfinished(engagement, delivery.entry.round)),
+        unproven,
+        [*lacking, *_left_out(engagement, delivery.entry.fact)],
+    )
 
 
 def not_rechecked(engagement: Engagement, delivered: Delivered) -> list[str]:
@@ -38,16 +43,16 @@ def not_rechecked(engagement: Engagement, delivered: Delivered) -> list[str]:
     return [item.id for item, result in rechecks(engagement, delivered.tree).items() if result is None]
 
 
-def _unfinished(engagement: Engagement) -> Iterator[str]:
+def _unfinished(engagement: Engagement, round: int) -> Iterator[str]:
     state = engagement.state
     if state.visit.stopped:
         yield f"The work was stopped in the {state.visit.source} phase: {state.visit.reason}"
     for one in evidence.milestones(engagement):
-        if one.status != "passed":
+        if one.status != "passed" and round_of(engagement, one.item) <= round:
             how = "is not built" if one.status == "pending" else one.describe()
             yield f"{one.item.id} ({one.item.title}) {how}."
-    if engagement.request and engagement.phase == "plan":
-        yield f"{engagement.request.id} ({engagement.request.title}) is still being planned."
+    if engagement.request and state.round > round and not state.visit.stopped:
+        yield f"{engagement.request.id} ({engagement.request.title}) is for the next delivery."
     for request in state.queue:
         yield f"{request.id} ({request.title}) has not been started."
 

@@ -12,6 +12,7 @@ from fde_engine.delivery.recheck import rechecks
 from fde_engine.delivery.runbook_rules import read_runbook
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.errors import Damaged
+from fde_engine.git.messages import conventional
 from fde_engine.render import report
 from fde_engine.render.template_names import engagement_names
 from fde_engine.rules import evidence, waiting
@@ -67,7 +68,14 @@ def title_of(engagement: Engagement, changes: Changes) -> str:
     """A squashed pull request takes its title as the subject, so that of a lone commit is the safest."""
     if len(changes.commits) == 1:
         return changes.commits[0].partition(" ")[2]
-    return one_line(changes.requests[-1].title if changes.requests else engagement.state.title)
+    is_requests_alone = changes.follows_a_delivery or engagement.state.is_small_job
+    titles = [request.title for request in changes.requests] if is_requests_alone else []
+    title = one_line("; ".join(titles) or engagement.state.title)
+    survey = engagement.state.survey
+    if not (survey and survey.commit_style.is_conventional):
+        return title
+    is_a_fix = all(commit.partition(" ")[2].startswith("fix") for commit in changes.commits)
+    return conventional(title, "fix" if is_a_fix else "feat")
 
 
 def plain(text: object) -> str:

@@ -513,6 +513,7 @@ class Delivered(DeliveryFact):
     commit: Commit
     tree: str
     head: Commit  # The integration head that it was made from. The two differ if files were left out.
+    round: int = 1  # The round whose work it is, which may be over.
     bundle: Blob | None = None  # What `commit` adds to the saved code.
     runbook: Blob | None = None
     left_out: tuple[str, ...] = ()  # Throw-away files.

@@ -123,7 +123,7 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
         case ev.WorkdirChosen():
             state.workdir = fact.workdir
         case ev.Delivered():
-            state.deliveries.append(entry(fact))
+            state.deliveries.append(entry(fact)._replace(round=fact.round))
         case ev.Rechecked():
             state.rechecks[fact.tree, fact.item_hash] = entry(fact)
         case ev.RunbookFollowed():

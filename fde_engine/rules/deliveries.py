@@ -82,6 +82,16 @@ def has_undelivered_code(state: State) -> bool:
     return any(head.tree and head.commit not in delivered for head in state.heads)
 
 
+def round_to_deliver(state: State) -> int:
+    """The last round that built anything. A request that waited may have begun the next one already."""
+    first_passes = [
+        next((entry.round for entry in results if entry.fact.passed), 1)
+        for id, results in state.results.items()
+        if id.startswith("M")
+    ]
+    return max(first_passes, default=1)
+
+
 def awaits_acceptance(state: State) -> bool:
     delivery = latest(state)
     return delivery is not None and delivery.status == "delivered"

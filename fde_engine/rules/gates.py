@@ -252,6 +252,9 @@ def _unproven(engagement: Engagement, standing: Standing, step: StepKind) -> Blo
         remedy = Remedy("A person must do it, and then sign it off.", Action("attest", slug, item.id))
     elif step == "verify":
         remedy = do("verify", slug, item.id)
+    elif standing.result and standing.result.fact.before_work and standing.status == "failed":
+        advice = "Add a test that fails without the change, or correct its Accept command. If the change was made"
+        remedy = Remedy(f"{advice} before the request, or alters no behaviour, say so in its Upkeep field.")
     else:
         remedy = Remedy("Commit code that passes it.", Action("verify", slug, item.id))
     return Blocker(standing.status, f"{message}.", remedy, step, item.id, "named", item.id, engagement.item_hash(item))

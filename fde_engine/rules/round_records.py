@@ -33,7 +33,7 @@ def round_records(engagement: Engagement) -> list[RoundRecord]:
         status, reason = _status(engagement, number)
         title = request.fact.title if request else state.title
         spent = costs.get(str(number)) or cost.total([])
-        built = [item.id for item in engagement.items("M") if _round_of(engagement, item) == number]
+        built = [item.id for item in engagement.items("M") if round_of(engagement, item) == number]
         records.append(RoundRecord(number, title, status, request, built, spent, delivered.get(number), reason))
     return records
 
@@ -49,7 +49,7 @@ def _status(engagement: Engagement, number: int) -> tuple[Status, str]:
     return ("complete" if number != state.round or gates.round_is_over(engagement) else "under way"), ""
 
 
-def _round_of(engagement: Engagement, milestone: Item) -> int:
+def round_of(engagement: Engagement, milestone: Item) -> int:
     """The round whose request a milestone delivers, or else the one in which it was first tried, or else the first."""
     if requests := [int(id[1:]) for id in milestone.delivers if id.startswith("R")]:
         return requests[0]

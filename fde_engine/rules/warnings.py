@@ -8,7 +8,7 @@ from fde_engine.rules.platform import platform_warnings
 from fde_engine.rules.repo_suites import suites_left_out
 from fde_engine.rules.retries import failed_attempts, last_failure
 from fde_engine.rules.tasks import all_tasks, unproven_items
-from fde_engine.runners.commands import masks
+from fde_engine.runners.commands import cannot_fail, masks
 
 OFFLINE = "The store is unreachable. This comes from this machine's cache, and may be out of date."
 VACUOUS = "passed before any work was done, so it may prove nothing"
@@ -68,7 +68,9 @@ def plan_warnings(engagement: Engagement) -> list[Notice]:
     """What whoever approves the plan should know about its commands."""
     found = []
     for item in engagement.items("VM"):
-        if hiding := masks(item.command):
+        if item.command and cannot_fail(item.command):
+            found.append(Notice(f"The command of {item.id} cannot fail, so it can show nothing."))
+        elif hiding := masks(item.command):
             message = f"The command of {item.id} has {' and '.join(hiding)}, which can hide a failure."
             found.append(Notice(message, Remedy("The engine still sees a failed test, but no other failure.")))
     earlier = rounds.at_start(engagement, "plan").items("VM") if engagement.request else []

@@ -27,7 +27,7 @@ from fde_engine.git import scratch
 from fde_engine.git.repo import Repo
 from fde_engine.progress import CommandOver, EngagementStarted, HaltReason, PhaseChanged, RoundBegun, RunHalted
 from fde_engine.remedies import Action
-from fde_engine.rules import final_code, follow_ups, retries, reviews
+from fde_engine.rules import final_code, follow_ups, retries, reviews, rounds
 from fde_engine.rules.gates import lasting_blockers
 from fde_engine.rules.next_step import Step, gate_step, next_step, ready_tasks
 from fde_engine.rules.tasks import unproven_items
@@ -198,7 +198,8 @@ class RunLoop:
             return True
         if step.kind == "advance":
             move(self.context, self.slug, engagement.next_phase)
-            self.context.progress.tell(PhaseChanged(engagement.next_phase))
+            if engagement.next_phase != "retro" or rounds.has_a_retro(engagement):
+                self.context.progress.tell(PhaseChanged(engagement.next_phase))
             return True
         if step.kind == "round":
             begin_next_round(self.context, self.slug, Placement())

@@ -114,6 +114,11 @@ def masks(command: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def cannot_fail(command: str) -> bool:
+    """Whether the command is only such as `true` or `echo`."""
+    return all(simple.words and _success(simple) for simple in simple_commands(command))
+
+
 def _success(simple: SimpleCommand) -> str | None:
     """The phrase for a command that always succeeds."""
     if simple.words == ["exit", "0"]:

@@ -170,6 +170,37 @@ def test_a_request_in_mid_build_queues_and_can_be_withdrawn(fde):
     assert fde.error("change", "acme", "--withdraw", "R3")["code"] == "unknown-item"
 
 
+@pytest.mark.slow
+def test_a_delivery_belongs_to_the_round_that_built_it_even_if_the_next_has_begun(shop):
+    shop("change", "acme", "Correct the greeting", "--accept", ACCEPT)
+    shop("change", "acme", "Say goodbye", "--accept", "test -f goodbye")
+    assert approve_and_run(shop, M1=FIX)["next"]["kind"] == "approve"
+    first = shop.json("deliver", "acme")
+    assert (first["path"], first["unfinished"]) == (str(shop.folder / "acme-delivery"), [])
+    shop("approve", "acme", "delivery", "--by", "Client")
+    approve_and_run(shop, M2="touch goodbye")
+    shop("deliver", "acme")
+
+    assert [one["delivery"]["status"] for one in shop.json("status", "acme")["rounds"]] == ["accepted", "delivered"]
+    assert "goodbye" not in shop.read("acme-delivery/CHANGES.md")
+    assert "greeting" not in shop.read("acme-delivery-2/CHANGES.md").partition("\n")[2]
+
+
+def test_slips_are_pointed_out_before_any_work(fde):
+    said = fde("change", "acme", "Greet", "--accept", "true").all
+    assert "is in no git repo" in said and "M1 cannot fail" in said
+    assert fde.error("change", "acme", "Greet", "--accept", ACCEPT)["code"] == "exists"
+    assert rounds(fde) == [(1, "under way", ["M1"])]
+
+
+def test_a_set_up_that_fails_is_not_blamed_on_the_work(shop):
+    shop("change", "acme", "Correct the greeting", "--accept", ACCEPT)
+    acme.put(shop, "plan", shop.read("fde/acme/plan.md") + "\n### S1: Install\n- Run: `test -f absent`\n")
+    shop("approve", "acme", "plan", "--by", "Client")
+    said = shop("run", "acme", "--worker", acme.worker(shop, M1=FIX), FDE_ATTEMPTS=1).all
+    assert "Set-up fails before any work on M1" in said and "The set-up fails, so nothing could be run" in said
+
+
 def test_a_stopped_round_is_left_out_of_the_next(shop):
     shop("change", "acme", "Play music")
     shop("stop", "acme", "--reason", "Not wanted")

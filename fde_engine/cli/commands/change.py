@@ -9,12 +9,13 @@ from fde_engine.actions import fact_json
 from fde_engine.actions.change import Placement, Request, Taken, begin_next_round, change, withdraw
 from fde_engine.actions.init import Beginning
 from fde_engine.actions.next import describe_step
-from fde_engine.cli.lines import commands_json, commands_text, source_lines, step_text
+from fde_engine.cli.lines import commands_json, commands_text, labelled, source_lines, step_text
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Branch, Platform, Repo, Slug, Title, Workdir
 from fde_engine.errors import UsageError
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.rules.next_step import next_step
+from fde_engine.rules.warnings import plan_warnings
 from fde_engine.session.context import Context
 
 
@@ -81,7 +82,9 @@ def _what_comes_next(taken: Taken) -> Output:
     lines = [f"{session.slug}: {news}", *source_lines(taken.sources)]
     if has_begun and step.kind == "approve":
         lines += ["The plan's commands:", commands_text(engagement.commands)]
-    if has_begun and step.actor == "author":
-        lines.append(f"A worker can draft it: fde-engine run {session.slug} --worker WORKER")
-    lines.append(step_text(COMMAND_LINE.step(engagement, step._replace(blockers=()))))
+        lines += labelled("warning", map(COMMAND_LINE.notice, plan_warnings(engagement)))
+    if has_begun:
+        lines.append(step_text(COMMAND_LINE.step(engagement, step._replace(blockers=()))))
+    if has_begun and step.kind == "document":
+        lines.append(f"Or have a worker do that: fde-engine run {session.slug} --worker WORKER")
     return Output(data, "\n".join(lines))
