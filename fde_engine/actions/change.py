@@ -36,6 +36,7 @@ class Request(NamedTuple):
     accept: str | None = None
     upkeep: bool = False
     by: str = ""
+    encoding: str = ""
 
 
 class Placement(NamedTuple):
@@ -62,7 +63,7 @@ def change(context: Context, slug: str, request: Request, placement: Placement, 
     context.require_person("request a change")
     check_slug(slug)
     requested = _checked(request)
-    sources = read_sources(request.files, None)
+    sources = read_sources(context, request.files, None, request.encoding)
     is_new = not exists(Session(context, slug))
     if is_new:
         _start(context, slug, beginning._replace(title=beginning.title or requested.title))

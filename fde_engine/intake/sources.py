@@ -12,7 +12,9 @@ from fde_engine.documents.conflicted_copies import original_of
 from fde_engine.engagement.facts import Fact, SourceAdded
 from fde_engine.errors import required
 from fde_engine.hashing import blob_id
-from fde_engine.intake.extract import Extraction, extract, read_file
+from fde_engine.intake.extract import extract, read_file
+from fde_engine.intake.extraction import Extraction, ReadOptions
+from fde_engine.session.context import Context
 from fde_engine.session.session import Session
 from fde_engine.store.names import folded
 
@@ -23,12 +25,13 @@ class Source(NamedTuple):
     extraction: Extraction
 
 
-def read_sources(files: Sequence[Path], idea: str | None) -> list[Source]:
+def read_sources(context: Context, files: Sequence[Path], idea: str | None, encoding: str = "") -> list[Source]:
     """Everything is read before anything is recorded, so that one bad file leaves no trace of the others."""
+    options = ReadOptions(encoding, context.progress, context.settings)
     named = [(path.name, read_file(path)) for path in files]
     if idea is not None:
         named.append(("idea.txt", f"{required(idea, 'The idea')}\n".encode()))
-    return [Source(name, data, extract(name, data)) for name, data in named]
+    return [Source(name, data, extract(name, data, options)) for name, data in named]
 
 
 def record_sources(session: Session, sources: list[Source], *first: Fact) -> list[SourceAdded]:

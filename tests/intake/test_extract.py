@@ -9,7 +9,9 @@ import openpyxl
 import pytest
 
 from fde_engine.errors import FdeError
-from fde_engine.intake.extract import OFFICE_EXTENSIONS, Extraction, extract
+from fde_engine.intake.extract import extract
+from fde_engine.intake.extraction import Extraction
+from fde_engine.intake.readers.office import OFFICE_EXTENSIONS
 from tests.intake.files import Slide, archive, deck, document, pdf, png, workbook
 
 PRICES = [["Plan", "Price"], ["Café", "$29"]]
