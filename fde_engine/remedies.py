@@ -13,6 +13,7 @@ ActionKind = Literal[
     "give-verdict",
     "confirm-verdict",
     "answer-worker",
+    "rule-on-guess",
     "questionnaire",
     # Gates
     "approve",

@@ -8,7 +8,7 @@ from fde_engine.delivery.recheck import items_to_recheck, rechecks
 from fde_engine.documents.catalog import THROW_AWAY
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Delivered
-from fde_engine.rules import approvals, caveats, evidence
+from fde_engine.rules import approvals, caveats, evidence, guesses
 from fde_engine.rules.deliveries import Delivery
 from fde_engine.rules.round_records import round_of
 
@@ -94,6 +94,9 @@ def _unproven_items(engagement: Engagement) -> Iterator[str]:
     for assumption in engagement.items("A"):
         if engagement.verdict(assumption.id) in (None, "parked") and assumption.id not in tested:
             yield f"The assumption {assumption.id} ({assumption.title}) was never tested."
+    for guess in guesses.guesses(engagement):
+        if guess.verdict != "validated":
+            yield f"This is our guess, and you have not confirmed it: {guess.text}"
     for weakening in state.weakenings:
         yield f"Commit {weakening.fact.commit[:10]} passes only because earlier tests changed."
     for waiver in state.waivers:

@@ -8,7 +8,9 @@ from pydantic import Field
 from fde_engine.engagement.facts import Blob, Fact, KnownFact, Later, ResultRecorded, UnknownFact, Value
 
 FORMAT = 2  # The latest that this release reads. An event is written in the earliest format that holds it.
-FEATURES = frozenset({"platforms", "waiver-keys", "later-fields", "questions", "rounds", "work-branch", "workdir"})
+FEATURES = frozenset(
+    {"platforms", "waiver-keys", "later-fields", "questions", "rounds", "guesses", "work-branch", "workdir"}
+)
 
 # Each fact is read on its own, so that one from a later release does not take the others with it.
 _StoredFact = Annotated[

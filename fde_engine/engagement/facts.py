@@ -129,6 +129,20 @@ class VerdictGiven(BaseFact):
     topic: str = ""
 
 
+class GuessRuled(BaseFact):
+    """The client's verdict on one of the engineer's guesses, which is known by its words."""
+
+    kind: Literal["guess-ruled"] = "guess-ruled"
+    guess: str
+    verdict: Verdict
+    words: str = ""
+    by: str = ""
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("guesses",)
+
+
 class Decided(BaseFact):
     kind: Literal["decided"] = "decided"
     text: str
@@ -664,6 +678,7 @@ KnownFact = (
     | Revised
     | Answered
     | VerdictGiven
+    | GuessRuled
     | Decided
     | Approved
     | Rejected

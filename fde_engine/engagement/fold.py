@@ -79,10 +79,14 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
             state.answers.append(entry(fact))
         case ev.VerdictGiven():
             state.verdicts[fact.assumption] = entry(fact)
+        case ev.GuessRuled():
+            state.guess_rulings.append(fact)
         case ev.Decided():
             state.decisions.append(entry(fact))
         case ev.Approved() | ev.Rejected():
             state.rulings[fact.gate] = entry(fact)
+            if fact.gate == "architecture":
+                state.verdicts_at_ruling = {id: given.fact.verdict for id, given in state.verdicts.items()}
         case ev.PhaseEntered():
             _enter_phase(state, entry(fact, fact.at))
         case ev.Requested():

@@ -87,8 +87,10 @@ class State:
         self.files: defaultdict[str, Lineage[ev.Revised]] = defaultdict(Lineage)
         self.answers: list[Entry[ev.Answered]] = []
         self.verdicts: dict[str, Entry[ev.VerdictGiven]] = {}
+        self.guess_rulings: list[ev.GuessRuled] = []
         self.decisions: list[Entry[ev.Decided]] = []
         self.rulings: dict[ev.Gate, Entry[ev.Approved | ev.Rejected]] = {}
+        self.verdicts_at_ruling: dict[str, ev.Verdict] = {}  # When the architecture was last approved or rejected.
         self.visits: Lineage[Entry[ev.PhaseEntered]] = Lineage()
         self.requests: dict[str, Entry[ev.Requested]] = {}  # By an id such as R2.
         self.withdrawn: dict[str, Entry[ev.RequestWithdrawn]] = {}

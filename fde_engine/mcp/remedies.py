@@ -19,6 +19,7 @@ _SENTENCES: dict[ActionKind, str] = {
     "give-verdict": "Call the `answer` tool with topic {subject} and validates [{subject}] (or kills, or parks).",
     "confirm-verdict": "If the client agrees, call the `answer` tool with topic {subject} and {verdict} [{subject}].",
     "answer-worker": "Call the `answer` tool with topic {subject}.",
+    "rule-on-guess": "Call the `answer` tool with topic {subject} and validates [{subject}] (or kills, or parks).",
     "approve": "Call the `request_approval` tool with gate {subject}.",
     "advance": "Call the `advance` tool with {subject}.",
     "settle": "Settle it with the `advance` tool, giving a reason.",

@@ -16,6 +16,7 @@ _TOOLS: dict[StepKind, str] = {
     "resolve": "write_document",
     "interview": "answer",
     "question": "answer",
+    "guess": "answer",
     "approve": "request_approval",
     "advance": "advance",
     "settle": "advance",

@@ -25,6 +25,10 @@ _WORDS: dict[ActionKind, _Words] = {
     ),
     "confirm-verdict": _Words("answer {slug} {subject} {verdict} {subject}", "If the client agrees, run {command}."),
     "answer-worker": _Words('answer {slug} {subject} "the answer"'),
+    "rule-on-guess": _Words(
+        'answer {slug} {subject} "their words" --validates {subject}',
+        "Run {command}. Use --kills if it is wrong, or --parks to go on without knowing.",
+    ),
     "questionnaire": _Words("answer {slug} --blank", "{command} prints a form."),
     "approve": _Words("approve {slug} {subject} --by NAME"),
     "trust": _Words("trust {slug}", "Read them with {command}, and add --yes to allow them."),

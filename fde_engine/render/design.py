@@ -19,3 +19,8 @@ def design_notes(engagement: Engagement) -> Iterator[tuple[str, str]]:
             heading = f"{section.id} {section.title}".strip() if section.level > 1 else ""
             if text := "\n".join(line.text for line in section.body).strip():
                 yield heading, text
+
+
+def worked_examples(engagement: Engagement) -> str:
+    """What the architecture says under a heading with the word "example"."""
+    return "\n\n".join(text for heading, text in design_notes(engagement) if "example" in heading.lower())

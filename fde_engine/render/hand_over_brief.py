@@ -1,4 +1,4 @@
-"""The hand-over brief, from which another agent resumes. It fits in 8,000 characters, however long the history."""
+"""The hand-over brief, from which another agent resumes. Only long hand-over notes take it past 8,000 characters."""
 
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
@@ -14,13 +14,17 @@ from fde_engine.render.design import design_notes
 from fde_engine.render.log import hand_over
 from fde_engine.render.round_lines import round_lines
 from fde_engine.render.wording import Wording
-from fde_engine.rules import approvals, evidence, gates, test_results
+from fde_engine.rules import approvals, evidence, gates, guesses, test_results
 from fde_engine.rules.next_step import next_step
 from fde_engine.rules.platform import data_mode
 from fde_engine.rules.warnings import OFFLINE, all_warnings, current_failures
 from fde_engine.text import one_line, printable
 
 LIMIT = 8000
+_NOTES = "Hand-over"
+_ROOM_FOR_NOTES = (
+    2000  # Notes are never cut. What they take beyond this is added to the limit, not taken from the rest.
+)
 
 
 class Section(NamedTuple):
@@ -75,7 +79,8 @@ class _Draft:
         return "\n".join(lines)
 
     def is_too_long(self) -> bool:
-        return len(self.text() + "\n") >= LIMIT
+        notes = sum(len(line) + 1 for section in self.sections if section.title == _NOTES for line in section.lines)
+        return len(self.text() + "\n") >= LIMIT + max(0, notes - _ROOM_FOR_NOTES)
 
     def drop_lines(self, keep: int) -> None:
         """Leave lines out until it fits, but keep at least so many of each section."""
@@ -96,11 +101,12 @@ class _Draft:
                 f"- {', '.join(dict.fromkeys(section.ids))}",
                 f"- (Details left out for length: see {section.see}.)",
             ]
+        if section.title == _NOTES:
+            return [printable(one_line(line)) for line in section.lines]
         kept = self.kept[section.title]
         left_out = len(section.lines) - kept
         shown = section.lines[left_out:] if section.newest_last else section.lines[:kept]
-        # These two say what to do now, so their lines are cut last.
-        width = {"Next": 600, "Hand-over": 4 * self.width}.get(section.title, self.width)
+        width = 600 if section.title == "Next" else self.width  # It says what to do now, so it is cut last.
         lines = [_clip(line, width, section.see) for line in shown]
         if left_out:
             lines.append(f"- ({left_out} left out for length: see {section.see}.)")
@@ -153,11 +159,12 @@ def _sections(engagement: Engagement, wording: Wording) -> list[Section]:
         Section("Failures", 0, _bullets(failures), status, ids=failure_ids),
         Section("The request", 1, _request(engagement), "plan.md"),
         Section("Rounds", 3, _bullets(round_lines(engagement)), status, newest_last=True),
-        Section("Hand-over", 1, _parked(state), log),
+        Section(_NOTES, 0, _parked(state)),
         Section("Warnings", 2, _bullets(map(wording.notice, all_warnings(engagement))), status),
         Section("Why it last went back", 1, _last_move_back(state), log),
         Section("Waivers", 1, _waivers(state), log, newest_last=True),
         Section("Approvals", 0, rulings),
+        Section("Guesses to put to the client", 2, _guesses(engagement), "architecture.md"),
         Section("Goals", 2, _titles(engagement, "G"), "intake/brief.md"),
         Section("Constraints", 2, _titles(engagement, "C"), "intake/brief.md"),
         Section("Assumptions", 3, _assumptions(engagement), "interview/findings.md"),
@@ -212,6 +219,10 @@ def _waivers(state: State) -> list[str]:
             lines.append(f"- Leaving {move.source}, by {move.waived_by} at {entry.at}, {why}: {message}")
             why = "for the same reason"
     return lines
+
+
+def _guesses(engagement: Engagement) -> list[str]:
+    return [f"- {guess.id}: {guess.text}" for guess in guesses.unconfirmed(engagement)]
 
 
 def _titles(engagement: Engagement, letter: str) -> list[str]:

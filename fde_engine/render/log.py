@@ -37,6 +37,8 @@ def sentence(state: State, fact: ev.Fact) -> str:
             return _joined(f"{verb} {fact.topic} ({fact.question or fact.title})", fact.text)
         case ev.VerdictGiven():
             return f"marked {fact.assumption} ({fact.title}) as {fact.verdict}"
+        case ev.GuessRuled():
+            return _joined(f'recorded that the guess "{fact.guess}" is {fact.verdict}', fact.words)
         case ev.Decided():
             return f"decided: {fact.text}"
         case ev.Approved():

@@ -15,7 +15,7 @@ from fde_engine.render import trace_formats as tracing
 from fde_engine.render.screenshots import screenshots
 from fde_engine.render.template_names import engagement_names, shared_names
 from fde_engine.render.templates import Templates
-from fde_engine.rules import approvals, deliveries, evidence, waiting
+from fde_engine.rules import approvals, deliveries, evidence, guesses, waiting
 from fde_engine.rules.blockers import Blocker
 from fde_engine.rules.next_step import next_step
 from fde_engine.rules.trace import trace
@@ -70,7 +70,10 @@ def requests(engagement: Engagement) -> Iterator[Ask]:
         for check in evidence.checks(engagement):
             if check.item.manual and check.status == "pending":  # It was waived.
                 yield Ask(f"When you can, try this: {check.item.title}", [check.item.manual])
-    if step.kind == "approve":
+    if engagement.phase != "retro":
+        for guess in guesses.unconfirmed(engagement):
+            yield Ask("Tell us whether we guessed right", [guess.text])
+    if step.kind == "approve" and approvals.is_the_clients(engagement, step.id):
         yield _ask_to_approve(engagement, step.id)
     if deliveries.awaits_acceptance(engagement.state):
         yield Ask("Look over what we delivered, and accept it or tell us what is wrong")
@@ -89,9 +92,8 @@ def _ask_to_clear(engagement: Engagement, blocker: Blocker) -> Ask:
 
 def _ask_to_approve(engagement: Engagement, gate: str) -> Ask:
     changed = next(approval.changed for approval in approvals.approvals(engagement) if approval.gate == gate)
-    subject = "prototype's results" if gate == "verification" else gate
     details = [f"The {' and the '.join(changed)} changed since it was approved."] if changed else []
-    return Ask(f"Read the {subject} below, and approve or ask for changes", details)
+    return Ask(f"Read the {gate} below, and approve or ask for changes", details)
 
 
 def _date(stamp: str) -> str:

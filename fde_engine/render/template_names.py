@@ -8,17 +8,19 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
 from fde_engine.remedies import Action, ActionKind
 from fde_engine.render.command_line import COMMAND_LINE
-from fde_engine.render.design import design_notes
+from fde_engine.render.design import design_notes, worked_examples
 from fde_engine.render.survey_text import overview, survey_text
 from fde_engine.render.templates import Templates
 from fde_engine.render.wording import Wording
 from fde_engine.rules import (
     approvals,
+    asking,
     caveats,
     cost,
     evidence,
     follow_ups,
     gates,
+    guesses,
     platform,
     reviews,
     rounds,
@@ -53,9 +55,13 @@ def shared_names(templates: Templates, wording: Wording = COMMAND_LINE) -> dict[
         "adapting": SimpleNamespace(FOLLOW_UPS=follow_ups.FOLLOW_UPS),
         "allowed_changes": approvals.allowed_changes,
         "approvals": SimpleNamespace(
-            HOW_WORDS=approvals.HOW_WORDS, approval=approvals.approval, approvals=approvals.approvals
+            HOW_WORDS=approvals.HOW_WORDS,
+            is_the_clients=approvals.is_the_clients,
+            approval=approvals.approval,
+            approvals=approvals.approvals,
         ),
         "approves_the_design": approvals.approves_the_design,
+        "asking": SimpleNamespace(BATCH=asking.BATCH, next_batch=asking.next_batch),
         "caveats": SimpleNamespace(
             failed_before_work=caveats.failed_before_work,
             ids_by_caveat=caveats.ids_by_caveat,
@@ -80,6 +86,8 @@ def shared_names(templates: Templates, wording: Wording = COMMAND_LINE) -> dict[
             milestones_in_play=evidence.milestones_in_play,
             real_data=evidence.real_data_results,
         ),
+        "examples": worked_examples,
+        "guesses": SimpleNamespace(all=guesses.guesses, unconfirmed=guesses.unconfirmed),
         "gates": SimpleNamespace(is_complete=gates.is_complete, round_is_over=gates.round_is_over),
         "reviews": SimpleNamespace(head=lambda engagement, id: reviews.version(engagement, Task.from_id(id))),
         "rounds": SimpleNamespace(

@@ -9,7 +9,7 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.remedies import Action, Notice, Remedy, do
-from fde_engine.rules import gates, reviews
+from fde_engine.rules import approvals, gates, guesses, reviews
 from fde_engine.rules.blockers import Blocked, Blocker, StepKind
 from fde_engine.rules.next_step import Actor, Step
 from fde_engine.text import one_line
@@ -162,7 +162,8 @@ class Wording(ABC):
                 about = f"about {named}" if id else "again"
                 return f"Interview the client {about}.", Action("answer", slug, id or "TOPIC")
             case "approve":
-                return f"A person must review and approve the {id}.", Action("approve", slug, id)
+                who = "the client" if approvals.is_the_clients(engagement, id) else "the engineer"
+                return f"A person must review and approve the {id}. That falls to {who}.", Action("approve", slug, id)
             case "trust":
                 return "A person must read and trust the plan's commands on this machine.", Action("trust", slug)
             case "prototype":
@@ -185,6 +186,9 @@ class Wording(ABC):
                 asker = attempt.agent if attempt.is_delegated else "A worker"
                 summary = f"{asker}, at work on {attempt.task}, asks: {one_line(text)}"
                 return summary, Action("answer-worker", slug, id)
+            case "guess":
+                text = next(guess.text for guess in guesses.guesses(engagement) if guess.id == id)
+                return f'Ask the client whether the guess {id} is right: "{text}"', Action("rule-on-guess", slug, id)
             case "review":
                 reviewer = reviews.default_reviewer(engagement, Task.from_id(id)) or ""
                 return f"Ask another agent to review {named}.", Action("review", slug, id, reviewer)

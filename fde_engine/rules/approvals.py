@@ -1,14 +1,15 @@
 """What each approval covers, and whether it still holds."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from fde_engine.documents.catalog import AUTHORED
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import Approved, Gate, How, Rejected
+from fde_engine.engagement.facts import Approved, Gate, How, Rejected, Verdict
 from fde_engine.engagement.state import Entry
 from fde_engine.hashing import digest
 from fde_engine.phases import Phase
-from fde_engine.rules import evidence
+from fde_engine.rules import evidence, rounds
 from fde_engine.rules.platform import data_mode
 
 GATE_PHASES: dict[Gate, Phase] = {"architecture": "architecture", "plan": "plan", "verification": "prototype"}
@@ -17,6 +18,7 @@ HOW_WORDS: dict[How, str] = {
     "elicited": "asked through an MCP client",
     "relayed": "relayed",
 }
+_VERDICTS = "verdicts on assumptions"
 
 
 class Approval(NamedTuple):
@@ -49,11 +51,10 @@ def covers(engagement: Engagement, gate: Gate) -> dict[str, str]:
     text = engagement.text_hash
     match gate:
         case "architecture":
-            verdicts = {id: entry.fact.verdict for id, entry in engagement.state.verdicts.items()}
             return {
                 "architecture": text("architecture"),
                 "brief": text("brief"),
-                "verdicts on assumptions": digest(verdicts),
+                _VERDICTS: digest(_verdicts(engagement)),
             }
         case "plan":
             return {"plan": text("plan"), "architecture": text("architecture")}
@@ -81,10 +82,43 @@ def _own_approval(engagement: Engagement, gate: Gate) -> Approval:
         return Approval(gate, "missing")
     now = covers(engagement, gate)
     differing = [name for name in now if ruling.fact.covers.get(name) != now[name]]
+    if _VERDICTS in differing and _kills_the_same(engagement, ruling):
+        differing.remove(_VERDICTS)
     changed = tuple(name for name in differing if not _was_only_reformatted(engagement, ruling, name))
     if isinstance(ruling.fact, Rejected):
         return Approval(gate, "missing" if changed else "rejected", ruling)
     return Approval(gate, "stale" if changed else "current", ruling, changed)
+
+
+def _verdicts(engagement: Engagement) -> dict[str, Verdict]:
+    return {id: entry.fact.verdict for id, entry in engagement.state.verdicts.items()}
+
+
+def _killed(verdicts: Mapping[str, Verdict]) -> set[str]:
+    return {id for id, verdict in verdicts.items() if verdict == "killed"}
+
+
+def _kills_the_same(engagement: Engagement, ruling: Entry[Approved | Rejected]) -> bool:
+    """A design rests on which assumptions are dead. Whether a live one is validated or parked is the plan's affair."""
+    then = engagement.state.verdicts_at_ruling
+    is_what_was_seen = digest(then) == ruling.fact.covers.get(_VERDICTS)
+    return is_what_was_seen and _killed(then) == _killed(_verdicts(engagement))
+
+
+def undone_by(engagement: Engagement, verdicts: Mapping[str, Verdict]) -> list[str]:
+    """Those of these new verdicts that would make the architecture's approval stale, by killing or reviving."""
+    if _own_approval(engagement, "architecture").status != "current" or engagement.request:
+        return []
+    now = _verdicts(engagement)
+    return sorted(_killed(now) ^ _killed({**now, **verdicts}))
+
+
+def is_the_clients(engagement: Engagement, gate: str) -> bool:
+    """The client signs off what they will get. The engineer signs off commands and test records."""
+    if engagement.request:
+        needs_then = rounds.at_start(engagement, "architecture").texts["architecture"]
+        return gate == "plan" and engagement.texts["architecture"] != needs_then
+    return gate == "architecture"
 
 
 def _was_only_reformatted(engagement: Engagement, ruling: Entry[Approved | Rejected], name: str) -> bool:

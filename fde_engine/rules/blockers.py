@@ -21,6 +21,7 @@ StepKind = Literal[
     "waive",
     "stuck",
     "question",
+    "guess",
     "review",
     "collect",
     "advance",

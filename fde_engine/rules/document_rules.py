@@ -8,7 +8,7 @@ from fde_engine.documents.catalog import AUTHORED
 from fde_engine.documents.items import KINDS, SUBJECTS, attribute
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.remedies import Action, Remedy
-from fde_engine.rules import evidence, rounds
+from fde_engine.rules import evidence, guesses, rounds
 from fde_engine.rules.blockers import Blocker
 from fde_engine.rules.platform import Flaw, platforms_in_use
 
@@ -164,6 +164,17 @@ def _milestones_have_an_order(engagement: Engagement) -> Iterator[Flaw]:
         yield Flaw("cycle", message, Remedy("Take one of them out of an After field."), engagement.by_id[min(cycle)])
 
 
+def _no_guess_is_known_to_be_wrong(document: str) -> Rule:
+    def rule(engagement: Engagement) -> Iterator[Flaw]:
+        for guess in guesses.guesses(engagement):
+            if guess.document == document and guess.ruling and guess.verdict == "killed":
+                message = f'The guess {guess.id} ("{guess.text}") is wrong. The client said: {guess.ruling.words}'
+                remedy = Remedy("Put what they said in its place.")
+                yield Flaw("wrong-guess", message, remedy, engagement.by_id.get(guess.owner), guess.id)
+
+    return rule
+
+
 def _request_is_delivered(engagement: Engagement) -> Iterator[Flaw]:
     request = engagement.request
     if request and not rounds.milestones_for_request(engagement):
@@ -188,12 +199,14 @@ _RULES: dict[str, tuple[Rule, ...]] = {
         _at_least_one("N", "what the product must do"),
         _goals_are_served,
         _no_need_serves_a_killed_assumption,
+        _no_guess_is_known_to_be_wrong("architecture"),
     ),
     "plan": (
         _risks_are_checked,
         _at_least_one("M", "what gets built"),
         _needs_are_delivered,
         _milestones_have_an_order,
+        _no_guess_is_known_to_be_wrong("plan"),
     ),
     "retro": (_at_least_one("L", "what to do differently next time"),),
 }

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from fde_engine.documents.catalog import authored_in
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import PROTOTYPE, Task
-from fde_engine.rules import evidence, gates, reviews
+from fde_engine.rules import approvals, evidence, gates, guesses, reviews
 from fde_engine.rules.blockers import Blocker, StepKind
 from fde_engine.rules.retries import is_exhausted
 
@@ -16,7 +16,7 @@ Actor = Literal["author", "person", "engine", "nobody"]
 class Traits(NamedTuple):
     actor: Actor
     errand: str  # The step in a few words, for a list. Its id goes in the braces.
-    of_client: bool = False  # Only the client can give what it needs.
+    of_client: bool = False  # See `is_the_clients`.
     per_subject: bool = False  # One step clears the blockers of one subject, not all of its kind.
 
 
@@ -26,7 +26,7 @@ TRAITS: dict[StepKind, Traits] = {
     "resolve": Traits("person", "resolve a conflict in {}", per_subject=True),
     "document": Traits("author", "write the {}", per_subject=True),
     "interview": Traits("person", "answer the interview", of_client=True),
-    "approve": Traits("person", "approve the {}", of_client=True, per_subject=True),
+    "approve": Traits("person", "approve the {}", per_subject=True),
     "trust": Traits("person", "trust the plan's commands"),
     "prototype": Traits("author", "build the prototype"),
     "milestone": Traits("author", "build {}", per_subject=True),
@@ -35,6 +35,7 @@ TRAITS: dict[StepKind, Traits] = {
     "waive": Traits("person", "decide on a waiver", of_client=True),
     "stuck": Traits("person", "find why {} keeps failing"),
     "question": Traits("person", "answer {}", of_client=True),
+    "guess": Traits("person", "confirm the guess {}", of_client=True),
     "review": Traits("engine", "get {} reviewed", per_subject=True),
     "collect": Traits("engine", "hand back {}"),
     "advance": Traits("engine", "move on to {}"),
@@ -79,7 +80,14 @@ def gate_step(engagement: Engagement) -> Step:
             return step_for(engagement, "collect", step.id)
         if is_exhausted(engagement, step.task):
             return step._replace(kind="stuck")
+        if unconfirmed := guesses.holding_up(engagement, step.task):
+            return Step("guess", unconfirmed[0].id)
     return step
+
+
+def is_the_clients(engagement: Engagement, step: Step) -> bool:
+    """Whether only the client can give what the step needs."""
+    return approvals.is_the_clients(engagement, step.id) if step.kind == "approve" else TRAITS[step.kind].of_client
 
 
 def step_for(engagement: Engagement, kind: StepKind, id: str = "") -> Step:
@@ -104,6 +112,7 @@ def ready_tasks(engagement: Engagement) -> list[Task]:
         tasks = _ready_milestones(engagement) or tasks
     held = {attempt.task for attempt in engagement.state.open_attempts}
     held.update(attempt.task for attempt, _ in engagement.state.open_questions.values())
+    held.update(task for task in tasks if guesses.holding_up(engagement, task))
     return [task for task in tasks if task not in held and not is_exhausted(engagement, task)]
 
 
@@ -115,12 +124,15 @@ def _clearing(engagement: Engagement, blockers: list[Blocker]) -> Step:
             return task_step(engagement, PROTOTYPE)
         case "milestone":
             ready = _ready_milestones(engagement) or [Task.from_id(first.subject)]
-            # One that can be worked on comes before one that is out of attempts or in another agent's hands.
-            task = min(ready, key=lambda task: (is_exhausted(engagement, task), _is_delegated(engagement, task)))
-            return task_step(engagement, task)
+            return task_step(engagement, min(ready, key=lambda task: _hindrances(engagement, task)))
         case "verify" | "waive":
             return step_for(engagement, first.step)
     return step_for(engagement, first.step, first.subject)
+
+
+def _hindrances(engagement: Engagement, task: Task) -> tuple[bool, bool, bool]:
+    """A task that can be worked on comes before one that is out of attempts, in other hands or resting on a guess."""
+    return is_exhausted(engagement, task), _is_delegated(engagement, task), bool(guesses.holding_up(engagement, task))
 
 
 def _with_the_gate_open(engagement: Engagement) -> Step:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from fde_engine.engagement.engagement import Engagement, Local
 from fde_engine.rules import deliveries, gates
-from fde_engine.rules.next_step import TRAITS, next_step
+from fde_engine.rules.next_step import TRAITS, is_the_clients, next_step
 
 
 class Waiting(NamedTuple):
@@ -28,7 +28,7 @@ def waiting(engagement: Engagement) -> Waiting:
         return Waiting("client", "accept the delivery") if is_open else Waiting("nobody", "")
     state, step = engagement.state, next_step(shared(engagement))
     errand = TRAITS[step.kind].errand.format(step.id)
-    if TRAITS[step.kind].of_client:
+    if is_the_clients(engagement, step):
         return Waiting("client", errand)
     holders = [attempt.agent for attempt in state.open_attempts]
     if step.kind == "collect" and not holders:

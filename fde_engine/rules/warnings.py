@@ -3,7 +3,7 @@
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import TestsWeakened
 from fde_engine.remedies import Action, Notice, Remedy
-from fde_engine.rules import approvals, evidence, rounds, test_results
+from fde_engine.rules import approvals, evidence, guesses, rounds, test_results
 from fde_engine.rules.platform import platform_warnings
 from fde_engine.rules.repo_suites import suites_left_out
 from fde_engine.rules.retries import failed_attempts, last_failure
@@ -44,6 +44,9 @@ def all_warnings(engagement: Engagement) -> list[Notice]:
         if standing.failures_before:
             found.append(Notice(f"{standing.item.id} ({standing.item.title}) {standing.describe()}."))
     found += [weakening_warning(engagement, entry.fact) for entry in state.weakenings]
+    for guess in guesses.guesses(engagement):
+        if guess.verdict == "parked" or (not guess.verdict and engagement.reached(engagement.first_code_phase)):
+            found.append(Notice(f'The client has not confirmed the guess {guess.id}: "{guess.text}"'))
     if state.lost:
         found.append(Notice(f"{len(state.lost)} part(s) of the journal were lost, and the work went on without them."))
     if engagement.reached("architecture"):

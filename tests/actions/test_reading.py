@@ -94,6 +94,15 @@ def test_the_brief_stays_under_8000_characters_and_drops_no_failure_or_blocker(f
     assert all(re.search(rf"\bV{n}\b", failures) for n in ids[:4])
 
 
+def test_the_brief_keeps_every_hand_over_note_whole_and_still_gives_the_goals(fde):
+    reach(fde, "plan")
+    notes = [f"Note {n}: {'word ' * 600}end" for n in range(12)]
+    fde("park", "acme", *(word for note in notes for word in ("--next", note)))
+    brief = fde("resume", "acme").out
+    assert all(note in brief for note in notes)
+    assert "G1: Orders are counted" in brief
+
+
 @pytest.mark.slow
 def test_next_alone_is_enough_for_an_agent_to_finish(fde):
     fde("init", "acme", "--idea", "Count orders")

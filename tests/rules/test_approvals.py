@@ -2,6 +2,7 @@ import pytest
 
 from fde_engine.engagement import facts as ev
 from fde_engine.rules import approvals
+from fde_engine.rules.waiting import waiting
 from tests.acme import PLAN
 from tests.rules.builder import at
 
@@ -91,3 +92,18 @@ def test_only_the_gates_that_were_reached_are_listed():
 def test_in_the_retro_a_stale_approval_is_told_but_blocks_nothing():
     acme = at("retro").finish_phase().append("plan", "\nOne more thing.\n")
     assert (acme.codes, len(approvals.lapses(acme.engagement))) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("assumption", "verdict", "status"),
+    [("A2", "validated", "current"), ("A2", "killed", "stale"), ("A1", "parked", "stale"), ("A1", "killed", "current")],
+)
+def test_a_verdict_undoes_the_architectures_approval_only_if_it_kills_or_revives(assumption, verdict, status):
+    acme = at("plan")
+    assert bool(approvals.undone_by(acme.engagement, {assumption: verdict})) == (status == "stale")
+    assert approvals.approval(acme.verdict(assumption, verdict).engagement, "architecture").status == status
+
+
+@pytest.mark.parametrize(("phase", "who"), [("architecture", "client"), ("plan", "engineer")])
+def test_the_client_signs_off_the_design_and_the_engineer_the_commands(phase, who):
+    assert waiting(at(phase).write(phase).engagement) == (who, f"approve the {phase}")

@@ -12,7 +12,8 @@ from fde_engine.actions.verify import verify
 from fde_engine.cli.lines import TRUST_SCOPE, changes_lines, commands_text, trust_text
 from fde_engine.cli.output import indented
 from fde_engine.cli.terminal import client_repo, interview
-from fde_engine.cli.terminal.prompts import ask, choose, edit, heading, show, show_source
+from fde_engine.cli.terminal.guesses import put_guesses
+from fde_engine.cli.terminal.prompts import ask, choose, edit, heading, insist, show, show_source
 from fde_engine.documents.catalog import AUTHORED
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
@@ -57,7 +58,7 @@ class TerminalGuide:
         while chosen is None:
             chosen = choices.get(ask("Its number:").lower())
         if chosen == BUILT_IN:
-            return "model:" + _insist("The model's name at that endpoint:")
+            return "model:" + insist("The model's name at that endpoint:")
         return chosen
 
     def interview(self, session: Session, adaptive: bool) -> bool:
@@ -97,6 +98,8 @@ class TerminalGuide:
                 return self._waive(session, step)
             case "question":
                 return self._answer_worker(session, step)
+            case "guess":
+                return put_guesses(self.context, session.engagement)
             case "stuck":
                 return self._unstick(session, step)
         return False
@@ -131,6 +134,8 @@ class TerminalGuide:
 
     def _approve(self, session: Session, step: WordedStep) -> bool:
         gate = next(gate for gate in approvals.GATE_PHASES if gate == step.id)
+        if approvals.is_the_clients(session.engagement, gate) and put_guesses(self.context, session.engagement):
+            return True  # A wrong guess changes what there is to approve.
         shown = shown_for_approval(session, gate)
         _show_for_approval(session.engagement, gate, shown)
         options = ["approve", "reject", "edit", "quit"] if gate in AUTHORED else ["approve", "reject", "quit"]
@@ -140,7 +145,7 @@ class TerminalGuide:
                 return True
             case "reject":
                 name = self._ask_name()
-                reject(self.context, session.slug, gate, name, _insist("What should change? The author needs to know."))
+                reject(self.context, session.slug, gate, name, insist("What should change? The author needs to know."))
                 # Nobody writes the verification record, so only a new plan can change it.
                 return gate in AUTHORED or self._back_to_plan(session)
             case "edit":
@@ -276,10 +281,3 @@ def _agrees_to_trust(commands: list[Item], warnings: list[Notice]) -> bool:
     heading("The plan's commands are not trusted on this machine")
     show(trust_text(commands, warnings))
     return choose("Trust them?", "yes", "no") == "yes"
-
-
-def _insist(question: str) -> str:
-    """Ask until something is typed."""
-    while True:
-        if text := ask(question):
-            return text

@@ -42,6 +42,13 @@ def ask(question: str, default: str = "") -> str:
     return well_formed(typed).strip() or default
 
 
+def insist(question: str) -> str:
+    """Ask until something is typed."""
+    while True:
+        if text := ask(question):
+            return text
+
+
 def choose(question: str, *options: str, default: str = "") -> str:
     """Each option can be given by its first letter. Without a default, Enter alone chooses nothing."""
     menu = ", ".join(f"[{option[0]}]{option[1:]}" for option in options)
