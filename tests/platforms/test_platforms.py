@@ -59,7 +59,8 @@ def test_on_no_platform_nobody_hears_of_fulcra_and_workers_get_the_design(fde):
     for text in [*said, *(file.read_text() for file in files)]:
         assert "fulcra" not in text.lower().replace("schema: fulcra.fde.engagement.v1", "")
     headings = [line[3:] for line in (fde.root / "worker/scaffold").read_text().split("\n") if line.startswith("## ")]
-    assert headings == ["Needs", "Components", "Stack", "Data", "Interfaces", "Sign-in", "Hosting", "Left out"]
+    assert headings[:2] == ["Examples", "What you will see"]
+    assert headings[2:] == ["Needs", "Components", "Stack", "Data", "Interfaces", "Sign-in", "Hosting", "Left out"]
     for call in ("plan:1", "prototype:1", "M1:1"):
         assert "Django on SQLite." in acme.prompt(fde, call)
 

@@ -44,11 +44,16 @@ def test_it_opens_with_what_is_needed_from_the_client(fde):
     reach(fde, "interview")
     top = report(fde, "acme")["top"]
     assert "Tell us about this: Who uses it" in top and "Tell us whether this holds Staff have phones" in top
+    reach(fde, "architecture")
+    put(fde, "architecture", acme.ARCHITECTURE + "\nGuess: One till is enough.\n")
+    fde("sync", "acme", "push")
+    top = report(fde, "acme")["top"]
+    assert "Read the architecture below, and approve" in top and "guessed right One till is enough." in top
     reach(fde, "plan")
     put(fde, "plan", acme.PLAN)
     fde("sync", "acme", "push")
     page = report(fde, "acme")
-    assert "Read the plan below, and approve or ask for changes" in page["top"]
+    assert "The next step is ours: approve the plan." in page["top"]
     assert "A1 Staff have phonesdoes not hold" in page["assumptions"]
     assert "$ grep -q good spike" in page["checks"] and "$ grep -q good m2" in page["milestones"]
 
