@@ -102,7 +102,12 @@ class Awaiting(NamedTuple):
     seconds: float
 
 
-Activity = WorkerRunning | CommandRunning | Awaiting
+class Transcribing(NamedTuple):
+    recording: str
+    by: str  # The endpoint or the local model.
+
+
+Activity = WorkerRunning | CommandRunning | Transcribing | Awaiting
 
 
 class Progress(Protocol):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
 from fde_engine.errors import FdeError
+from fde_engine.packed_text import packed_parts
 from fde_engine.remedies import Action, Remedy
 from fde_engine.text import well_formed
 
@@ -56,12 +57,27 @@ class Secret(FdeError):
 def check_file(path: str, data: bytes, stored: Stored) -> None:
     """A file of which a version is `stored` had its name allowed once."""
     if secret_name(path) and stored() is None:
-        check_name(path)
+        check_name(path, data)
     check(path, data, stored)
 
 
-def check_name(path: str) -> None:
-    if rule := secret_name(path):
+def check_packed(path: str, data: bytes, stored: Stored) -> None:
+    """Check the members of a zip or Office file, and the decoded parts of a mail."""
+    allowed = cache(stored)
+    for part in packed_parts(data):
+        if secret_name(part.path) and part.is_start and "__MACOSX/" not in part.path and _is_new(part.path, allowed):
+            check_name(f"{path}/{part.path}", part.data)
+        for rule, _ in _new_secrets(part.data, allowed):
+            raise Secret(f"{path} holds what looks like a credential in {part.path} (rule: {rule}).")
+
+
+def with_packed(data: bytes) -> bytes:
+    """A file that was allowed once, with all that was allowed inside it."""
+    return b"\n".join([data, *(well_formed(part.path).encode() + b"\n" + part.data for part in packed_parts(data))])
+
+
+def check_name(path: str, data: bytes = b"") -> None:
+    if (rule := secret_name(path)) and not _is_keynote(path, data):
         raise Secret(f"{path} is named like a secret (rule: {rule}).")
 
 
@@ -89,6 +105,15 @@ def secret_name(path: str) -> str | None:
     """The rule that the file's name breaks, if any."""
     name = path.rpartition("/")[2]
     return next((rule for rule, pattern in _NAMES.items() if re.fullmatch(pattern, name, re.I)), None)
+
+
+def _is_keynote(path: str, data: bytes) -> bool:
+    """A Keynote deck is a zip file that ends in .key, as no private key is."""
+    return path.lower().endswith(".key") and data.startswith(b"PK\x03\x04")
+
+
+def _is_new(path: str, stored: Stored) -> bool:
+    return b"\n" + well_formed(path).encode() + b"\n" not in (stored() or b"")
 
 
 def _new_secrets(data: bytes, stored: Stored) -> Iterator[tuple[str, re.Match[bytes]]]:

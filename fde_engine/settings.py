@@ -3,7 +3,7 @@
 import getpass
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from platformdirs import PlatformDirs
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
@@ -38,6 +38,10 @@ class Settings(BaseModel, frozen=True):
     context_window: Annotated[int, Field(gt=0)] = 64_000
     input_price: Annotated[float, Field(ge=0)] | None = None  # US dollars for a million tokens.
     output_price: Annotated[float, Field(ge=0)] | None = None
+    transcription_endpoint: str = ""
+    transcription_model: str = ""
+    transcription_format: Literal["json", "verbose_json", "diarized_json"] = "json"
+    whisper_model: str = ""
 
 
 def config_path() -> Path:

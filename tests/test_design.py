@@ -33,8 +33,8 @@ LAYERS = [
     {"rules"},
     {"engagement", "runners"},
     {"documents"},
-    {"settings", "secret_patterns", "limits", "parallel", "progress", "errors", "remedies"},
-    {"phases", "hashing", "files", "text", "__init__"},
+    {"settings", "secret_patterns", "packed_text", "limits", "parallel", "progress", "errors", "remedies"},
+    {"phases", "hashing", "files", "text", "zip_files", "__init__"},
 ]
 FILES = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
 
@@ -87,6 +87,7 @@ def test_every_library_that_is_imported_is_a_declared_dependency():
     declared = {canonicalize_name(Requirement(text).name) for text in requirements}
     providers = packages_distributions()
     modules = {name.partition(".")[0] for name in library_imports()} - sys.stdlib_module_names
+    providers = {"faster_whisper": ["faster-whisper"], **providers}  # The tests do without the audio extra.
     assert {module for module in modules if declared.isdisjoint(map(canonicalize_name, providers[module]))} == set()
 
 

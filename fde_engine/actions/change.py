@@ -10,7 +10,8 @@ from fde_engine.documents.catalog import AUTHORED
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import PhaseEntered, Requested, RequestWithdrawn, SourceAdded
 from fde_engine.errors import FdeError, UsageError, did_you_mean, required
-from fde_engine.intake.sources import Source, original_of_source, read_sources, record_sources
+from fde_engine.intake.read_sources import read_sources
+from fde_engine.intake.sources import Source, original_of_source, record_sources
 from fde_engine.remedies import Action, Remedy, do
 from fde_engine.render import scaffolds
 from fde_engine.rules import evidence, lifecycle, rounds

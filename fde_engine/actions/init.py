@@ -8,7 +8,8 @@ from fde_engine.engagement.facts import Fact, PlatformChosen, Retitled, SourceAd
 from fde_engine.engagement.state import FIRST_PLATFORM
 from fde_engine.errors import FdeError, UsageError, did_you_mean
 from fde_engine.git.repo import Repo
-from fde_engine.intake.sources import read_sources, record_sources
+from fde_engine.intake.read_sources import read_sources
+from fde_engine.intake.sources import record_sources
 from fde_engine.remedies import Action, Remedy
 from fde_engine.rules import gates
 from fde_engine.rules.platform import all_platforms

@@ -7,15 +7,26 @@ from pathlib import Path, PurePath
 from fde_engine import limits
 from fde_engine.errors import FdeError
 from fde_engine.intake.extraction import SPLIT, Extraction, ReadOptions
+from fde_engine.intake.mail_files import MAIL_EXTENSIONS
+from fde_engine.intake.readers.archive import read_archive
+from fde_engine.intake.readers.captions import CAPTION_EXTENSIONS, read_captions
+from fde_engine.intake.readers.mail import read_mail
 from fde_engine.intake.readers.office import OFFICE_EXTENSIONS, read_office
 from fde_engine.intake.readers.pdf import read_pdf
 from fde_engine.intake.readers.plain import read_plain
+from fde_engine.intake.readers.recording import RECORDING_EXTENSIONS, read_recording
+from fde_engine.intake.readers.unsupported import UNSUPPORTED_EXTENSIONS, read_unsupported
 
 Reader = Callable[[str, bytes, ReadOptions], Extraction]
 
 READERS: dict[str, Reader] = {
     ".pdf": read_pdf,
     **dict.fromkeys(OFFICE_EXTENSIONS, read_office),
+    ".zip": read_archive,
+    **dict.fromkeys(MAIL_EXTENSIONS, read_mail),
+    **dict.fromkeys(CAPTION_EXTENSIONS, read_captions),
+    **dict.fromkeys(RECORDING_EXTENSIONS, read_recording),
+    **dict.fromkeys(UNSUPPORTED_EXTENSIONS, read_unsupported),
 }
 
 

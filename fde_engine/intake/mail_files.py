@@ -2,26 +2,30 @@
 
 from pathlib import PurePath
 
+from fde_engine.intake.extraction import ReadOptions
+from fde_engine.intake.mail import Mail
+from fde_engine.intake.readers.plain import decoded
+
 MAIL_EXTENSIONS = {".eml", ".msg"}
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 
 def is_mail(name: str) -> bool:
     return PurePath(name).suffix.lower() in MAIL_EXTENSIONS
 
 
-def mail_body(name: str, data: bytes) -> str:
+def open_mail(name: str, data: bytes, options: ReadOptions) -> Mail | None:
+    """The content decides the format. None is for a file that has a mail's name, and is no mail."""
+    from fde_engine.intake.mail_mime import open_mime
+    from fde_engine.intake.mail_outlook import open_outlook
+
+    if data.startswith(_COMPOUND_FILE):
+        return open_outlook(name, data, options)
+    return open_mime(name, data, options)
+
+
+def mail_body(name: str, data: bytes, options: ReadOptions | None = None) -> str:
     """The body as its writer saw it, with the lines that it quotes still starting with ">"."""
-    import email
-    import email.policy
-
-    from markdownify import markdownify
-    from oxmsg import Message
-
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        outlook = Message.load(data)
-        return (outlook.body or markdownify(outlook.html_body or "")).replace("\r\n", "\n")
-    part = email.message_from_bytes(data, policy=email.policy.default).get_body(("plain", "html"))
-    if part is None:
-        return ""
-    text: str = part.get_content().replace("\r\n", "\n")
-    return markdownify(text) if part.get_content_subtype() == "html" else text
+    options = options or ReadOptions()
+    mail = open_mail(name, data, options)
+    return mail.body if mail else decoded(name, data, options)[0]

@@ -2,19 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from itertools import count
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from fde_engine.documents.catalog import DOCUMENT_PATHS, ORIGINALS
 from fde_engine.documents.conflicted_copies import original_of
 from fde_engine.engagement.facts import Fact, SourceAdded
-from fde_engine.errors import required
 from fde_engine.hashing import blob_id
-from fde_engine.intake.extract import extract, read_file
-from fde_engine.intake.extraction import Extraction, ReadOptions
-from fde_engine.session.context import Context
+from fde_engine.intake.extraction import Extraction
 from fde_engine.session.session import Session
 from fde_engine.store.names import folded
 
@@ -23,15 +19,6 @@ class Source(NamedTuple):
     name: str
     data: bytes
     extraction: Extraction
-
-
-def read_sources(context: Context, files: Sequence[Path], idea: str | None, encoding: str = "") -> list[Source]:
-    """Everything is read before anything is recorded, so that one bad file leaves no trace of the others."""
-    options = ReadOptions(encoding, context.progress, context.settings)
-    named = [(path.name, read_file(path)) for path in files]
-    if idea is not None:
-        named.append(("idea.txt", f"{required(idea, 'The idea')}\n".encode()))
-    return [Source(name, data, extract(name, data, options)) for name, data in named]
 
 
 def record_sources(session: Session, sources: list[Source], *first: Fact) -> list[SourceAdded]:

@@ -136,6 +136,8 @@ class Wording(ABC):
                 return f"{activity.worker} is on {activity.task}, attempt {activity.number}"
             case progress.CommandRunning():
                 return f"Running {activity.item}: {activity.command}"
+            case progress.Transcribing():
+                return f"Transcribing {activity.recording} with {activity.by}"
             case progress.Awaiting():
                 return f"Waiting up to {activity.seconds:g} s for {activity.what}"
 

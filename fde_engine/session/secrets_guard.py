@@ -74,13 +74,15 @@ class Guard:
         if self._allow_secrets:
             return
         if secret_patterns.secret_name(path) and not _versions(journal, path):
-            secret_patterns.check_name(path)
+            secret_patterns.check_name(path, data)
         secret_patterns.check(path, data, partial(_quotable, journal, path))
+        secret_patterns.check_packed(path, data, partial(_quotable, journal, path))
 
     def check_file(self, name: str, data: bytes, stored: Stored) -> None:
         """Check the name and the content of a user's file that is kept outside any journal."""
         if not self._allow_secrets:
             secret_patterns.check_file(name, data, stored)
+            secret_patterns.check_packed(name, data, lambda: secret_patterns.with_packed(stored() or b""))
 
     def check_text(self, what: str, data: bytes, stored: Stored) -> None:
         if not self._allow_secrets and blob_id(data) not in self._checked_bundles:
@@ -92,9 +94,9 @@ class Guard:
             return
         try:
             for path in sorted(bundles.added_paths(repo, commit, stored)):
-                self.check_file(path, b"", partial(bundles.earlier, repo, stored, path))
+                secret_patterns.check_file(path, b"", partial(bundles.earlier, repo, stored, path))
             for path, data in bundles.contents(repo, commit, stored):
-                self.check_file(path, data, partial(bundles.earlier, repo, stored, path))
+                secret_patterns.check_file(path, data, partial(bundles.earlier, repo, stored, path))
         except Secret as error:
             advice = "Take it out of the commits, not just the latest."
             raise Secret(f"The code cannot be saved. In a new commit, {error.message}", advice) from None
@@ -190,7 +192,7 @@ def _quotable(journal: Journal, path: str = "") -> bytes:
     parts = [text.encode() for event in list(journal.events.values()) for text in _texts(event.model_dump())]
     for blob in _versions(journal, path, *DOCUMENT_PATHS):
         with suppress(Damaged):
-            parts.append(journal.blob(blob))
+            parts.append(secret_patterns.with_packed(journal.blob(blob)))
     return b"\n".join(parts)
 
 
