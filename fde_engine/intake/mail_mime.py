@@ -66,7 +66,8 @@ def _shown_parts(part: EmailMessage) -> Iterator[EmailMessage]:
 
 
 def _is_body(part: EmailMessage) -> bool:
-    is_text = part.get_content_type() in ("text/plain", "text/html")
+    is_undivided = part.get_content_maintype() == "multipart"  # Its boundary was not found, so it is shown whole.
+    is_text = is_undivided or part.get_content_type() in ("text/plain", "text/html")
     return is_text and not part.is_attachment() and not part.get_filename()
 
 

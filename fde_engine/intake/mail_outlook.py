@@ -19,7 +19,7 @@ _SUBJECT, _SENT, _TO, _CC = 0x0037, 0x0039, 0x0E04, 0x0E03
 _SENDER_NAME, _SENDER_ADDRESS, _SENDER_SMTP_ADDRESS = 0x0C1A, 0x0C1F, 0x5D01
 _BODY, _RICH_BODY, _HTML_BODY = 0x1000, 0x1009, 0x1013
 _CONTENT, _SHORT_NAME, _LONG_NAME, _DISPLAY_NAME = 0x3701, 0x3704, 0x3707, 0x3001
-_HTML_CODE_PAGE, _CODE_PAGE = 0x3FDE, 0x3FFD
+_MEDIA_TYPE, _HTML_CODE_PAGE, _CODE_PAGE = 0x370E, 0x3FDE, 0x3FFD
 # The numbers of their types.
 _UNICODE, _EIGHT_BIT, _BINARY, _MESSAGE = 0x001F, 0x001E, 0x0102, 0x000D
 
@@ -92,12 +92,15 @@ class _Message:
 
     def _attachment(self, folder: str) -> InnerFile | None:
         names = (self._text(number, folder) for number in (_LONG_NAME, _SHORT_NAME, _DISPLAY_NAME))
-        name = one_line(next(filter(None, names), "attachment"))
+        name = one_line(next(filter(None, names), ""))
         inner = f"{_path(folder, _CONTENT, _MESSAGE)}/"
         if self._file.exists(inner + _TABLE):
-            forwarded = _Message(f"{self._name}/{name}", self._file, inner, self._options).read()
+            forwarded = _Message(self._name, self._file, inner, self._options).read()
             self._warnings += forwarded.warnings
-            return InnerFile(f"{name.removesuffix('.msg').replace('/', '-')}.eml", _as_eml(forwarded))
+            title = name.removesuffix(".msg") or forwarded.headers.get("Subject", "forwarded")
+            return InnerFile(f"{title.replace('/', '-')}.eml", _as_eml(forwarded))
+        is_signed = self._text(_MEDIA_TYPE, folder) == "multipart/signed"  # It holds the body and the attachments.
+        name = "signed.eml" if is_signed else name or "attachment"
         if content := self._stream(_CONTENT, _BINARY, folder):
             return InnerFile(name, content)
         self._warnings.append(f"{self._name} holds {name} only as a link or an object. Add that file by itself.")

@@ -128,7 +128,7 @@ WITHOUT_TEXT = {
     "blank.csv": b"\r\n",
     "app.html": b"<script>render()</script>",
     "logo.png": png(),
-    "notes.tar": b"notes.txt".ljust(512, b"\0"),
+    "notes.bin": b"notes.txt".ljust(512, b"\0"),
     "scan.pdf": pdf([None, None]),
     "blank.docx": document(),
 }

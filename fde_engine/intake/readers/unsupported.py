@@ -40,7 +40,7 @@ def read_unsupported(name: str, data: bytes, options: ReadOptions) -> Extraction
         plain = read_plain(name, data, options)
         if plain.text:
             return plain
-    return Extraction(None, (f"{name} is kept, but holds no text that can be read: {advice_on(name)}",))
+    return Extraction(None, (f"{name} holds no text that can be read, so it is kept as it is: {advice_on(name)}",))
 
 
 def advice_on(name: str) -> str:
