@@ -50,6 +50,7 @@ def main(folder: Path, platform: str, fulcra: bool) -> None:
     prepare(folder, fulcra)
     run = "fde-engine run toolshed --worker 'cmd:python3 \"$SCRIPTED_AGENT\"'"
     client = "--by 'The example client'"
+    engineer = "--by 'The example engineer'"
 
     say("An invented example. A SCRIPT stands in for the coding agent, and another speaks for the client.")
     sh(f"{run} --title Toolshed --platform {platform} --from proposal.md --from sheet.csv --repo code")
@@ -58,7 +59,7 @@ def main(folder: Path, platform: str, fulcra: bool) -> None:
     sh(run)
     sh(f"fde-engine approve toolshed architecture {client}")
     sh(run)
-    sh(f"fde-engine approve toolshed plan {client}")
+    sh(f"fde-engine approve toolshed plan {engineer}")
     say("The prototype tests the parked assumption on the shed's own sheet. It is false.")
     sh(run)
     say("A blanket waiver cannot hide that.")
@@ -67,9 +68,9 @@ def main(folder: Path, platform: str, fulcra: bool) -> None:
     say("So the engagement goes back to the plan, which needs approving again.")
     sh("fde-engine phase toolshed plan --reason 'Two tools are called Drill. Tell them apart by tag number.'")
     sh(run)
-    sh(f"fde-engine approve toolshed plan {client}")
+    sh(f"fde-engine approve toolshed plan {engineer}")
     sh(run)
-    sh(f"fde-engine approve toolshed verification {client}")
+    sh(f"fde-engine approve toolshed verification {engineer}")
     if platform == "fulcra" and not fulcra:
         say("V2 exited 0, but the engine saw nothing reach Fulcra. Going on takes a waiver, on the record.")
         sh("fde-engine phase toolshed build --waive 'the demo has no Fulcra account, so loans stay in a local file'")
