@@ -29,7 +29,7 @@ def verified(machine, id="V3", code=0, **variables):
 def results(machine):
     """Every result in the journal, oldest first."""
     events = [json.loads(file.read_text()) for file in (machine.store / "fde/journals/acme").glob("events/*")]
-    facts = [fact for event in sorted(events, key=lambda event: event["at"]) for fact in event["facts"]]
+    facts = [fact for event in sorted(events, key=lambda event: event["seq"]) for fact in event["facts"]]
     return [fact for fact in facts if fact["kind"] == "result-recorded"]
 
 
