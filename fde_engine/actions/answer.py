@@ -1,31 +1,29 @@
 """`answer`: recording what the client said in the interview, and answering a worker's question (Q1)."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from fde_engine import limits
 from fde_engine.delegation.questions import deliver_answer
 from fde_engine.documents import values
-from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Answered, Fact, QuestionAnswered, Verdict, VerdictGiven
 from fde_engine.errors import FdeError, UsageError, required
-from fde_engine.intake import questionnaire
-from fde_engine.intake.extract import extract, read_file
-from fde_engine.intake.questionnaire import Reply
-from fde_engine.remedies import Action, Remedy
+from fde_engine.remedies import do
+from fde_engine.rules.interview_gate import how_to_settle
+from fde_engine.rules.replies import UNNAMED, Reply, Voice, new_facts
 from fde_engine.session.context import Context
-from fde_engine.session.open import open_to_edit, open_to_read
+from fde_engine.session.open import open_to_edit
+from fde_engine.session.session import Session
 from fde_engine.text import one_line
 
 
 class Recorded(NamedTuple):
-    """What an answer added. Both are empty when it repeats what was said last."""
+    """What an answer added. All are empty when it repeats what was said last."""
 
     topics: dict[str, str]  # "answered" or "parked", by topic.
     verdicts: dict[str, Verdict]
+    disputed: Sequence[str] = ()  # The assumptions on which its verdicts differ from another person's.
 
 
 class Relayed(NamedTuple):
@@ -36,7 +34,7 @@ class Relayed(NamedTuple):
 
 
 def answer(
-    context: Context, slug: str, topic: str, text: str, asked: str, verdicts: dict[str, Verdict], park: bool
+    context: Context, slug: str, topic: str, text: str, asked: str, verdicts: dict[str, Verdict], park: bool, voice: Voice = UNNAMED
 ) -> Recorded | Relayed:
     """`topic` is a topic of the interview, or a worker's question. `asked` is the question as it was put."""
     id, asked = topic.strip().upper(), one_line(asked)
@@ -44,10 +42,13 @@ def answer(
         if verdicts or park:
             hint = "Nothing was recorded. Answer it in words alone, and give any verdict under its own topic."
             raise UsageError(f"{id} is a worker's question, so it takes no verdict and cannot be parked.", hint)
+        if voice.corrects or voice.settles:
+            raise UsageError(f"{id} is a worker's question, so it corrects and settles nothing.", "Answer it in words.")
+        text = f"{one_line(voice.by)} says: {text}" if voice.by.strip() and text.strip() else text
         done: Recorded | Relayed = answer_worker(context, slug, id, text)
     else:
         question = "" if park else asked  # A topic is parked as a whole.
-        done = record_reply(context, slug, Reply(topic, {question: text}, verdicts, park))
+        done = record_reply(context, slug, Reply(topic, {question: text}, verdicts, park), voice)
     if asked and (park or isinstance(done, Relayed) or not text.strip()):
         context.warn("The question as you put it is not kept: it goes only with the client's answer to a topic.")
     return done
@@ -70,42 +71,39 @@ def answer_worker(context: Context, slug: str, id: str, text: str) -> Relayed:
         return Relayed(id, attempt.agent)
 
 
-def record_reply(context: Context, slug: str, reply: Reply) -> Recorded:
+def record_reply(context: Context, slug: str, reply: Reply, voice: Voice = UNNAMED) -> Recorded:
     context.require_person("answer")
     if not (any(text.strip() for text in reply.answers.values()) or reply.parked or reply.verdicts):
         raise UsageError("The answer is empty.", "Give the client's words, or park the topic.")
     with open_to_edit(context, slug, push=True) as session:
-        facts = _facts(session.engagement, reply)
-        session.record(*facts)
-        return _recorded(facts)
+        return record_said(session, new_facts(session.engagement, reply, voice))
 
 
-def answer_from_file(context: Context, slug: str, path: Path) -> Recorded:
-    """Record a questionnaire that came back: all of it, or none."""
-    context.require_person("answer")
-    found = extract(path.name, read_file(path))
-    text = found.text
-    if text is None:
-        raise FdeError("bad-questionnaire", found.warnings[0], "Nothing was recorded.")
-    limits.check_document(path, text.encode())
-    with open_to_edit(context, slug, push=True) as session:
-        _require_topics(session.engagement)
-        replies, problems = questionnaire.read(str(path), text, session.engagement)
-        if problems:
-            lines = "".join(f"\n  - {one.path}:{one.line}: {one.message} {one.fix}" for one in problems)
-            raise FdeError("bad-questionnaire", f"Nothing was recorded:{lines}", "Correct the file and try again.")
-        if not replies:
-            hint = Remedy("Put each answer under a heading like '### T1'.", Action("questionnaire", slug))
-            raise FdeError("bad-questionnaire", f"{path} holds no answers.", hint)
-        facts = [fact for reply in replies for fact in _facts(session.engagement, reply)]
-        session.record(*facts)
-        return _recorded(facts)
+def record_said(session: Session, facts: Sequence[Fact]) -> Recorded:
+    """Every answer and verdict is recorded here. It says what the speaker may not expect to come of them."""
+    answers = [fact for fact in facts if isinstance(fact, Answered)]
+    verdicts = {fact.assumption: fact.verdict for fact in facts if isinstance(fact, VerdictGiven)}
+    answered_again = dict.fromkeys(answer.topic for answer in answers if _answers_again(session.engagement, answer))
+    session.record(*facts)
+    engagement = session.engagement
+    if answered_again:
+        message = f"The same person's earlier answer to {', '.join(answered_again)} stands too."
+        session.context.warn(message, do("correct-answer"))
+    disputed = [id for id in verdicts if engagement.dispute(id)]
+    for id in disputed:
+        session.context.warn(f"{id} is {engagement.verdict_in_words(id)}.", how_to_settle(engagement, id))
+    return Recorded(
+        {answer.topic: "parked" if answer.parked else "answered" for answer in answers},
+        {id: verdict for id, verdict in verdicts.items() if id not in disputed},
+        disputed,
+    )
 
 
-def blank_questionnaire(context: Context, slug: str) -> str:
-    engagement = open_to_read(context, slug).engagement
-    _require_topics(engagement)
-    return context.templates.render("questionnaire.md.j2", engagement=engagement)
+def _answers_again(engagement: Engagement, said: Answered) -> bool:
+    if not said.by or said.corrects or said.quote:
+        return False
+    earlier = (answer for answer in engagement.answers_to(said.topic) if not answer.parked)
+    return any((answer.by.casefold(), answer.question) == (said.by.casefold(), said.question) for answer in earlier)
 
 
 def parse_verdicts(given: Mapping[Verdict, Iterable[str]]) -> dict[str, Verdict]:
@@ -120,54 +118,3 @@ def parse_verdicts(given: Mapping[Verdict, Iterable[str]]) -> dict[str, Verdict]
             if found.setdefault(id, verdict) != verdict:
                 raise UsageError(f"{id} cannot be both {found[id]} and {verdict}.", "Give it one verdict.")
     return found
-
-
-def _recorded(facts: list[Fact]) -> Recorded:
-    topics = {fact.topic: "parked" if fact.parked else "answered" for fact in facts if isinstance(fact, Answered)}
-    return Recorded(topics, {fact.assumption: fact.verdict for fact in facts if isinstance(fact, VerdictGiven)})
-
-
-def _facts(engagement: Engagement, reply: Reply) -> list[Fact]:
-    """What the reply adds. Saying again what was said last adds nothing, so a repeat is harmless."""
-    topic = _topic(engagement, reply.topic)
-    return [*_new_answers(engagement, topic, reply), *_new_verdicts(engagement, topic, reply)]
-
-
-def _new_answers(engagement: Engagement, topic: Item, reply: Reply) -> Iterator[Answered]:
-    latest = {entry.fact.question: entry.fact for entry in engagement.state.answers if entry.fact.topic == topic.id}
-    answers = {question: text.strip() for question, text in reply.answers.items() if text.strip()}
-    if reply.parked:
-        answers.setdefault("", "")  # An empty question stands for the topic as a whole.
-    for question, text in answers.items():
-        parked = reply.parked and not question
-        said = Answered(topic=topic.id, title=topic.title, question=question, text=text, parked=parked)
-        if latest.get(question) != said:
-            yield said
-
-
-def _new_verdicts(engagement: Engagement, topic: Item, reply: Reply) -> Iterator[VerdictGiven]:
-    for id, verdict in reply.verdicts.items():
-        assumption = engagement.by_id.get(id)
-        if assumption is None:
-            known = ", ".join(item.id for item in engagement.items("A")) or "none"
-            raise FdeError("unknown-item", f"The brief has no assumption {id}.", f"Its assumptions are: {known}.")
-        if engagement.verdict(id) != verdict or not engagement.is_settled(assumption):
-            yield VerdictGiven(assumption=id, title=assumption.title, verdict=verdict, topic=topic.id)
-
-
-def _topic(engagement: Engagement, name: str) -> Item:
-    if topic := engagement.topic(name):
-        return topic
-    if engagement.request and not engagement.items("T"):
-        raise FdeError("unknown-item", f"There is no topic '{name}'.", f"Record it under {engagement.request.id}.")
-    _require_topics(engagement)
-    known = ", ".join(topic.id for topic in engagement.items("T"))
-    raise FdeError(
-        "unknown-item", f"There is no topic '{name}'.", f"Use one of {known}, or add it to interview/plan.md."
-    )
-
-
-def _require_topics(engagement: Engagement) -> None:
-    if not engagement.items("T"):
-        hint = Remedy("They are drawn up on entering the interview.", Action("next", engagement.slug))
-        raise FdeError("no-topics", "interview/plan.md holds no topics yet.", hint)

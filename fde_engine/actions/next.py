@@ -8,6 +8,7 @@ from fde_engine.remedies import Notice
 from fde_engine.render import prompts, scaffolds
 from fde_engine.rules import asking, guesses
 from fde_engine.rules.next_step import Step
+from fde_engine.rules.proposals import open_proposals
 from fde_engine.rules.warnings import OFFLINE
 from fde_engine.session.local_warnings import behind_warnings, unpushed_warnings
 from fde_engine.session.session import Session
@@ -40,6 +41,7 @@ def describe_step(session: Session, step: Step) -> Json:
         described |= {"path": str(workplace.output), "text": start}
     if step.kind == "interview":
         described |= {"topics": _open_topics(engagement), "proposals": _proposed_verdicts(engagement)}
+        described["proposed_answers"] = [proposal.as_json() for proposal in open_proposals(engagement)]
         described["questions"] = [{"topic": one.topic.id, "text": one.text} for one in asking.next_batch(engagement)]
     described["guesses"] = [{"id": guess.id, "text": guess.text} for guess in guesses.unconfirmed(engagement)]
     return described

@@ -13,6 +13,7 @@ from fde_engine.errors import FdeError
 from fde_engine.git import bundles
 from fde_engine.git.merge_file import has_markers
 from fde_engine.git.repo import Repo
+from fde_engine.intake import proposal_form
 from fde_engine.remedies import Action
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.scaffolds import starting_text
@@ -60,6 +61,22 @@ def judge_document(session: Session, attempt: Attempt, work: Work) -> Outcome:
         return end_attempt(session, attempt, "failed", detail="\n".join(faults), report=report, draft=written)
     revisions = [session.revision(path, written)] if written != session.content(path) else []
     return end_attempt(session, attempt, "accepted", *revisions, report=report)
+
+
+def judge_proposals(session: Session, attempt: Attempt, work: Work) -> Outcome:
+    """A form with no proposals is accepted, since a source may answer nothing. One false quote refuses them all."""
+    path, report, written = attempt.task.document.path, work.report, work.document or b""
+    try:
+        session.context.guard.check_revision(session.journal, path, written)
+    except FdeError as error:
+        return end_attempt(session, attempt, "failed", detail=COMMAND_LINE.error(error), report=report)
+    if is_superseded(session, attempt):
+        return end_attempt(session, attempt, "superseded", report=report, draft=written)
+    drafts, faults = proposal_form.read_drafts(path, written.decode("utf-8-sig", errors="replace"))
+    proposed, ungrounded = proposal_form.grounded(session.engagement, drafts)
+    if detail := "\n".join(faults + ungrounded):
+        return end_attempt(session, attempt, "failed", detail=detail, report=report, draft=written)
+    return end_attempt(session, attempt, "accepted", *proposed, report=report)
 
 
 def reason_not_to_submit(session: Session, attempt: Attempt, work: Work) -> str:

@@ -12,7 +12,7 @@ from fde_engine.attempts.trial import try_merged
 from fde_engine.attempts.work import Work
 from fde_engine.engagement.facts import AttemptStarted, Outcome
 from fde_engine.engagement.state import Attempt
-from fde_engine.engagement.tasks import Task
+from fde_engine.engagement.tasks import PROPOSALS, Task
 from fde_engine.errors import FdeError
 from fde_engine.rules import retries
 from fde_engine.session import saved_code
@@ -59,6 +59,8 @@ def carry_out(at_start: Session, attempt: Attempt, get_work: Callable[[], Work] 
                 return end_unfinished(session, attempt, work.report)
 
             # 2. A document is accepted if it meets its rules. That is the end of its attempt.
+            if attempt.task == PROPOSALS:
+                return accept.judge_proposals(session, attempt, work)
             if not attempt.task.is_code:
                 return accept.judge_document(session, attempt, work)
 

@@ -9,7 +9,7 @@ def instructions(session: Session, step: Step, workplace: prompts.Workplace) -> 
     paths = [
         source.text for source in session.state.sources.values() if source.text and session.state.blob(source.text)
     ]
-    sources = {path: session.text(path) for path in paths} if step.id == "brief" else {}
+    sources = {path: session.text(path) for path in paths} if step.id in ("brief", "proposals") else {}
     return prompts.prompt(
         session.context.templates, session.context.wording, session.engagement, step, workplace, sources
     )

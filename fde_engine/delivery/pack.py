@@ -118,9 +118,9 @@ def _without_lessons(engagement: Engagement) -> Engagement:
 
     state = copy(engagement.state)
     state.lessons, state.answers = (), []
-    for entry in engagement.state.answers:
+    for entry in engagement.answers:
         words = {"title": cleared(entry.fact.title), "question": cleared(entry.fact.question)}
-        state.answers.append(entry._replace(fact=entry.fact.model_copy(update=words)))
+        state.answers.append(entry._replace(fact=entry.fact.model_copy(update=words), documents=state.documents))
     without = Engagement(
         engagement.slug, state, engagement.texts, engagement.vocabulary, engagement.local, engagement.stored_text
     )

@@ -30,6 +30,9 @@ AUTHORED = {name: document for name, document in DOCUMENTS.items() if document.l
 # No phase waits for the runbook, and it holds no items. It is a file like any other, which a worker can be given.
 RUNBOOK = Document("runbook", "runbook.md", "build", "")
 WRITABLE = {**AUTHORED, RUNBOOK.name: RUNBOOK}
+# A worker fills in this form. The file is not kept: each proposal in it is checked, and recorded as a fact.
+PROPOSAL_FORM = Document("proposals", "proposals.md", "interview", "")
+WORKERS_DOCUMENTS = {**WRITABLE, PROPOSAL_FORM.name: PROPOSAL_FORM}
 THROW_AWAY = "spikes"  # The folder of the repo for code that serves only a check, and is not delivered.
 
 STATE_FILE = "engagement.md"

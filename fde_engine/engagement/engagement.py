@@ -9,8 +9,9 @@ from fde_engine.documents.formatting import is_same_item, reads_the_same
 from fde_engine.documents.grammar import is_placeholder
 from fde_engine.documents.items import Item, Vocabulary
 from fde_engine.documents.parsing import Parsed, parse
-from fde_engine.engagement.facts import Verdict
-from fde_engine.engagement.state import State
+from fde_engine.engagement.facts import Answered, Proposed, Verdict, VerdictGiven
+from fde_engine.engagement.renumbering import present_id
+from fde_engine.engagement.state import Entry, State
 from fde_engine.hashing import digest
 from fde_engine.phases import PHASES, ROUND_PHASES, Phase, before, following
 
@@ -108,12 +109,63 @@ class Engagement:
 
     def verdict(self, assumption: str) -> Verdict | None:
         entry = self.state.verdicts.get(assumption)
-        return entry.fact.verdict if entry else None
+        return entry.fact.verdict if entry and not self.dispute(assumption) else None
+
+    def dispute(self, assumption: str) -> list[VerdictGiven]:
+        """Each named person's verdict on the assumption, while they disagree."""
+        return self.state.opinions[assumption].dispute
+
+    @property
+    def disputed(self) -> list[str]:
+        return [assumption.id for assumption in self.items("A") if self.dispute(assumption.id)]
+
+    def verdict_in_words(self, assumption: str) -> str:
+        if sides := self.dispute(assumption):
+            return "disputed: " + ", and ".join(f"{side.by} says {side.verdict}" for side in sides)
+        return self.verdict(assumption) or "no verdict"
 
     def is_settled(self, assumption: Item) -> bool:
         """Whether it has a verdict that was given for its present wording."""
-        entry = self.state.verdicts.get(assumption.id)
-        return entry is not None and reads_the_same(entry.fact.title, assumption.title)
+        if self.verdict(assumption.id) is None:
+            return False
+        return reads_the_same(self.state.verdicts[assumption.id].fact.title, assumption.title)
+
+    @cached_property
+    def answers(self) -> list[Entry[Answered]]:
+        """The answers that stand, oldest first, each under the id that its topic has now."""
+        standing = []
+        for entry in self.state.answers:
+            fact = entry.fact
+            id = self.topic_id_now(fact.topic, entry.documents, fact.title, fact.question)
+            standing.append(entry if id == fact.topic else entry._replace(fact=fact.model_copy(update={"topic": id})))
+        return standing
+
+    def answers_to(self, topic: str) -> list[Answered]:
+        return [entry.fact for entry in self.answers if entry.fact.topic == topic]
+
+    @cached_property
+    def proposed(self) -> list[tuple[int, Proposed, Item]]:
+        """Each open proposal, with its number and its topic. One lapses with its topic or its assumption's wording."""
+        found = []
+        for number, (key, entry) in enumerate(self.state.proposals.items(), 1):
+            fact = entry.fact
+            if key in self.state.proposal_rulings:
+                continue
+            assumption = self.by_id.get(fact.assumption)
+            if fact.verdict and not (assumption and reads_the_same(assumption.title, fact.assumption_title)):
+                continue
+            topic = self.by_id.get(self.topic_id_now(fact.topic, entry.documents, fact.title, fact.question))
+            if topic := topic or assumption:
+                found.append((number, fact, topic))
+        return found
+
+    def topic_id_now(self, id: str, documents: Mapping[str, str | None], title: str = "", question: str = "") -> str:
+        """The present id of what was this topic when an entry, whose `documents` are given, was recorded."""
+        if documents.get("topics") == self.state.documents.get("topics"):
+            return id
+        return present_id(
+            id, title, question, self.items("T"), lambda: self.with_versions(documents, "topics").items("T")
+        )
 
     def proposal(self, assumption: str) -> Item | None:
         """The latest topic that proposes a verdict on the assumption. A proposal settles nothing."""
@@ -142,7 +194,7 @@ class Engagement:
     @cached_property
     def _asked(self) -> dict[str, set[str]]:
         asked: dict[str, set[str]] = {}
-        for answer in self.state.answers:
+        for answer in self.answers:
             asked.setdefault(answer.fact.topic, set()).add(answer.fact.question)
         return asked
 

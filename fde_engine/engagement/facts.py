@@ -4,6 +4,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from fde_engine.hashing import digest
 from fde_engine.phases import Phase, before
 from fde_engine.text import one_line
 
@@ -112,6 +113,20 @@ class Revised(BaseFact):
         return ("later-fields",) if self.later_fields else ()
 
 
+class Quote(Value):
+    """Words that the engine found in a source."""
+
+    source: str  # The path of the source's text.
+    words: str
+    time: str = ""  # The place in a call, or the date of a mail.
+    machine_heard: bool = False
+
+    @property
+    def place(self) -> str:
+        name = self.source.rpartition("/")[2].removesuffix(".md")
+        return f"{name}, {self.time}" if self.time else name
+
+
 class Answered(BaseFact):
     kind: Literal["answered"] = "answered"
     topic: str
@@ -119,6 +134,22 @@ class Answered(BaseFact):
     question: str = ""  # Empty when the text answers the whole topic.
     text: str
     parked: bool = False
+    by: Later[str] = ""  # The speaker.
+    quote: Later[Quote | None] = None  # What it rests on, if it was proposed from a source.
+    corrects: Later[str] = ""  # The key of the answer that it replaces.
+
+    @property
+    def key(self) -> str:
+        """Its name in a correction. A renumbered topic leaves it as it is."""
+        return digest(self.title, self.question, self.text, self.parked, self.by)[:16]
+
+    @property
+    def format(self) -> int:
+        return 2 if self.by or self.quote or self.corrects else 1
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("speakers",) if self.corrects else ()
 
 
 class VerdictGiven(BaseFact):
@@ -127,6 +158,51 @@ class VerdictGiven(BaseFact):
     title: str
     verdict: Verdict
     topic: str = ""
+    by: Later[str] = ""
+    settles: Later[bool] = False  # It ends a dispute.
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("speakers",) if self.by else ()
+
+
+class Proposed(BaseFact):
+    """An answer, with or without a verdict, that a worker or an agent drew from a source. It settles nothing."""
+
+    kind: Literal["proposed"] = "proposed"
+    topic: str
+    title: str
+    question: str = ""
+    text: str = ""  # The proposer's wording of the answer. With none, the quote is the answer.
+    assumption: str = ""
+    assumption_title: str = ""
+    verdict: Verdict | None = None
+    speaker: str = ""
+    quote: Quote
+
+    @property
+    def key(self) -> str:
+        about = self.title, self.question, self.assumption_title
+        return digest(about, self.text, self.verdict, self.speaker, self.quote.source, self.quote.words)[:16]
+
+    @property
+    def format(self) -> int:
+        return 2
+
+
+class ProposalsRuled(BaseFact):
+    """A person went through proposals, each named by its key. The same event holds the answers that came of it."""
+
+    kind: Literal["proposals-ruled"] = "proposals-ruled"
+    by: str
+    how: How
+    confirmed: tuple[str, ...] = ()
+    corrected: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
+
+    @property
+    def format(self) -> int:
+        return 2
 
 
 class GuessRuled(BaseFact):
@@ -678,6 +754,8 @@ KnownFact = (
     | Revised
     | Answered
     | VerdictGiven
+    | Proposed
+    | ProposalsRuled
     | GuessRuled
     | Decided
     | Approved

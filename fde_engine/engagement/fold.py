@@ -76,9 +76,18 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
             elif fact.path == RUNBOOK.path:
                 _credit(state, Task.from_id(RUNBOOK.name), Author(event.actor, event.model))
         case ev.Answered():
+            if fact.corrects:
+                state.answers = [answer for answer in state.answers if answer.fact.key != fact.corrects]
             state.answers.append(entry(fact))
+            state.answers_given += 1
         case ev.VerdictGiven():
-            state.verdicts[fact.assumption] = entry(fact)
+            state.opinions[fact.assumption].add(fact)
+            if not state.opinions[fact.assumption].dispute:
+                state.verdicts[fact.assumption] = entry(fact)
+        case ev.Proposed():
+            state.proposals.setdefault(fact.key, entry(fact))
+        case ev.ProposalsRuled():
+            state.proposal_rulings |= dict.fromkeys(fact.confirmed + fact.corrected + fact.left_out, fact)
         case ev.GuessRuled():
             state.guess_rulings.append(fact)
         case ev.Decided():
@@ -105,7 +114,7 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
         case ev.TestsWeakened():
             state.weakenings.append(entry(fact))
         case ev.AttemptStarted():
-            state.attempts[fact.attempt] = Attempt(entry(fact), state.phase, len(state.answers))
+            state.attempts[fact.attempt] = Attempt(entry(fact), state.phase, state.answers_given, state.source_texts)
         case ev.AttemptSubmitted():
             if attempt := state.attempts.get(fact.attempt):
                 attempt.submitted = fact

@@ -6,6 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from fde_engine.engagement import facts as ev
 from fde_engine.engagement.lineage import Lineage
+from fde_engine.engagement.opinions import Opinions
 from fde_engine.engagement.tasks import Task
 from fde_engine.phases import Phase, before
 
@@ -26,7 +27,7 @@ class Entry(NamedTuple, Generic[F]):
 
 
 class Attempt:
-    def __init__(self, started: Entry[ev.AttemptStarted], phase: Phase, answers: int) -> None:
+    def __init__(self, started: Entry[ev.AttemptStarted], phase: Phase, answers: int, sources: tuple[str, ...]) -> None:
         self.started = started.fact
         self.id = started.fact.attempt
         self.task = Task.from_id(started.fact.task)
@@ -39,6 +40,7 @@ class Attempt:
         self.was_overtaken = False  # It ended with a question, and its task has since been done some other way.
         self.phase = phase
         self.answers = answers  # How many the client had given when it started.
+        self.sources = sources  # The paths of the sources' texts then.
 
     @property
     def is_delegated(self) -> bool:
@@ -85,8 +87,12 @@ class State:
         self.entries: list[Entry[ev.Fact]] = []
         self.sources: dict[str, ev.SourceAdded] = {}
         self.files: defaultdict[str, Lineage[ev.Revised]] = defaultdict(Lineage)
-        self.answers: list[Entry[ev.Answered]] = []
-        self.verdicts: dict[str, Entry[ev.VerdictGiven]] = {}
+        self.answers: list[Entry[ev.Answered]] = []  # Less those that were corrected. See `Engagement.answers`.
+        self.answers_given = 0
+        self.verdicts: dict[str, Entry[ev.VerdictGiven]] = {}  # During a dispute, the one from before it.
+        self.opinions: defaultdict[str, Opinions] = defaultdict(Opinions)  # By assumption.
+        self.proposals: dict[str, Entry[ev.Proposed]] = {}  # By key. Each one's number is its place here.
+        self.proposal_rulings: dict[str, ev.ProposalsRuled] = {}  # By the key of a proposal.
         self.guess_rulings: list[ev.GuessRuled] = []
         self.decisions: list[Entry[ev.Decided]] = []
         self.rulings: dict[ev.Gate, Entry[ev.Approved | ev.Rejected]] = {}
@@ -218,6 +224,10 @@ class State:
             for number, ((attempt, text), answer) in enumerate(self.questions.items(), 1)
             if answer is None and attempt in self.attempts and self._is_waiting(self.attempts[attempt])
         }
+
+    @property
+    def source_texts(self) -> tuple[str, ...]:
+        return tuple(source.text for source in self.sources.values() if source.text)
 
     @property
     def plan_has_later_fields(self) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from fde_engine.documents.catalog import WRITABLE, Document
+from fde_engine.documents.catalog import WORKERS_DOCUMENTS, Document
 
 
 class Task(NamedTuple):
@@ -11,7 +11,7 @@ class Task(NamedTuple):
 
     @classmethod
     def from_id(cls, id: str) -> "Task":
-        if id in WRITABLE:
+        if id in WORKERS_DOCUMENTS:
             return cls("document", id)
         return cls("prototype" if id == "prototype" else "milestone", id)
 
@@ -22,7 +22,7 @@ class Task(NamedTuple):
     @property
     def document(self) -> Document:
         """The document that a document task writes."""
-        return WRITABLE[self.id]
+        return WORKERS_DOCUMENTS[self.id]
 
     def __str__(self) -> str:
         return self.id
@@ -30,3 +30,4 @@ class Task(NamedTuple):
 
 PROTOTYPE = Task.from_id("prototype")
 TOPICS = Task.from_id("topics")
+PROPOSALS = Task.from_id("proposals")

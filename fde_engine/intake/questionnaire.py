@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from fde_engine.documents import grammar, headings, near_misses, values
 from fde_engine.documents.grammar import BULLET, Field, Line, Problem, Section
@@ -11,24 +10,16 @@ from fde_engine.documents.items import Item
 from fde_engine.documents.typography import INVISIBLE, asks_something, is_question_mark, without_invisibles
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Verdict
+from fde_engine.rules.replies import Reply
 
 _VERDICT_KEYS: dict[str, Verdict] = {"Validates": "validated", "Kills": "killed", "Parks": "parked"}
 _RULING_KEY = re.compile(r"Validates|Kills|Parks|Park|Parked|Verdict|Verdict on a\d+")
 
 
-class Reply(NamedTuple):
-    """What the client said about one topic."""
-
-    topic: str
-    answers: dict[str, str]  # By question. The empty question is the topic as a whole.
-    verdicts: dict[str, Verdict]
-    parked: bool = False
-
-
 def read(name: str, text: str, engagement: Engagement) -> tuple[list[Reply], list[Problem]]:
     """Whatever stands under a topic's heading and is not the topic's own wording is the answer."""
     sections, problems = grammar.sections(name, text)
-    sections = _with_decorated_ids(sections, engagement)
+    sections = [_under_present_id(section, engagement) for section in _with_decorated_ids(sections, engagement)]
     problems += _ids_that_are_no_heading(name, sections, engagement)
     replies = []
     for section in _topic_sections(sections, engagement):
@@ -59,6 +50,14 @@ def _with_decorated_ids(sections: list[Section], engagement: Engagement) -> list
     return found
 
 
+def _under_present_id(section: Section, engagement: Engagement) -> Section:
+    """The topics may have been renumbered since the form went out, so a heading's title outranks its id."""
+    if not section.id.startswith("T"):
+        return section
+    namesakes = [topic.id for topic in engagement.items("T") if letters_of(topic.title) == letters_of(section.title)]
+    return section._replace(id=namesakes[0]) if len(namesakes) == 1 else section
+
+
 def _starts_a_topic(section: Section, engagement: Engagement) -> bool:
     return section.id.startswith("T") or (section.id.startswith("A") and section.id in engagement.by_id)
 
@@ -87,7 +86,7 @@ def _ids_that_are_no_heading(name: str, sections: list[Section], engagement: Eng
 
 def _repeats_a_label(section: Section, topic: Item, engagement: Engagement) -> bool:
     labels = (topic.title, engagement.by_id[section.id].title, *topic.covers, *topic.questions)
-    return any(_letters(section.title) in _letters(label) for label in labels)
+    return any(letters_of(section.title) in letters_of(label) for label in labels)
 
 
 class _ReplyReader:
@@ -97,8 +96,8 @@ class _ReplyReader:
         self.name = name
         self.topic = topic
         fields = [f"{key}: {value}" for key, value in topic.written_fields()]
-        self.own_wording = {_letters(line) for line in [*topic.prose.split("\n"), *fields]} - {""}
-        self.questions = {_letters(question): question for question in topic.questions}
+        self.own_wording = {letters_of(line) for line in [*topic.prose.split("\n"), *fields]} - {""}
+        self.questions = {letters_of(question): question for question in topic.questions}
         self.question = ""  # The question that the next line would answer.
         self.lines: defaultdict[str, list[str]] = defaultdict(list)  # By question.
         self.verdicts: dict[str, Verdict] = {}
@@ -129,7 +128,7 @@ class _ReplyReader:
         elif value and field.key in _VERDICT_KEYS:
             self.verdicts |= dict.fromkeys(values.ids(value, "A"), _VERDICT_KEYS[field.key])
         elif value:
-            self.verdicts |= dict.fromkeys(self._assumptions_judged(field.key), _verdict(value))
+            self.verdicts |= dict.fromkeys(self._assumptions_judged(field.key), verdict_named(value))
 
     def _assumptions_judged(self, key: str) -> tuple[str, ...]:
         if key.startswith("Verdict on "):
@@ -141,7 +140,7 @@ class _ReplyReader:
         return self.topic.tests
 
     def _read_words(self, line: Line, field: Field | None) -> None:
-        letters = _letters(line.text)
+        letters = letters_of(line.text)
         asked = next((question for question in self.questions if letters.startswith(question)), None)
         if asked:
             self.question = self.questions[asked]
@@ -158,9 +157,9 @@ class _ReplyReader:
 def _after_question(line: str, question: str) -> str:
     """The answer that was typed on a question's own line. A line that only opens with the same words is all answer."""
     text = _without_bullet(line)
-    end, letters_left = 0, len(_letters(question))
+    end, letters_left = 0, len(letters_of(question))
     while letters_left > 0:
-        letters_left -= len(_letters(text[end]))
+        letters_left -= len(letters_of(text[end]))
         end += 1
     punctuation = re.split(r"[^\W_]", text[end:], maxsplit=1)[0]
     if not asks_something(text[:end] + punctuation):
@@ -172,7 +171,7 @@ def _after_question(line: str, question: str) -> str:
     return text[end + last + 1 :].lstrip("*_ ").rstrip()
 
 
-def _verdict(word: str) -> Verdict:
+def verdict_named(word: str) -> Verdict:
     chosen = values.choice(word, list(_VERDICT_KEYS.values()))
     return next(verdict for verdict in _VERDICT_KEYS.values() if verdict == chosen)
 
@@ -181,7 +180,7 @@ def _is_written(text: str) -> bool:
     return bool(without_invisibles(text).strip()) and not grammar.is_placeholder(text)
 
 
-def _letters(line: str) -> str:
+def letters_of(line: str) -> str:
     """A line's letters and digits, whatever an editor did to its bullet, quotes, emphasis and spacing."""
     return "".join(re.findall(r"[^\W_]+", _without_bullet(line).casefold()))
 

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from fde_engine import __version__
 from fde_engine.actions import Json
 from fde_engine.errors import FdeError, UsageError
-from fde_engine.mcp import approval, delivery_tools, read_tools, write_tools
+from fde_engine.mcp import approval, delivery_tools, interview_tools, read_tools, write_tools
 from fde_engine.mcp.parameters import invalid_fields
 from fde_engine.mcp.remedies import TOOL_WORDING
 from fde_engine.progress import Activity, ProgressEvent
@@ -36,7 +36,9 @@ WRITERS: tuple[Tool, ...] = (
     write_tools.add_source,
     write_tools.change,
     write_tools.write_document,
-    write_tools.answer,
+    interview_tools.answer,
+    interview_tools.propose_answers,
+    interview_tools.confirm_answers,
     write_tools.decide,
     write_tools.advance,
     approval.request_approval,

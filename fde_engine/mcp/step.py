@@ -8,6 +8,7 @@ from fde_engine.attempts.instructions import instructions
 from fde_engine.mcp.remedies import TOOL_WORDING
 from fde_engine.render.prompts import Workplace
 from fde_engine.rules.blockers import StepKind
+from fde_engine.rules.interview_gate import UNCONFIRMED
 from fde_engine.rules.next_step import Step, task_step
 from fde_engine.session.session import Session
 
@@ -31,6 +32,8 @@ def describe(session: Session, step: Step) -> Json:
     worded = TOOL_WORDING.step(engagement, step)
     out_of_reach = step.kind == "resolve" and not is_writable(session.state, step.id)
     tool = None if out_of_reach else _TOOLS.get(step.kind)
+    if step.blockers and step.blockers[0].code == UNCONFIRMED:
+        tool = "confirm_answers"
     text = session.context.templates.render(
         "prompts/mcp_step.md.j2", engagement=engagement, step=worded, tool=tool, method=_method(session, step)
     )

@@ -9,8 +9,6 @@ from pydantic import Field
 
 from fde_engine.actions import Json, fact_json
 from fde_engine.actions import change as changes
-from fde_engine.actions.answer import Recorded, parse_verdicts
-from fde_engine.actions.answer import answer as record_answer
 from fde_engine.actions.decide import record_decision
 from fde_engine.actions.edit_document import write_text
 from fde_engine.actions.init import Beginning, add, init
@@ -82,25 +80,6 @@ def write_document(
     written = write_text(context, slug, name, text, based_on)
     blockers = [TOOL_WORDING.blocker_json(blocker) for blocker in written.blockers]
     return written._asdict() | {"merged": written.version is None, "blockers": blockers}
-
-
-def answer(
-    context: Context,
-    slug: Slug,
-    topic: Annotated[str, Field(description="Such as T3, tenancy or A1, or a worker's question, such as Q1.")],
-    text: Annotated[str, Field(description="The client's own words, or why the topic must wait.")] = "",
-    asked: Annotated[str, Field(description="The question as you put it, to keep with the answer.")] = "",
-    validates: Annotated[Sequence[str], Field(description="Assumptions that this confirms, such as A1.")] = (),
-    kills: Annotated[Sequence[str], Field(description="Assumptions that this disproves.")] = (),
-    parks: Annotated[Sequence[str], Field(description="Assumptions that a check must test.")] = (),
-    park: Annotated[bool, Field(description="Park the topic: nobody can answer it yet.")] = False,
-) -> Json:
-    """Record what the client said about one topic, and their verdicts on assumptions. Never answer for them."""
-    verdicts = parse_verdicts({"validated": validates, "killed": kills, "parked": parks})
-    done = record_answer(context, slug, topic, text, asked, verdicts, park)
-    if isinstance(done, Recorded) and not (done.topics or done.verdicts):
-        context.warn("That is recorded already.")
-    return done._asdict()
 
 
 def decide(context: Context, slug: Slug, text: Annotated[str, Field(description="What was decided, and why.")]) -> Json:

@@ -24,6 +24,17 @@ _WORDS: dict[ActionKind, _Words] = {
         'answer {slug} {subject} "what you learned" --validates {subject}', "Run {command} (or --kills, or --parks)."
     ),
     "confirm-verdict": _Words("answer {slug} {subject} {verdict} {subject}", "If the client agrees, run {command}."),
+    "settle-dispute": _Words(
+        'answer {slug} {subject} "why" --validates {subject} --settle --by NAME',
+        "Settle it with {command} (or --kills, or --parks).",
+    ),
+    "correct-answer": _Words("", 'To replace an answer, add --corrects "some of its words".'),
+    "propose": _Words("answer {slug} --propose FILE", "Propose them with {command}."),
+    "see-proposals": _Words("answer {slug} --proposals", "See them with {command}."),
+    "confirm-proposals": _Words(
+        "answer {slug} --confirm {subject} --by NAME",
+        'Once the client agrees, run {command}. Add --leave-out N or --correct "N=their words" for any that is wrong.',
+    ),
     "answer-worker": _Words('answer {slug} {subject} "the answer"'),
     "rule-on-guess": _Words(
         'answer {slug} {subject} "their words" --validates {subject}',

@@ -173,7 +173,7 @@ def _sections(engagement: Engagement, wording: Wording) -> list[Section]:
         Section("Decisions", 4, decisions, log, newest_last=True),
         Section("Open questions", 4, _open_questions(engagement), "interview/plan.md"),
         Section("Checks and milestones", 5, [_progress(standing) for standing in standings], "plan.md"),
-        Section("Answers", 7, _answers(state), "interview/findings.md"),
+        Section("Answers", 7, _answers(engagement), "interview/findings.md"),
         Section("Provisioned", 5, provisioned, "build/log.md"),
         Section("Sources", 6, _bullets(sources), log),
     ]
@@ -231,7 +231,7 @@ def _titles(engagement: Engagement, letter: str) -> list[str]:
 
 def _assumptions(engagement: Engagement) -> list[str]:
     return [
-        f"- {item.id} ({engagement.verdict(item.id) or 'no verdict'}): {item.title}" for item in engagement.items("A")
+        f"- {item.id} ({engagement.verdict_in_words(item.id)}): {item.title}" for item in engagement.items("A")
     ]
 
 
@@ -251,13 +251,14 @@ def _design(engagement: Engagement) -> list[str]:
     return lines + [f"- {title}: {text.removeprefix('- ')}" for title, text in design_notes(engagement) if title]
 
 
-def _answers(state: State) -> list[str]:
+def _answers(engagement: Engagement) -> list[str]:
     """Words that were recorded under several topics stand once."""
     topics_by_text: dict[str, dict[str, str]] = {}
-    for entry in state.answers:
+    for entry in engagement.answers:
         answer = entry.fact
         if not answer.parked:
-            topics_by_text.setdefault(answer.text, {})[answer.topic] = answer.question or answer.title
+            text = f"{answer.by}: {answer.text}" if answer.by else answer.text
+            topics_by_text.setdefault(text, {})[answer.topic] = answer.question or answer.title
     lines = []
     for text, topics in topics_by_text.items():
         named = ", ".join(f"{id} ({about})" for id, about in topics.items())
@@ -269,7 +270,9 @@ def _open_questions(engagement: Engagement) -> list[str]:
     """Workers' questions, and then the topics that are parked or unanswered."""
     state = engagement.state
     lines = [f"- {id}, from {attempt.agent}: {text}" for id, (attempt, text) in state.open_questions.items()]
-    latest = {entry.fact.topic: entry.fact for entry in state.answers}
+    if engagement.proposed:
+        lines.append(f"- {len(engagement.proposed)} proposed answer(s) in interview/findings.md are not confirmed.")
+    latest = {entry.fact.topic: entry.fact for entry in engagement.answers}
     for topic in sorted(engagement.items("T"), key=lambda topic: topic.priority):
         answer = latest.get(topic.id)
         has_its_verdicts = topic.tests and all(engagement.verdict(id) for id in topic.tests)

@@ -33,10 +33,16 @@ def sentence(state: State, fact: ev.Fact) -> str:
         case ev.TestsWeakened():
             return _joined(f"found that commit {fact.commit[:10]} weakens earlier tests", " ".join(fact.reasons))
         case ev.Answered():
-            verb = "parked" if fact.parked else "recorded an answer to"
-            return _joined(f"{verb} {fact.topic} ({fact.question or fact.title})", fact.text)
+            return _answer(fact)
         case ev.VerdictGiven():
-            return f"marked {fact.assumption} ({fact.title}) as {fact.verdict}"
+            whose = f", as {fact.by} {'settled it' if fact.settles else 'says'}" if fact.by else ""
+            return f"marked {fact.assumption} ({fact.title}) as {fact.verdict}{whose}"
+        case ev.Proposed():
+            what = f"that {fact.assumption} is {fact.verdict}" if fact.verdict else f"an answer to {fact.topic}"
+            return f"proposed {what}, from {fact.speaker or 'words'} in {fact.quote.place}: {fact.quote.words}"
+        case ev.ProposalsRuled():
+            counts = f"{len(fact.confirmed)} proposal(s), corrected {len(fact.corrected)}"
+            return f"recorded that {fact.by} confirmed {counts} and left out {len(fact.left_out)} ({HOW_WORDS[fact.how]})"
         case ev.GuessRuled():
             return _joined(f'recorded that the guess "{fact.guess}" is {fact.verdict}', fact.words)
         case ev.Decided():
@@ -125,6 +131,13 @@ def hand_over(parked: ev.Parked) -> list[str]:
     if parked.uncommitted:
         lines.append(f"Uncommitted, so not saved: {', '.join(parked.uncommitted)}")
     return lines
+
+
+def _answer(fact: ev.Answered) -> str:
+    noun = "a corrected answer" if fact.corrects else "an answer"
+    verb = "parked" if fact.parked else f"recorded {noun} to"
+    speaker = f" from {fact.by}" if fact.by else ""
+    return _joined(f"{verb} {fact.topic} ({fact.question or fact.title}){speaker}", fact.text)
 
 
 def _move(move: ev.PhaseEntered) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from fde_engine.documents.catalog import AUTHORED, RUNBOOK
+from fde_engine.documents.catalog import AUTHORED, PROPOSAL_FORM, RUNBOOK
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.render.template_names import engagement_names
 from fde_engine.render.templates import Templates
@@ -51,8 +51,8 @@ def prompt(
 
 
 def _template_for(step: Step, workplace: Workplace) -> str:
-    if step.id == RUNBOOK.name:
-        return RUNBOOK.name
+    if step.id in (RUNBOOK.name, PROPOSAL_FORM.name):
+        return step.id
     is_a_reviewer = step.kind == "review" and workplace.worker
     if step.actor == "author" or step.kind == "interview" or is_a_reviewer:
         return step.kind

@@ -18,7 +18,7 @@ def exists(engagement: Engagement, document: Document) -> bool:
     if document.path not in RECORDS:
         return False
     if document.name == "findings":
-        return bool(state.answers or state.verdicts or state.decisions)
+        return bool(state.answers or state.proposals or state.verdicts or state.decisions)
     if document.name == "log" and state.provisioned:
         return True
     return any(visit.fact.phase == document.phase for visit in state.history)

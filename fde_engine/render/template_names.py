@@ -22,6 +22,7 @@ from fde_engine.rules import (
     gates,
     guesses,
     platform,
+    proposals,
     reviews,
     rounds,
     test_results,
@@ -89,6 +90,9 @@ def shared_names(templates: Templates, wording: Wording = COMMAND_LINE) -> dict[
         "examples": worked_examples,
         "guesses": SimpleNamespace(all=guesses.guesses, unconfirmed=guesses.unconfirmed),
         "gates": SimpleNamespace(is_complete=gates.is_complete, round_is_over=gates.round_is_over),
+        "proposals": SimpleNamespace(
+            numbers=proposals.numbers, open=proposals.open_proposals, unmined_sources=proposals.unmined_sources
+        ),
         "reviews": SimpleNamespace(head=lambda engagement, id: reviews.version(engagement, Task.from_id(id))),
         "rounds": SimpleNamespace(
             clarifications=rounds.clarifications, must_fail_first=rounds.must_fail_first, records=round_records

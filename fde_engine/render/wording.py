@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 from fde_engine import progress
-from fde_engine.documents.catalog import WRITABLE
+from fde_engine.documents.catalog import WORKERS_DOCUMENTS
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.remedies import Action, Notice, Remedy, do
 from fde_engine.rules import approvals, gates, guesses, reviews
 from fde_engine.rules.blockers import Blocked, Blocker, StepKind
+from fde_engine.rules.interview_gate import UNCONFIRMED
 from fde_engine.rules.next_step import Actor, Step
 from fde_engine.text import one_line
 
@@ -159,7 +160,11 @@ class Wording(ABC):
                 return f"Amend {needs} if the request changes a need, and finish {plan}.", Action("push", slug)
             case "document":
                 verb = "Revise" if engagement.texts.get(id, "").strip() else "Write"
-                return f"{verb} the {id} in {self.file(slug, WRITABLE[id].path)}.", Action("push", slug)
+                return f"{verb} the {id} in {self.file(slug, WORKERS_DOCUMENTS[id].path)}.", Action("push", slug)
+            case "interview" if step.blockers and step.blockers[0].code == UNCONFIRMED:
+                return "Have the client confirm the proposed answers.", Action("see-proposals", slug)
+            case "interview" if engagement.dispute(id):
+                return f"Have the dispute over {named} settled.", Action("settle-dispute", slug, id)
             case "interview":
                 about = f"about {named}" if id else "again"
                 return f"Interview the client {about}.", Action("answer", slug, id or "TOPIC")

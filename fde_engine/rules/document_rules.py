@@ -101,7 +101,7 @@ def _proposals_are_grounded(engagement: Engagement) -> Iterator[Flaw]:
             remedy = Remedy("Put the Proposal in a topic whose Tests names just that assumption.")
             yield Flaw("vague-proposal", f"{topic.id} proposes a verdict, but not on one assumption.", remedy, topic)
         quote = _words(topic.quote)
-        if not (quote and any(quote in _words(answer.fact.text) for answer in engagement.state.answers)):
+        if not (quote and any(quote in _words(answer.fact.text) for answer in engagement.answers)):
             remedy = Remedy(
                 "Give it '- Quote: ' with words from one recorded answer, exactly, or take the Proposal out."
             )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.tasks import TOPICS
+from fde_engine.engagement.tasks import PROPOSALS, TOPICS
 from fde_engine.rules import gates, retries
 
 ROUNDS = 2  # How often follow-ups are drawn up in one visit to the interview.
@@ -15,6 +15,8 @@ def is_due(engagement: Engagement) -> bool:
     state = engagement.state
     if engagement.phase != "interview" or retries.is_exhausted(engagement, TOPICS):
         return False
+    if any(attempt.task == PROPOSALS for attempt in state.open_attempts):
+        return False
     blockers = gates.blockers(engagement)
     tried = [one for one in state.attempts.values() if one.task == TOPICS and one.started.visit == state.visit_id]
     if any(blocker.step != "interview" for blocker in blockers) or any(not attempt.ended for attempt in tried):
@@ -25,7 +27,7 @@ def is_due(engagement: Engagement) -> bool:
     if not state.answers:
         draft = state.revision(TOPICS.document.path)
         return not answers_read and draft is not None and draft.origin == "engine"
-    has_new_answers = state.worked_since_move and len(state.answers) > max(answers_read, default=0)
+    has_new_answers = state.worked_since_move and state.answers_given > max(answers_read, default=0)
     rounds = len([count for count in answers_read if count])
     return has_new_answers and rounds < ROUNDS and all(blocker.code != "open-topic" for blocker in blockers)
 

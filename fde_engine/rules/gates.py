@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from fde_engine.documents.conflicted_copies import original_of
-from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Gate
 from fde_engine.engagement.tasks import Task
@@ -15,6 +14,7 @@ from fde_engine.rules.approvals import approval
 from fde_engine.rules.blockers import Blocker, StepKind
 from fde_engine.rules.document_rules import validate
 from fde_engine.rules.evidence import Standing
+from fde_engine.rules.interview_gate import interview_is_finished, nothing_is_disputed
 from fde_engine.rules.platform import platforms_in_use
 
 Rule = Callable[[Engagement], Iterable[Blocker]]
@@ -146,28 +146,6 @@ def _no_request_waits(engagement: Engagement) -> Iterator[Blocker]:
         yield Blocker("queued", message, do("begin-round", engagement.slug), "round", request.id, "never")
 
 
-def _interview_is_finished(engagement: Engagement) -> Iterator[Blocker]:
-    for topic in engagement.items("T"):
-        if topic.is_required and not engagement.is_answered(topic):
-            message = f"The {'follow-up' if topic.follows else 'P1 topic'} {topic.id} ({topic.title}) is open."
-            remedy = do("answer-or-park", engagement.slug, topic.id)
-            yield Blocker("open-topic", message, remedy, "interview", topic.id, item=topic.id)
-    for assumption in engagement.items("A"):
-        if not engagement.is_settled(assumption):
-            yield _open_assumption(engagement, assumption)
-
-
-def _open_assumption(engagement: Engagement, assumption: Item) -> Blocker:
-    id = assumption.id
-    lacks = "was reworded after its verdict" if engagement.verdict(id) else "has no verdict"
-    remedy = do("give-verdict", engagement.slug, id)
-    if topic := engagement.proposal(id):
-        advice = f'{topic.proposal.title()} is proposed, from "{topic.quote}".'
-        remedy = Remedy(advice, Action("confirm-verdict", engagement.slug, id, topic.proposal))
-    message = f"The assumption {id} ({assumption.title}) {lacks}."
-    return Blocker("open-assumption", message, remedy, "interview", id, item=id)
-
-
 def _checks_passed(engagement: Engagement) -> list[Blocker]:
     checks = evidence.checks(engagement)
     if not checks:
@@ -266,7 +244,7 @@ def _in_order(found: list[Blocker], *steps: StepKind) -> list[Blocker]:
 
 # Checked only while the engagement is in the phase.
 _ON_LEAVING: dict[Phase, tuple[Rule, ...]] = {
-    "interview": (_written("topics"), _interview_is_finished),
+    "interview": (_written("topics"), interview_is_finished),
     "prototype": (_checks_passed, _platforms_are_satisfied),
     "build": (_milestones_passed, _final_checks_hold, _new_manual_checks_passed),
     "retro": (_retro_is_written, _no_request_waits),
@@ -275,10 +253,11 @@ _ON_LEAVING: dict[Phase, tuple[Rule, ...]] = {
 # Checked in the phase and in every later one, so that a later edit cannot slip past a gate.
 _LASTING: dict[Phase, tuple[Rule, ...]] = {
     "intake": (_written("brief"),),
+    "interview": (nothing_is_disputed,),
     "architecture": (_written("architecture"), _approved("architecture")),
     "plan": (_written("plan"), _approved("plan")),
     "prototype": (_approved("verification"),),
 }
 
 # The plan's approval covers the architecture too, so a round takes that one alone.
-_LASTING_IN_A_ROUND: dict[Phase, tuple[Rule, ...]] = {"plan": (_needs_are_amended, _written("plan"), _approved("plan"))}
+_LASTING_IN_A_ROUND: dict[Phase, tuple[Rule, ...]] = {"interview": (nothing_is_disputed,), "plan": (_needs_are_amended, _written("plan"), _approved("plan"))}

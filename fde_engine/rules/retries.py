@@ -2,7 +2,7 @@
 
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.state import Attempt
-from fde_engine.engagement.tasks import Task
+from fde_engine.engagement.tasks import PROPOSALS, Task
 from fde_engine.hashing import digest
 
 EXPIRIES_PER_FAILURE = 2  # A lease that ran out says nothing against the task, but handing it round must end too.
@@ -11,6 +11,8 @@ EXPIRIES_PER_FAILURE = 2  # A lease that ran out says nothing against the task, 
 def task_hash(engagement: Engagement, task: Task) -> str:
     """A hash that changes when the work that is asked for does."""
     match task.kind:
+        case "document" if task == PROPOSALS:
+            return digest(engagement.state.source_texts)
         case "document":
             return engagement.text_hash(task.id)
         case "prototype":

@@ -70,7 +70,7 @@ def has_a_retro(engagement: Engagement) -> bool:
 def clarifications(engagement: Engagement) -> list[tuple[str, str]]:
     """Each question about the present request with its answer, whether the engineer asked it or a worker."""
     state, request = engagement.state, engagement.request
-    said = [entry.fact for entry in state.answers if request and entry.fact.topic == request.id]
+    said = engagement.answers_to(request.id) if request else []
     found = [(answer.question or "About the request:", answer.text) for answer in said]
     for (attempt, question), answer in state.questions.items():
         if answer and attempt in state.attempts and state.attempts[attempt].round == state.round:

@@ -166,23 +166,26 @@ def _brief_and_design(engagement: Engagement) -> Iterator[tuple[Node, list[Link]
 
 def _status(engagement: Engagement, item: Item) -> str:
     if item.noun == "assumption":
-        return engagement.verdict(item.id) or "no verdict"
+        return "disputed" if engagement.dispute(item.id) else engagement.verdict(item.id) or "no verdict"
     return "deferred" if item.deferred else ""
 
 
 def _answers(engagement: Engagement) -> Iterator[tuple[Node, list[Link]]]:
     """Each topic that was answered or is cited. It stands between its assumptions and the needs that serve them."""
-    state, needs = engagement.state, engagement.items("N")
+    needs = engagement.items("N")
+    settled_under = {
+        id: engagement.topic_id_now(entry.fact.topic, entry.documents) for id, entry in engagement.state.verdicts.items()
+    }
     cited = {id for item in engagement.items("NV") for id in item.serves + item.tests}
     for topic in engagement.items("T"):
-        answers = [entry.fact for entry in state.answers if entry.fact.topic == topic.id]
+        answers = engagement.answers_to(topic.id)
         if not answers and topic.id not in cited:
             continue
-        settled_here = [id for id, entry in state.verdicts.items() if entry.fact.topic == topic.id]
+        settled_here = [id for id, under in settled_under.items() if under == topic.id]
         assumptions = {*topic.tests, *settled_here}
         links = [(id, topic.id) for id in assumptions]
         links += [(topic.id, need.id) for need in needs if assumptions.intersection(need.serves)]
-        words = " ".join(answer.text for answer in answers)
+        words = " ".join(f"{answer.by}: {answer.text}" if answer.by else answer.text for answer in answers)
         yield Node(topic.id, "answer", topic.title, _answer_status(answers), words), links
 
 

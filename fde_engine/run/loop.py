@@ -21,13 +21,13 @@ from fde_engine.delegation.collect import is_awaited
 from fde_engine.delegation.review import request_review
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import AttemptEnded
-from fde_engine.engagement.tasks import PROTOTYPE, TOPICS, Task
+from fde_engine.engagement.tasks import PROPOSALS, PROTOTYPE, TOPICS, Task
 from fde_engine.errors import FdeError
 from fde_engine.git import scratch
 from fde_engine.git.repo import Repo
 from fde_engine.progress import CommandOver, EngagementStarted, HaltReason, PhaseChanged, RoundBegun, RunHalted
 from fde_engine.remedies import Action
-from fde_engine.rules import final_code, follow_ups, retries, reviews, rounds
+from fde_engine.rules import final_code, follow_ups, proposals, retries, reviews, rounds
 from fde_engine.rules.gates import lasting_blockers
 from fde_engine.rules.next_step import Step, gate_step, next_step, ready_tasks
 from fde_engine.rules.tasks import unproven_items
@@ -257,6 +257,8 @@ def _tasks_to_hand_out(engagement: Engagement, scheduler: Scheduler) -> list[Tas
     asked_about = {attempt.task for attempt, _ in engagement.state.open_questions.values()}
     if scheduler.is_local and follow_ups.is_due(engagement) and TOPICS not in asked_about:
         return [TOPICS]
+    if scheduler.is_local and proposals.is_due(engagement) and PROPOSALS not in asked_about:
+        return [PROPOSALS]
     if PROTOTYPE not in asked_about and _needs_a_prototype_to_look_at(engagement):
         return [PROTOTYPE]
     return ready_tasks(engagement)

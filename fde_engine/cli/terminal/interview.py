@@ -3,11 +3,12 @@
 import re
 
 from fde_engine.actions.answer import record_reply
+from fde_engine.cli.terminal.proposals import put_proposals
 from fde_engine.cli.terminal.prompts import ask, choose, heading, show
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Verdict
-from fde_engine.intake.questionnaire import Reply
+from fde_engine.rules.replies import Reply, Voice
 from fde_engine.session.context import Context
 
 _VERDICTS: dict[str, Verdict] = {"validated": "validated", "killed": "killed", "parked": "parked"}
@@ -18,6 +19,11 @@ def conduct(context: Context, engagement: Engagement, asked: set[str], adaptive:
 
     If `adaptive`, verdicts wait until no question is left, so that a worker can read the answers and propose them.
     """
+    if put_proposals(context, engagement):
+        return True  # What is still open is known only once the engagement is read again.
+    if engagement.disputed:
+        _settle_dispute(context, engagement, engagement.by_id[engagement.disputed[0]])
+        return True
     unsettled = {item.id: item for item in engagement.items("A") if not engagement.is_settled(item)}
     due = [topic for topic in engagement.items("T") if topic.id not in asked and _is_open(engagement, topic, unsettled)]
     due.sort(key=lambda topic: topic.priority)
@@ -62,7 +68,7 @@ def _ask_about(context: Context, engagement: Engagement, topic: Item, position: 
     heading(f"{topic.id}: {topic.title}{position}")
     for line in re.findall(r"^(?:Why it matters|Hypothesis):.*", topic.prose, re.M):
         show(line, "dim")
-    for earlier in engagement.state.answers:
+    for earlier in engagement.answers:
         if earlier.fact.topic in topic.follows:
             show(f"You said: {earlier.fact.text}", "dim")
     may_be_skipped = engagement.is_answered(topic) or not topic.is_required
@@ -93,6 +99,25 @@ def _read_answer(question: str) -> str:
         if "/quit".startswith(text.lower()):
             raise KeyboardInterrupt
         show("The commands are /park and /quit.", "yellow")
+
+
+def _settle_dispute(context: Context, engagement: Engagement, assumption: Item) -> None:
+    """No question here has a default, so that Enter settles nothing."""
+    heading(f"{assumption.id} is disputed: {assumption.title}")
+    for side in engagement.dispute(assumption.id):
+        show(f"{side.by} says that it is {side.verdict}.")
+        for answer in engagement.answers_to(side.topic):
+            if answer.by.casefold() == side.by.casefold():
+                show(f'  "{answer.text}"', "dim")
+    show("Whoever can decide must settle it. If nobody knows, it is parked for a check to test.", "dim")
+    choice = choose("How is it settled?", *_VERDICTS, "quit")
+    if choice == "quit":
+        raise KeyboardInterrupt
+    by = ""
+    while not by:
+        by = _read_answer("Who decided that?")
+    reply = Reply(assumption.id, {"": _read_answer("Why? (Enter skips this)")}, {assumption.id: _VERDICTS[choice]})
+    record_reply(context, engagement.slug, reply, Voice(by, settles=True))
 
 
 def _settle(context: Context, engagement: Engagement, topic: str, assumption: Item) -> None:
