@@ -34,5 +34,5 @@ if os.path.exists(script):
     sys.exit(subprocess.run(["sh", script], env=os.environ | variables).returncode)
 if not task["output"]:
     write("spike" if task["kind"] == "prototype" else task["id"].lower(), "good")
-elif task["id"] != "topics" or os.path.exists(text):
+elif task["id"] not in ("topics", "proposals") or os.path.exists(text):
     write(task["output"], read(text))

@@ -12,7 +12,7 @@ import typer
 
 from fde_engine.cli.app import build
 from fde_engine.cli.examples import EXAMPLES
-from tests import acme, generated
+from tests import acme, generated, invented_call
 from tests.intake import files
 from tests.standin import StandIn
 
@@ -21,7 +21,7 @@ SKILL = ROOT / "skills/fulcra-fde"
 # The phase in which each page's commands are run.
 STARTS = {"SKILL": None, "changes": None, "interview": "interview", "on-fulcra": "plan"}
 STARTS |= dict.fromkeys(("proof", "approvals", "hand-over"), "prototype")
-STARTS["delivering"] = "retro"
+STARTS |= {"delivering": "retro", "calls": "interview"}
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("skills/**/*.md")]
 
 
@@ -69,6 +69,8 @@ def test_every_command_in_the_skill_runs(fde, page):
         acme.reach(fde, phase)
     else:
         fde.write("deck.pdf", files.pdf(["Count the orders"]))
+    if page.stem == "calls":
+        invented_call.write_files(fde)
     if page.stem == "proof":
         fde.commit(spike="good")
     with StandIn() as standin:

@@ -34,7 +34,14 @@ class Relayed(NamedTuple):
 
 
 def answer(
-    context: Context, slug: str, topic: str, text: str, asked: str, verdicts: dict[str, Verdict], park: bool, voice: Voice = UNNAMED
+    context: Context,
+    slug: str,
+    topic: str,
+    text: str,
+    asked: str,
+    verdicts: dict[str, Verdict],
+    park: bool,
+    voice: Voice = UNNAMED,
 ) -> Recorded | Relayed:
     """`topic` is a topic of the interview, or a worker's question. `asked` is the question as it was put."""
     id, asked = topic.strip().upper(), one_line(asked)

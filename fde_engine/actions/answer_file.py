@@ -7,9 +7,9 @@ from fde_engine.actions.answer import Recorded, record_said
 from fde_engine.errors import FdeError
 from fde_engine.intake import mail_reply, questionnaire
 from fde_engine.intake.extract import extract, read_file
+from fde_engine.intake.extraction import ReadOptions
 from fde_engine.intake.mail_files import is_mail, open_mail
 from fde_engine.intake.mail_reply import Letter
-from fde_engine.intake.extraction import ReadOptions
 from fde_engine.remedies import Action, Remedy
 from fde_engine.render.template_names import engagement_names
 from fde_engine.rules.replies import Voice, new_facts, require_topics

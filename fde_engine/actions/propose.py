@@ -54,7 +54,9 @@ def propose_from_file(context: Context, slug: str, path: Path) -> list[OpenPropo
 def propose(context: Context, slug: str, drafts: Sequence[Draft], faults: Sequence[str] = ()) -> list[OpenProposal]:
     """Record all of the drafts or none, and return every proposal that is then open."""
     if not (drafts or faults):
-        hint = "Give each one a topic and a quote. In a file, that is a heading like '### T1', and '- Quote: ' below it."
+        hint = (
+            "Give each one a topic and a quote. In a file, that is a heading like '### T1', and '- Quote: ' below it."
+        )
         raise FdeError("bad-proposal", "There are no proposals in that.", hint)
     with open_to_edit(context, slug, push=True) as session:
         require_topics(session.engagement)

@@ -22,7 +22,12 @@ EXAMPLES = {
     "cost": ["cost acme"],
     "trace": ["trace acme", "trace acme N2 --mermaid"],
     "report": ["report acme --output acme.html", "report"],
-    "answer": ['answer acme T3 "Only the owner sees it" --kills A1', "answer acme --file reply.eml", "answer acme --propose proposals.md", 'answer acme --confirm 1-8 --leave-out 3 --by "The owner"'],
+    "answer": [
+        'answer acme T3 "Only the owner sees it" --kills A1',
+        "answer acme --file reply.eml",
+        "answer acme --propose proposals.md",
+        'answer acme --confirm 1-8 --leave-out 3 --by "The owner"',
+    ],
     "decide": ['decide acme "Poll at log-in: the laptop is off at night"'],
     "approve": ['approve acme plan --by "The owner"', 'approve acme delivery --by "The owner"'],
     "reject": ['reject acme plan --reason "Test it on the old laptop"'],

@@ -15,13 +15,16 @@ _QUOTE_MARKS = re.compile(r"^(?:\s*>)+ ?")
 _HEADER = re.compile(r"\**(From|To|Cc|Date|Sent|Subject|Reply-To):\**\s*(.*)", re.I)
 # Outlook quotes with no marks, below a block of headers in the sender's language.
 _ORIGINAL = re.compile(r"-+ ?(Original|Forwarded) Message ?-+$|\**(From|Von|De|Da|Van|Från|Fra) ?:.*\S", re.I)
-_SECOND_HEADER = re.compile(r"\**(From|Sent|Date|To|Gesendet|Datum|Envoyé|Enviado|Inviato|Verzonden|Skickat|Sendt)\b", re.I)
+_SECOND_HEADER = re.compile(
+    r"\**(From|Sent|Date|To|Gesendet|Datum|Envoyé|Enviado|Inviato|Verzonden|Skickat|Sendt)\b", re.I
+)
 _ATTRIBUTION = re.compile(r"(\bwrote|\bschrieb.*|a écrit|escribió|ha scritto|\bschreef.*|@.*>) ?:$")
 _HEADING = re.compile(r"(?P<marks>[\\#*_\s]*)(?P<id>[TA]\d+)\b[*_]*(?P<separator>\s*[:.)–—-]|\s*$)?[*_\s]*(?P<rest>.*)")
 _VERDICT = re.compile(r"[*_]*(validated|killed|parked)[*_]*(?:$|[.,;:!]\s*|\s+[-–—]\s*)(.*)", re.I)
 _SIGN_OFF = re.compile(
     r"--|Sent from my .*|Get Outlook for .*"
-    r"|((many )?thanks|thank you|cheers|best( wishes)?|all the best|((best|kind|warm) )?regards|(yours )?sincerely)[,.!]?",
+    r"|((many )?thanks|thank you|cheers|best( wishes)?|all the best"
+    r"|((best|kind|warm) )?regards|(yours )?sincerely)[,.!]?",
     re.I,
 )
 
@@ -225,7 +228,11 @@ def _lines(body: str) -> list[_Line]:
 def _start_of_original(lines: list[_Line]) -> int:
     """Where an original that is quoted with no marks begins, or else the end."""
     for index, line in enumerate(lines[:-1]):
-        if not line.depth and _ORIGINAL.match(line.text.strip()) and _SECOND_HEADER.match(lines[index + 1].text.strip()):
+        if (
+            not line.depth
+            and _ORIGINAL.match(line.text.strip())
+            and _SECOND_HEADER.match(lines[index + 1].text.strip())
+        ):
             return index
     return len(lines)
 

@@ -43,7 +43,9 @@ def read_drafts(name: str, text: str) -> tuple[list[Draft], list[str]]:
         if section.id:
             drafts.append(_draft(name, section, faults))
         elif any((field := grammar.field(line)) and field.key == "Quote" for line in section.body):
-            faults.append(f"{name}:{section.line}: A Quote stands under no topic. Put a heading like '### T1' above it.")
+            faults.append(
+                f"{name}:{section.line}: A Quote stands under no topic. Put a heading like '### T1' above it."
+            )
     return drafts, faults
 
 

@@ -230,9 +230,7 @@ def _titles(engagement: Engagement, letter: str) -> list[str]:
 
 
 def _assumptions(engagement: Engagement) -> list[str]:
-    return [
-        f"- {item.id} ({engagement.verdict_in_words(item.id)}): {item.title}" for item in engagement.items("A")
-    ]
+    return [f"- {item.id} ({engagement.verdict_in_words(item.id)}): {item.title}" for item in engagement.items("A")]
 
 
 def _rejections(state: State) -> list[str]:

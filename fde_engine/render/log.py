@@ -42,7 +42,9 @@ def sentence(state: State, fact: ev.Fact) -> str:
             return f"proposed {what}, from {fact.speaker or 'words'} in {fact.quote.place}: {fact.quote.words}"
         case ev.ProposalsRuled():
             counts = f"{len(fact.confirmed)} proposal(s), corrected {len(fact.corrected)}"
-            return f"recorded that {fact.by} confirmed {counts} and left out {len(fact.left_out)} ({HOW_WORDS[fact.how]})"
+            return (
+                f"recorded that {fact.by} confirmed {counts} and left out {len(fact.left_out)} ({HOW_WORDS[fact.how]})"
+            )
         case ev.GuessRuled():
             return _joined(f'recorded that the guess "{fact.guess}" is {fact.verdict}', fact.words)
         case ev.Decided():

@@ -260,4 +260,7 @@ _LASTING: dict[Phase, tuple[Rule, ...]] = {
 }
 
 # The plan's approval covers the architecture too, so a round takes that one alone.
-_LASTING_IN_A_ROUND: dict[Phase, tuple[Rule, ...]] = {"interview": (nothing_is_disputed,), "plan": (_needs_are_amended, _written("plan"), _approved("plan"))}
+_LASTING_IN_A_ROUND: dict[Phase, tuple[Rule, ...]] = {
+    "interview": (nothing_is_disputed,),
+    "plan": (_needs_are_amended, _written("plan"), _approved("plan")),
+}

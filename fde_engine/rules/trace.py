@@ -174,7 +174,8 @@ def _answers(engagement: Engagement) -> Iterator[tuple[Node, list[Link]]]:
     """Each topic that was answered or is cited. It stands between its assumptions and the needs that serve them."""
     needs = engagement.items("N")
     settled_under = {
-        id: engagement.topic_id_now(entry.fact.topic, entry.documents) for id, entry in engagement.state.verdicts.items()
+        id: engagement.topic_id_now(entry.fact.topic, entry.documents)
+        for id, entry in engagement.state.verdicts.items()
     }
     cited = {id for item in engagement.items("NV") for id in item.serves + item.tests}
     for topic in engagement.items("T"):

@@ -5,7 +5,7 @@ import signal
 import pexpect
 import pytest
 
-from tests import acme
+from tests import acme, invented_call
 from tests.acme import ARCHITECTURE, put, reach
 from tests.actions.test_approving import PERMISSION, PLAN, WARNING
 from tests.delivery import shop
@@ -212,3 +212,22 @@ def test_a_person_writes_the_runbook_and_trusts_it_while_delivering(fde, termina
     reply(child, "What now? [e]dit, [s]kip", "e")
     assert "Install: mkdir data" in reply(child, "Follow them?", "y")
     child.expect_exact("not yet accepted, runbook tested")
+
+
+@pytest.mark.slow
+def test_proposals_are_confirmed_in_one_prompt_and_only_the_rest_is_asked(fde, terminal):
+    reach(fde, "interview")
+    invented_call.write_files(fde)
+    fde("add", "acme", "call.vtt")
+    fde.write("all.md", invented_call.ANSWERS + invented_call.DISSENT)
+    child = terminal("run", "acme", "--worker", acme.worker(fde, proposals=f'cp {fde.folder}/all.md "$OUTPUT"'))
+    assert "Carl Clerk (call.vtt, 00:17:20)" in reply(child, "Are they all right?", "l")
+    reply(child, "Which numbers?", "3")
+    reply(child, "Are the others right?", "y")
+    reply(child, "Your name", "Olga Owner")
+    assert "Carl Clerk says that it is killed" in reply(child, "How is it settled?", "")
+    reply(child, "How is it settled?", "k")
+    reply(child, "Who decided that?", "Olga Owner")
+    reply(child, "Why?", "")
+    child.expect(r"T3: .* \(1 of 1\)")
+    assert acme.codes(fde) == ["open-topic"]

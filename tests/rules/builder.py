@@ -139,9 +139,9 @@ class Builder:
     def answer(self, topic, text="Yes.", **details):
         return self.record(ev.Answered(topic=topic, title=self.engagement.by_id[topic].title, text=text, **details))
 
-    def verdict(self, assumption, verdict, topic=""):
+    def verdict(self, assumption, verdict, topic="", **details):
         title = self.engagement.by_id[assumption].title
-        return self.record(ev.VerdictGiven(assumption=assumption, title=title, verdict=verdict, topic=topic))
+        return self.record(ev.VerdictGiven(assumption=assumption, title=title, verdict=verdict, topic=topic, **details))
 
     # Gates.
 

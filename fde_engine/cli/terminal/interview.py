@@ -3,8 +3,8 @@
 import re
 
 from fde_engine.actions.answer import record_reply
-from fde_engine.cli.terminal.proposals import put_proposals
 from fde_engine.cli.terminal.prompts import ask, choose, heading, show
+from fde_engine.cli.terminal.proposals import put_proposals
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Verdict
