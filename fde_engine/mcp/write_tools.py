@@ -118,7 +118,7 @@ def _as_file(context: Context, name: str, text: str) -> Path:
     required(text, "The text")
     last_part = re.split(r"[/\\]", name)[-1]
     safe = re.sub(r"[^\w .-]", "_", last_part)[-60:].strip(". ") or "source"
-    if not safe.lower().endswith((".md", ".txt", ".csv", ".tsv", ".htm", ".html")):
+    if not safe.lower().endswith((".md", ".txt", ".csv", ".tsv", ".htm", ".html", ".vtt", ".srt", ".eml")):
         safe += ".txt"
     file = context.folder / safe
     file.write_bytes(text.encode())
