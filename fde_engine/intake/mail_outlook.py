@@ -33,11 +33,7 @@ def open_outlook(name: str, data: bytes, options: ReadOptions) -> Mail:
         with OleFileIO(io.BytesIO(data)) as file:
             if not file.exists(_TABLE):
                 raise unreadable(name, DAMAGED)
-            mail = _Message(name, file, "", options).read()
-            if file.parsing_issues:
-                doubt = f"{name} is damaged, so a part of it may be missing. Save it again and add the new copy."
-                return mail._replace(warnings=(*mail.warnings, doubt))
-            return mail
+            return _Message(name, file, "", options).read()
     except (OSError, ValueError, IndexError, OverflowError, RecursionError, struct.error) as error:
         raise unreadable(name, DAMAGED) from error
 
@@ -123,7 +119,12 @@ class _Message:
 
     def _stream(self, number: int, kind: int, folder: str = "") -> bytes:
         path = _path(folder or self._folder, number, kind)
-        return bytes(self._file.openstream(path).read()) if self._file.exists(path) else b""
+        if not self._file.exists(path):
+            return b""
+        data = bytes(self._file.openstream(path).read())
+        if len(data) < self._file.get_size(path):
+            raise unreadable(self._name, DAMAGED)
+        return data
 
 
 def _path(folder: str, number: int, kind: int) -> str:

@@ -9,7 +9,7 @@ from fde_engine.text import one_line
 
 _DEEPEST = 30  # Older mails of a thread stay together, as one quoted turn.
 _WHEN = r"(?P<time>.{4,80}\d(?: ?[AaPp]\.?[Mm]\.?)?(?: Uhr)?)"
-_WHO = r"(?P<speaker>[^<>]{1,80}?|[^<>]{0,80}<[^<>]{1,120}>)"
+_WHO = r"(?P<speaker>[^<>]{1,80}?|[^<>]{0,80}<.{1,200}>)"
 _ATTRIBUTIONS = (
     re.compile(rf"(?:On|Le|El|Em|Il) {_WHEN},? {_WHO},? (?:wrote|a écrit|escribió|escreveu|ha scritto) ?:"),
     re.compile(rf"(?:Am|Op) {_WHEN},? (?:schrieb|schreef) {_WHO} ?:"),
@@ -24,7 +24,7 @@ _DIVIDER = re.compile(r"-{3,}[^-]{0,40}-*|_{8,}|Begin forwarded message:")
 def sender_name(sender: str) -> str:
     """The name in `Kim Park <kim@example.com>`, or the address where there is no name."""
     name, address = (*re.split(r"<|\[mailto:", sender, maxsplit=1), "")[:2]
-    return name.strip(" \"'*") or re.split(r"[<>\]]", address)[0]
+    return name.strip(" \"'*") or re.split(r"[<>\]]", address)[0].strip()
 
 
 def mail_turns(body: str, sender: str, date: str) -> list[Turn]:
@@ -33,6 +33,7 @@ def mail_turns(body: str, sender: str, date: str) -> list[Turn]:
 
 def _turns(lines: list[str], author: Turn, depth: int) -> Iterator[Turn]:
     """Outlook, and every program that forwards, repeats an earlier mail below its headers, with no ">"."""
+    lines = _with_quote_marks(lines)
     start = 0
     for number in range(len(lines)):
         if earlier := _headed_mail(lines[number : number + 10]):
@@ -40,6 +41,24 @@ def _turns(lines: list[str], author: Turn, depth: int) -> Iterator[Turn]:
             yield from _inline_turns(lines[start:end], author, depth)
             start, author = end, earlier
     yield from _inline_turns(lines[start:], author, depth)
+
+
+def _with_quote_marks(lines: list[str]) -> list[str]:
+    """Outlook shows what follows "On Monday, Kim wrote:" with a tab in place of each ">", or with no mark at all."""
+    start = next((number + 1 for number, line in enumerate(lines) if _is_dated_attribution(line)), len(lines))
+    rest = lines[start:]
+    first = next((line for line in rest if line.strip()), ">")
+    if first.startswith(">"):
+        return lines
+    if not first.startswith("\t"):
+        return [*lines[:start], *(f"> {line}" for line in rest)]
+    marked = ("> " + line.removeprefix("\t") if line.startswith("\t") or not line.strip() else line for line in rest)
+    return [*lines[:start], *marked]
+
+
+def _is_dated_attribution(line: str) -> bool:
+    found = _attribution([line]) if line.rstrip().endswith(":") else None
+    return bool(found and found[0].time)
 
 
 def _headed_mail(lines: list[str]) -> Turn | None:
