@@ -64,7 +64,7 @@ def change(context: Context, slug: str, request: Request, placement: Placement, 
     context.require_person("request a change")
     check_slug(slug)
     requested = _checked(request)
-    sources = read_sources(context, request.files, None, request.encoding)
+    sources = read_sources(context, slug, request.files, None, request.encoding)
     is_new = not exists(Session(context, slug))
     if is_new:
         _start(context, slug, beginning._replace(title=beginning.title or requested.title))

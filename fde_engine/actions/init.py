@@ -42,7 +42,7 @@ class Beginning(NamedTuple):
 def init(context: Context, slug: str, beginning: Beginning) -> list[SourceAdded]:
     check_slug(slug)
     platform = _platform(beginning.platform) or default_platform(context.store)
-    sources = read_sources(context, beginning.files, beginning.idea, beginning.encoding)
+    sources = read_sources(context, slug, beginning.files, beginning.idea, beginning.encoding)
     with context.store.lock(slug):
         session = Session(context, slug)
         if exists(session):
@@ -81,7 +81,7 @@ def amend(context: Context, slug: str, beginning: Beginning) -> None:
     title, platform = one_line(beginning.title), _platform(beginning.platform)
     if not (title or platform or beginning.has_sources):
         return
-    sources = read_sources(context, beginning.files, beginning.idea, beginning.encoding)
+    sources = read_sources(context, slug, beginning.files, beginning.idea, beginning.encoding)
     with open_to_edit(context, slug) as session:
         facts: list[Fact] = []
         if platform and platform != session.state.platform:
@@ -95,7 +95,7 @@ def amend(context: Context, slug: str, beginning: Beginning) -> None:
 
 def add(context: Context, slug: str, files: Sequence[Path], idea: str | None, encoding: str = "") -> list[SourceAdded]:
     """A source that the engagement already holds is left out, so repeating a command adds nothing."""
-    sources = read_sources(context, files, idea, encoding)
+    sources = read_sources(context, slug, files, idea, encoding)
     with open_to_edit(context, slug) as session:
         added = record_sources(session, sources)
         _warn_if_too_late(session)

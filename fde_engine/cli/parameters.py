@@ -39,7 +39,7 @@ AnySlug = Annotated[
 ]
 Title = Annotated[str, Option(metavar="TEXT", help="Its name for people. Default: the slug.")]
 Sources = Annotated[
-    list[Path] | None, Option("--from", metavar="FILE", help="A deck, plan or other source. Can be repeated.")
+    list[Path] | None, Option("--from", metavar="FILE", help="A deck, folder or other source. Can be repeated.")
 ]
 Idea = Annotated[str | None, Option(metavar="TEXT", help="An idea, typed, as a source.")]
 Repo = Annotated[Path | None, Option(metavar="DIR", help="The git repo for the code. Remembered on this machine.")]

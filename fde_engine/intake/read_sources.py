@@ -1,53 +1,72 @@
 """Reading the files and folders that were given, and the files inside those, as a list of sources."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from fde_engine import limits
 from fde_engine.errors import FdeError, required
+from fde_engine.hashing import blob_id
 from fde_engine.intake.extract import extract, read_file
 from fde_engine.intake.extraction import Extraction, InnerFile, ReadOptions
 from fde_engine.intake.folders import files_in
 from fde_engine.intake.members import left_out
 from fde_engine.intake.readers.archive import ArchiveRefused, check_limit
+from fde_engine.intake.readers.recording import RECORDING_EXTENSIONS
 from fde_engine.intake.sources import Source
 from fde_engine.intake.transcripts import with_turns
 from fde_engine.session.context import Context
+from fde_engine.session.session import Session
 from fde_engine.text import well_formed
 
 
-def read_sources(context: Context, files: Sequence[Path], idea: str | None, encoding: str = "") -> list[Source]:
+def read_sources(
+    context: Context, slug: str, files: Sequence[Path], idea: str | None, encoding: str = ""
+) -> list[Source]:
     """Everything is read before anything is recorded, so that one bad file leaves no trace of the others.
 
     That holds for the files that were named. A bad member of a folder, a .zip or a mail is reported and left out.
     """
     options = ReadOptions(encoding, context.progress, context.settings)
+    is_transcribed = partial(_is_transcribed, context, slug)
     sources = []
     for path in files:
         if path.is_dir():
-            sources += _Reading(well_formed(path.resolve().name), options).folder(path, context.folder / "fde")
+            reading = _Reading(well_formed(path.resolve().name), options, is_transcribed)
+            sources += reading.folder(path, context.folder / "fde")
         else:
-            sources += _Reading(well_formed(path.name), options).file(path.name, read_file(path))
+            sources += _Reading(well_formed(path.name), options, is_transcribed).file(path.name, read_file(path))
     if idea is not None:
         data = f"{required(idea, 'The idea')}\n".encode()
         sources.append(Source("idea.txt", data, extract("idea.txt", data)))
     return sources
 
 
+def _is_transcribed(context: Context, slug: str, name: str, data: bytes) -> bool:
+    """Hearing a recording takes minutes and may cost money, so repeating a command must not do it again."""
+    if PurePosixPath(name).suffix.lower() not in RECORDING_EXTENSIONS:
+        return False
+    blob = blob_id(data)
+    return any(held.blob == blob and held.text for held in Session(context, slug).state.sources.values())
+
+
 class _Reading:
     """One given file or folder. Its members count together against the limits, however deeply they are nested."""
 
-    def __init__(self, name: str, options: ReadOptions) -> None:
+    def __init__(self, name: str, options: ReadOptions, is_transcribed: Callable[[str, bytes], bool]) -> None:
         self._name = name
         self._options = options
+        self._is_transcribed = is_transcribed
         self._members = 0
         self._bytes = 0
         self._extracted_bytes = 0
 
     def file(self, name: str, data: bytes, within: str = "", depth: int = 0) -> list[Source]:
         """The file and all that it holds. `within` is its path from what was given, if it is a member."""
+        if self._is_transcribed(name, data):
+            return [Source(name, data, Extraction(None))]
         shown = within or name
         extraction = with_turns(shown, extract(shown, data, self._options))
         self._count_extracted(extraction)

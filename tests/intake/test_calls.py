@@ -42,7 +42,7 @@ def test_each_tools_export_gives_the_same_turns(name, encoding):
 
 
 def test_a_transcript_in_a_word_file_has_turns():
-    data = document("Kim   0:03\nWho types?", "Lee   0:09\nI do.", "Kim   0:12\nThank you.")
+    data = document("Kick-off", "Kim   0:03\nWho types?\nLee   0:09\nI do.\nKim   0:12\nThank you.")
     assert read_turns(read("call.docx", data).text)[1] == Turn("Lee", "00:00:09", "I do.")
 
 

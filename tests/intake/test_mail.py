@@ -25,7 +25,7 @@ def test_a_mail_gives_its_subject_its_words_and_its_attachments(start):
     assert result.inner == (InnerFile("dates.txt", b"Launch on 3 May."),) and not result.warnings
 
 
-@pytest.mark.parametrize("charset", ["iso-2022-jp", "shift_jis", "utf-16"])
+@pytest.mark.parametrize("charset", ["iso-2022-jp", "shift_jis", "euc-jp"])
 def test_a_mail_is_read_in_the_encoding_that_it_declares(charset):
     assert turns_of("品名と在庫", charset=charset)[0].words == "品名と在庫"
 

@@ -48,6 +48,7 @@ def test_a_recording_is_sent_only_to_an_endpoint_that_is_named_for_it(fde, endpo
     done = fde("init", "acme", "--from", "call.wav")
     assert "kept without being transcribed" in done.err and endpoint.requests == []
     assert "Have the client confirm them" in fde("add", "acme", "call.wav", **endpoint.settings).err
+    assert "Nothing was added" in fde("add", "acme", "call.wav", **endpoint.settings).out
     fields = {"model": b"ears", "response_format": b"json", "file": SOUND}
     assert endpoint.requests == [("/v1/audio/transcriptions", None, fields)]
     assert read_turns(fde.read("fde/acme/intake/call.wav.md")) == [Turn("", "", "It costs $9.", machine_heard=True)]

@@ -17,7 +17,7 @@ from fde_engine.session.context import Context
 def add_command(
     context: Context,
     slug: Slug,
-    files: Annotated[list[Path] | None, Argument(metavar="FILE", help="Decks, plans or other sources.")] = None,
+    files: Annotated[list[Path] | None, Argument(metavar="FILE", help="Decks, folders or other sources.")] = None,
     idea: Idea = None,
 ) -> Output:
     """Add source material."""
