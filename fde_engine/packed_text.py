@@ -12,7 +12,7 @@ _PIECE_BYTES = 2_000_000
 _OVERLAP_BYTES = 10_000  # So that what straddles two pieces is whole in the second.
 # Compressed sound and pictures hold no text, and their random bytes now and then look like a credential.
 _MEDIA = (".gif", ".jpeg", ".jpg", ".m4a", ".mov", ".mp3", ".mp4", ".png", ".webp")
-_ENCODED_PART = rb"(?im)^content-transfer-encoding:[ \t]*(?:base64|quoted-printable)"
+_ENCODED_PART = rb"(?im:^content-transfer-encoding:[ \t]*(?:base64|quoted-printable))"
 _LINE_ENDS = rb"</(?:\w+:)?(?:p|h|c|f|si|text|div|td|li)>|<(?:\w+:)?(?:br|tab|line-break)\b[^<>]*>"
 
 
@@ -27,6 +27,11 @@ class Part(NamedTuple):
 def packed_parts(data: bytes) -> Iterator[Part]:
     """What is encrypted, damaged or past the limits on unpacking is passed over."""
     return _Unpacker().parts("", data, depth=0)
+
+
+def tidied_mail(data: bytes) -> bytes:
+    """A mail without the marks and spaces that an editor leaves, which make Python's parser miss how it is encoded."""
+    return re.sub(rb"(" + _ENCODED_PART + rb")[ \t]+", rb"\1", data.removeprefix(b"\xef\xbb\xbf").lstrip())
 
 
 class _Unpacker:
@@ -68,7 +73,7 @@ class _Unpacker:
         import email
 
         with suppress(RecursionError, ValueError):
-            for part in email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip()).walk():
+            for part in email.message_from_bytes(tidied_mail(data)).walk():
                 content = part.get_payload(decode=True)
                 path = folder + (part.get_filename() or f"body.{part.get_content_subtype()}")
                 if isinstance(content, bytes) and not _is_media(path):

@@ -1,6 +1,5 @@
 """Mail in the Internet's own format, as in an .eml file."""
 
-import codecs
 import email
 import email.errors
 import email.policy
@@ -14,6 +13,7 @@ from fde_engine.intake.extraction import DAMAGED, InnerFile, ReadOptions, encryp
 from fde_engine.intake.mail import Mail
 from fde_engine.intake.readers.html import html_to_markdown
 from fde_engine.intake.readers.plain import decoded
+from fde_engine.packed_text import tidied_mail
 from fde_engine.text import one_line, well_formed
 
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
@@ -22,7 +22,7 @@ _SIGNATURES = {"application/pkcs7-signature", "application/x-pkcs7-signature", "
 
 def open_mime(name: str, data: bytes, options: ReadOptions) -> Mail | None:
     try:
-        message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=email.policy.default)
+        message = email.message_from_bytes(tidied_mail(data), policy=email.policy.default)
         headers = {key: one_line(well_formed(str(message[key]))) for key in _HEADERS if message[key]}
         if not headers and "Content-Type" not in message:
             return None

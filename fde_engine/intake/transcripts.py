@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 from pathlib import PurePath
+from unicodedata import normalize
 
 from fde_engine.documents.turns import Turn, read_turns, write_turns
 from fde_engine.intake.extraction import Extraction
@@ -56,7 +57,7 @@ def _is_conversation(turns: list[Turn], text: str) -> bool:
 
 def _parts(text: str) -> Iterator[Turn | str]:
     """The turns, and each line that belongs to none."""
-    lines = text.split("\n")
+    lines = [line.removesuffix("\\") for line in text.split("\n")]  # Markdown's mark of a line break in Word.
     openings = [_opening(line) for line in lines]
     # Where every turn has a time, a line like "Price: 40" is a part of what somebody said.
     timed = sum(bool(opening and opening.time) for opening in openings)
@@ -89,9 +90,9 @@ def _goes_on(opening: Turn, line: str) -> bool:
 
 def _opening(line: str) -> Turn | None:
     """The turn that begins on this line, with the words that the line holds."""
-    line = line.replace("**", "", 2).strip().removesuffix("\\").strip()
+    line = line.replace("**", "", 2).strip()
     for pattern in _OPENINGS:
         if (match := pattern.fullmatch(line)) and is_name(match["speaker"]):
             time = match["time"] and clock_of(seconds_of(match["time"]))
-            return Turn(match["speaker"].strip(), time, (match["words"] or "").strip())
+            return Turn(normalize("NFC", match["speaker"].strip()), time, (match["words"] or "").strip())
     return None

@@ -19,7 +19,7 @@ def turns_of(body, **options):
 @pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf", b"\r\n"])
 def test_a_mail_gives_its_subject_its_words_and_its_attachments(start):
     data = mail("The budget is €12,500.", {"dates.txt": b"Launch on 3 May."}).as_bytes(policy=email.policy.SMTP)
-    result = extract("budget.eml", start + data)
+    result = extract("budget.eml", start + data.replace(b"base64", b"base64  "))
     assert result.text.startswith("# Budget für März\n")
     assert read_turns(result.text) == [Turn("Kim Park", "2026-03-02 09:15", "The budget is €12,500.")]
     assert result.inner == (InnerFile("dates.txt", b"Launch on 3 May."),) and not result.warnings
