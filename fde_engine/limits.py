@@ -4,6 +4,13 @@ from fde_engine.errors import FdeError
 from fde_engine.remedies import Remedy
 
 FILE_BYTES = 100_000_000
+PICTURE_PIXELS = 64_000_000
+PICTURES = 200  # Of one source.
+PICTURES_BYTES = 50_000_000
+OCR_SECONDS = 120  # For one picture.
+TABLE_ROWS = 2_000  # A longer table is given as a sample.
+FORMULAS = 1_000  # Different ones, on one sheet.
+PART_BYTES = 100_000_000  # Of one XML part of an Office file that is read whole.
 TEXT_BYTES = 20_000_000
 PDF_PAGES = 2_000
 UNPACKED_BYTES = 500_000_000

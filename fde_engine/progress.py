@@ -23,6 +23,15 @@ class RoundBegun(NamedTuple):
     title: str
 
 
+class StillReading(NamedTuple):
+    """A source is slow to read."""
+
+    name: str
+    unit: str  # A page, a row or a picture.
+    number: int
+    total: int  # Zero when it is not known.
+
+
 class WorkerSaid(NamedTuple):
     """A line from a running worker that is worth keeping on the screen, such as a tool call."""
 
@@ -74,6 +83,7 @@ ProgressEvent = (
     | EngagementStarted
     | PhaseChanged
     | RoundBegun
+    | StillReading
     | WorkerSaid
     | AttemptOver
     | CommandOver

@@ -1,10 +1,21 @@
 """Bytes to text, for everything that people and their tools write, and text that is safe to show."""
 
 import re
+from typing import NamedTuple
+
+
+class Decoded(NamedTuple):
+    text: str
+    is_unicode: bool  # Otherwise Windows-1252 was assumed.
 
 
 def decode(data: bytes) -> str | None:
     """The text with LF line ends and no BOM, or None when the bytes are not text."""
+    decoded = decode_and_tell(data)
+    return decoded.text if decoded else None
+
+
+def decode_and_tell(data: bytes) -> Decoded | None:
     from charset_normalizer import from_bytes
 
     match = from_bytes(
@@ -23,7 +34,11 @@ def decode(data: bytes) -> str | None:
     ).best()
     if match is None:
         return None
-    return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return Decoded(with_plain_line_ends(str(match)), match.encoding != "cp1252" or data.isascii())
+
+
+def with_plain_line_ends(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def printable(text: str) -> str:

@@ -10,7 +10,7 @@ import pytest
 from fde_engine import limits
 from tests import acme
 from tests.acme import put, reach
-from tests.intake.files import document, pdf
+from tests.intake.files import blank_png, document, pdf
 
 
 @pytest.fixture
@@ -33,7 +33,9 @@ def swollen():
 
 
 SOURCES = {
-    "export.csv": (lambda: b"1,2\n" * 5_000_001, "too-large", "20,000,000 bytes"),
+    "export.txt": (lambda: b"1,2\n" * 5_000_001, "too-large", "20,000,000 bytes"),
+    "poster.png": (lambda: blank_png(9_000, 9_000), "too-large", "64,000,000 pixels"),
+    "bomb.png": (lambda: blank_png(40_000, 40_000), "too-large", "64,000,000 pixels"),
     "book.pdf": (lambda: pdf(["a"] * 2001), "too-large", "2,000 pages"),
     "swollen.docx": (swollen, "too-large", "500,000,000 unpacked bytes"),
     "table.html": (lambda: b"<td>1</td>" * 200_001, "too-large", "200,000 tags"),

@@ -42,7 +42,8 @@ class Written(NamedTuple):
 
 def document_names(state: State) -> list[str]:
     """The name of everything that `read_text` can give."""
-    others = [path for path in state.blobs() if path not in (*DOCUMENT_PATHS, RUNBOOK.path)]
+    not_others = {*DOCUMENT_PATHS, RUNBOOK.path, *state.pictures()}
+    others = [path for path in state.blobs() if path not in not_others]
     return [*DOCUMENTS, RUNBOOK.name, HISTORY, *others]
 
 
@@ -63,6 +64,10 @@ def read_text(session: Session, name: str) -> Text:
         advice = "Ask the person what it holds."
         if source and source.text:
             advice = f"Read {source.text}, which holds its text."
+        elif source and source.pictures:
+            advice = f"Look at its pictures, such as {source.pictures[0]}."
+        elif path in state.pictures():
+            advice = "It is a picture, so view it."
         raise FdeError("not-text", f"{path} is not a text file.", advice)
     return Text(path, text, _version(data))
 

@@ -36,6 +36,8 @@ def describe_step(session: Session, step: Step) -> Json:
         "documents": str(mirror),
         "repo": str(session.repo.root) if session.repo else None,
     }
+    if pictures := session.state.pictures():
+        described["pictures"] = [str(mirror / path) for path in pictures]
     if document:
         start = scaffolds.starting_text(session.context.templates, engagement, document.name)
         described |= {"path": str(workplace.output), "text": start}

@@ -62,7 +62,9 @@ def source_lines(added: list[SourceAdded]) -> list[str]:
     lines = []
     for source in added:
         text = f"its text in {source.text}" if source.text else "which holds no text"
-        lines.append(f"added {source.original}, {text}")
+        read = f" ({source.summary})" if source.summary else ""
+        pictures = f", its pictures in {source.pictures[0].rpartition('/')[0]}/" if source.pictures else ""
+        lines.append(f"added {source.original}, {text}{pictures}{read}")
     return lines
 
 

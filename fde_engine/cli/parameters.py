@@ -29,6 +29,15 @@ def _slugs(ctx: Context) -> list[str]:
         return []
 
 
+def _encoding_named(typed: str) -> str:
+    try:
+        b"a".decode(typed or "ascii", "ignore")
+    except (LookupError, ValueError):
+        hint = "Use a name such as shift_jis, gbk, big5, euc_kr, cp1250, cp1251, cp1254 or mac_roman."
+        raise UsageError(f"'{typed}' is no encoding.", hint) from None
+    return typed
+
+
 WORKERS = "claude, codex, gemini, opencode, model:NAME, cmd:COMMAND"
 
 Slug = Annotated[
@@ -40,6 +49,14 @@ AnySlug = Annotated[
 Title = Annotated[str, Option(metavar="TEXT", help="Its name for people. Default: the slug.")]
 Sources = Annotated[
     list[Path] | None, Option("--from", metavar="FILE", help="A deck, folder or other source. Can be repeated.")
+]
+Encoding = Annotated[
+    str,
+    Option(
+        metavar="NAME",
+        callback=_encoding_named,
+        help="The code page of text files that are not Unicode, such as shift_jis. Default: Windows-1252.",
+    ),
 ]
 Idea = Annotated[str | None, Option(metavar="TEXT", help="An idea, typed, as a source.")]
 Repo = Annotated[Path | None, Option(metavar="DIR", help="The git repo for the code. Remembered on this machine.")]

@@ -38,6 +38,7 @@ THROW_AWAY = "spikes"  # The folder of the repo for code that serves only a chec
 STATE_FILE = "engagement.md"
 DOCUMENT_PATHS = (*(document.path for document in DOCUMENTS.values()), STATE_FILE)
 ORIGINALS = "intake/originals"
+PICTURES = "intake/pictures"
 
 
 def authored_in(phase: Phase) -> Document | None:

@@ -95,6 +95,10 @@ class SourceAdded(BaseFact):
     blob: Blob
     text: str | None  # The path of the extracted text; None when the original holds none.
     warnings: tuple[str, ...] = ()
+    summary: Later[str] = ""  # What was read, such as "12 slides, 3 pictures".
+    pictures: Later[tuple[str, ...]] = ()  # Their paths.
+    machine_read: Later[bool] = False
+    encoding: Later[str] = ""  # The one that was named for it.
 
 
 class Revised(BaseFact):

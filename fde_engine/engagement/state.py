@@ -248,6 +248,10 @@ class State:
         revision = self.revision(path)
         return revision.blob if revision else None
 
+    def pictures(self) -> list[str]:
+        """The paths of the sources' pictures, but for any that have been deleted."""
+        return [path for source in self.sources.values() for path in source.pictures if self.blob(path)]
+
     def blobs(self) -> dict[str, str]:
         """Every file that exists now, by path."""
         return {path: blob for path in sorted(self.files) if (blob := self.blob(path))}

@@ -13,6 +13,7 @@ from fde_engine.intake.readers.captions import CAPTION_EXTENSIONS, read_captions
 from fde_engine.intake.readers.mail import read_mail
 from fde_engine.intake.readers.office import OFFICE_EXTENSIONS, read_office
 from fde_engine.intake.readers.pdf import read_pdf
+from fde_engine.intake.readers.photo import PHOTO_EXTENSIONS, read_photo
 from fde_engine.intake.readers.plain import read_plain
 from fde_engine.intake.readers.recording import RECORDING_EXTENSIONS, read_recording
 from fde_engine.intake.readers.unsupported import UNSUPPORTED_EXTENSIONS, read_unsupported
@@ -20,6 +21,7 @@ from fde_engine.intake.readers.unsupported import UNSUPPORTED_EXTENSIONS, read_u
 Reader = Callable[[str, bytes, ReadOptions], Extraction]
 
 READERS: dict[str, Reader] = {
+    **dict.fromkeys(PHOTO_EXTENSIONS, read_photo),
     ".pdf": read_pdf,
     **dict.fromkeys(OFFICE_EXTENSIONS, read_office),
     ".zip": read_archive,
@@ -32,7 +34,8 @@ READERS: dict[str, Reader] = {
 
 def extract(name: str, data: bytes, options: ReadOptions | None = None) -> Extraction:
     read = READERS.get(PurePath(name).suffix.lower(), read_plain)
-    extraction = read(name, data, options or ReadOptions())
+    options = options or ReadOptions()
+    extraction = replace(read(name, data, options), encoding=options.encoding)
     text = extraction.text or ""
     limits.check(f"The text of {name}", len(text.encode()), limits.TEXT_BYTES, "bytes", SPLIT)
     if text.strip():

@@ -16,6 +16,8 @@ class ReadOptions:
     """The code page of text files that are not Unicode. Empty for Windows-1252."""
     progress: Progress | None = None
     settings: Settings | None = None
+    body_only: bool = False
+    """For a questionnaire, in which a footer or a logo must not pass for part of the last answer."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,20 @@ class Extraction:
     inner: tuple[InnerFile, ...] = ()
     summary: str = ""
     """What was read, such as "12 slides, 2 of them hidden"."""
+    unshown: str = ""
+    """Text that a sample leaves out. It is stored within the original, so it is checked for secrets too."""
+    machine_read: bool = False
+    """Whether tesseract has looked at its pictures."""
+    encoding: str = ""
+    """The encoding that was named for it. `extract` fills this in."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: list[str], most: int = 12) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def unreadable(name: str, cause: str, hint: str = "Export it again and add the new copy.") -> FdeError:

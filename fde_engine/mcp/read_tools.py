@@ -52,6 +52,7 @@ def next_step(context: Context, slug: Slug) -> Json:
         "warnings": status["warnings"],
         "progress": {item["id"]: item["status"] for item in status["checks"] + status["milestones"]},
         "documents": document_names(session.state),
+        "pictures": session.state.pictures(),
     }
 
 

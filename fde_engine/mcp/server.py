@@ -3,6 +3,7 @@
 import inspect
 import json
 import tempfile
+from base64 import b64encode
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 from mcp.server.mcpserver import MCPServer, RequestStateSecurity
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
-from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, ImageContent, InputRequiredResult, TextContent, ToolAnnotations
 from pydantic import ValidationError
 
 from fde_engine import __version__
@@ -18,18 +19,20 @@ from fde_engine.actions import Json
 from fde_engine.errors import FdeError, UsageError
 from fde_engine.mcp import approval, delivery_tools, interview_tools, read_tools, write_tools
 from fde_engine.mcp.parameters import invalid_fields
+from fde_engine.mcp.pictures import Shown, view_picture
 from fde_engine.mcp.remedies import TOOL_WORDING
 from fde_engine.progress import Activity, ProgressEvent
 from fde_engine.session.context import Context
 from fde_engine.store.layout import check_slug
 
-Tool = Callable[..., Json | InputRequiredResult]
+Tool = Callable[..., Json | Shown | InputRequiredResult]
 
 READERS: tuple[Tool, ...] = (
     read_tools.list_engagements,
     read_tools.resume,
     read_tools.next_step,
     read_tools.read_document,
+    view_picture,
 )
 WRITERS: tuple[Tool, ...] = (
     write_tools.start,
@@ -106,6 +109,8 @@ def _in_context(tool: Tool, served: Context) -> Callable[..., CallToolResult | I
         except OSError as error:
             hint = "Ask the person to check the permissions and free space on the server's machine."
             return _refusal(FdeError("io", f"{error}.", hint), notes)
+        if isinstance(result, Shown):
+            return _picture(result, notes)
         return result if isinstance(result, InputRequiredResult) else _result(result, notes)
 
     # The SDK makes a tool's schema from its signature, and has no way to pass it a value that the client does not give.
@@ -128,6 +133,12 @@ def _call_context(served: Context, notes: Notes, folder: Path, slug: str | None)
 
 def _refusal(error: FdeError, notes: list[str]) -> CallToolResult:
     return _result({"error": {"blockers": []} | TOOL_WORDING.error_json(error)}, notes, is_error=True)
+
+
+def _picture(shown: Shown, notes: list[str]) -> CallToolResult:
+    """It has no structured form, since a client that showed only that would hide the picture."""
+    image = ImageContent(type="image", data=b64encode(shown.data).decode(), mime_type=shown.media_type)
+    return CallToolResult(content=[*_result(shown.about, notes).content, image])
 
 
 def _result(data: Json, notes: list[str], is_error: bool = False) -> CallToolResult:

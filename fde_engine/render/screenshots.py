@@ -28,11 +28,11 @@ def screenshots(artifacts: Iterable[Artifact], read: Callable[[str], bytes]) -> 
             data = read(artifact.blob)
         except (Damaged, Unreachable):
             continue
-        if media_type := _media_type(data):
+        if media_type := media_type_of(data):
             urls[artifact.blob] = f"data:{media_type};base64,{b64encode(data).decode()}"
             room -= len(data)
     return urls
 
 
-def _media_type(data: bytes) -> str | None:
+def media_type_of(data: bytes) -> str | None:
     return next((name for name, signature in _SIGNATURES.items() if re.match(signature, data)), None)

@@ -128,6 +128,9 @@ class Wording(ABC):
                 return f"{event.task}: {event.reviewer} is asked to review {event.version[:10]}."
             case progress.DirectiveHandled():
                 return f"{event.ticket}: {event.outcome}. {event.detail}".strip()
+            case progress.StillReading():
+                total = f" of {event.total:,}" if event.total else ""
+                return f"Reading {event.name}: {event.unit} {event.number:,}{total}"
             case progress.RunHalted():
                 return self.notice(_HALTS[event.reason])
 

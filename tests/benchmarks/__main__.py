@@ -9,7 +9,18 @@ from pathlib import Path
 
 import fde_engine
 
-NAMES = ("startup", "git_processes", "context", "scale", "fulcra", "fleet", "sandbox", "milestones", "survey")
+NAMES = (
+    "startup",
+    "git_processes",
+    "context",
+    "scale",
+    "fulcra",
+    "fleet",
+    "sandbox",
+    "milestones",
+    "survey",
+    "sources",
+)
 
 if __name__ == "__main__":
     compileall.compile_dir(Path(fde_engine.__file__).parent, quiet=1)  # As pip does when it installs.

@@ -1,14 +1,16 @@
 """Makers of source files, each returning the file's bytes."""
 
 import io
+import struct
 import zipfile
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import docx
 import openpyxl
 import pptx
-from PIL import Image
+from PIL import Image, ImageDraw
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
@@ -27,6 +29,26 @@ def png() -> bytes:
     out = io.BytesIO()
     Image.new("RGB", (40, 40), "teal").save(out, "PNG")
     return out.getvalue()
+
+
+def screenshot(text: str, format: str = "PNG") -> bytes:
+    image = Image.new("RGB", (600, 120), "white")
+    ImageDraw.Draw(image).text((20, 30), text, "black", font_size=40)
+    out = io.BytesIO()
+    image.save(out, format)
+    return out.getvalue()
+
+
+def blank_png(width: int, height: int) -> bytes:
+    """A whole picture of any size, made without holding its pixels."""
+    packer, row = zlib.compressobj(1), bytes(1 + width // 8)
+    chunks = [
+        b"IHDR" + struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0),
+        b"IDAT" + b"".join(packer.compress(row) for _ in range(height)) + packer.flush(),
+        b"IEND",
+    ]
+    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
 
 
 def archive(parts: Mapping[str, bytes]) -> bytes:
@@ -65,7 +87,7 @@ def deck(*slides: Slide) -> bytes:
         if slide.table:
             shape = made.shapes.add_table(len(slide.table), len(slide.table[0]), 0, 4000000, 6000000, 900000)
             _fill(shape.table, slide.table)
-    return _saved(presentation)
+    return saved(presentation)
 
 
 def document(heading: str = "", body: str = "", table: Rows = ()) -> bytes:
@@ -74,7 +96,7 @@ def document(heading: str = "", body: str = "", table: Rows = ()) -> bytes:
     made.add_paragraph(body)
     if table:
         _fill(made.add_table(len(table), len(table[0])), table)
-    return _saved(made)
+    return saved(made)
 
 
 def workbook(sheets: Mapping[str, Rows]) -> bytes:
@@ -84,7 +106,7 @@ def workbook(sheets: Mapping[str, Rows]) -> bytes:
         sheet = made.create_sheet(title)
         for row in rows:
             sheet.append(list(row))
-    return _saved(made)
+    return saved(made)
 
 
 def _fill(table, rows: Rows) -> None:
@@ -93,7 +115,7 @@ def _fill(table, rows: Rows) -> None:
             table.cell(row, column).text = str(value)
 
 
-def _saved(made) -> bytes:
+def saved(made) -> bytes:
     out = io.BytesIO()
     made.save(out)
     return out.getvalue()

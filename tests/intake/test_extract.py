@@ -12,7 +12,7 @@ from fde_engine.errors import FdeError
 from fde_engine.intake.extract import extract
 from fde_engine.intake.extraction import Extraction
 from fde_engine.intake.readers.office import OFFICE_EXTENSIONS
-from tests.intake.files import Slide, archive, deck, document, pdf, png, workbook
+from tests.intake.files import Slide, archive, deck, document, pdf, workbook
 
 PRICES = [["Plan", "Price"], ["Café", "$29"]]
 PRICES_TABLE = "| Plan | Price |\n| --- | --- |\n| Café | $29 |\n"
@@ -41,7 +41,7 @@ def test_only_an_office_file_loads_the_converter(monkeypatch):
 def test_pdf_pages_are_marked_and_the_left_column_comes_first():
     data = pdf(["Café", ("left one\nleft two", "right one\nright two")])
     assert extract("Plan.PDF", data) == Extraction(
-        "## Page 1\n\nCafé\n\n## Page 2\n\nleft one\nleft two\nright one\nright two\n"
+        "## Page 1\n\nCafé\n\n## Page 2\n\nleft one\nleft two\n\nright one\nright two\n", summary="2 pages"
     )
 
 
@@ -51,15 +51,15 @@ def test_a_hyphen_that_ends_a_pdf_line_survives():
 
 def test_pdf_pages_without_text_are_named():
     result = extract("plan.pdf", pdf([None, "Goals", None]))
-    assert result.text == "## Page 1\n\n## Page 2\n\nGoals\n\n## Page 3\n"
-    (warning,) = result.warnings
-    assert warning.startswith("plan.pdf has no text on pages 1, 3,")
+    assert "## Page 1\n\n[Picture: page-1.png]\n\n## Page 2\n\nGoals\n\n## Page 3\n" in result.text
+    assert result.warnings[0] == "plan.pdf has no text on pages 1, 3."
 
 
 def test_a_deck_keeps_slide_order_notes_and_tables():
     data = deck(Slide("Pitch", "Sleep", notes="budget 40k"), Slide("Pricing", table=PRICES))
     assert extract("deck.pptx", data) == Extraction(
-        f"## Pitch\n\n- Sleep\n\n> budget 40k\n\n## Pricing\n\n{PRICES_TABLE}"
+        f"# Slide 1\n\n## Pitch\n\n- Sleep\n\n> budget 40k\n\n# Slide 2\n\n## Pricing\n\n{PRICES_TABLE}",
+        summary="2 slides",
     )
 
 
@@ -97,20 +97,24 @@ def test_an_office_file_is_read_as_what_it_is(data):
 def test_csv_keeps_every_cell_as_written(encoding):
     rows = 'Prices, 2026\n\nPlan;Price\nCafé;1,5;extra\n"Two\nlines";007'
     data = f"{rows}\n".replace("\n", "\r\n").encode(encoding)
-    assert extract("prices.csv", data) == Extraction(f"```csv\n{rows}\n```\n")
+    result = extract("prices.csv", data)
+    assert result.text == f"```csv\n{rows}\n```\n"
+    assert bool(result.warnings) == (encoding == "cp1252")
 
 
 def test_a_cell_cannot_close_the_fence():
     assert extract("a.tsv", b"a\tb\n```\n").text == "````tsv\na\tb\n```\n````\n"
 
 
-def test_html_keeps_structure_and_drops_code_and_embedded_pictures():
+def test_html_keeps_structure_and_drops_code_and_says_that_a_picture_is_lost():
     html = (
         "<style>p {color: red}</style><script>track()</script><h1>Plan</h1>"
         '<p><img alt="Logo" src="data:image/png;base64,AAAA"></p>'
         "<table><tr><td>Plan</td><td>Price</td></tr><tr><td>Caf&eacute;</td><td>$29</td></tr></table>"
     )
-    assert extract("page.HTM", html.encode()) == Extraction(f"# Plan\n\nLogo\n\n{PRICES_TABLE}")
+    result = extract("page.HTM", html.encode())
+    assert result.text == f"# Plan\n\nLogo\n\n{PRICES_TABLE}\n## Pictures\n\n[Picture: not kept]\n"
+    assert "1 picture that could not be kept" in result.warnings[0]
 
 
 def test_html_nested_beyond_the_parser_is_refused():
@@ -127,9 +131,7 @@ WITHOUT_TEXT = {
     "blank.txt": b" \r\n\t",
     "blank.csv": b"\r\n",
     "app.html": b"<script>render()</script>",
-    "logo.png": png(),
     "notes.bin": b"notes.txt".ljust(512, b"\0"),
-    "scan.pdf": pdf([None, None]),
     "blank.docx": document(),
 }
 

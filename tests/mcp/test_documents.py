@@ -1,5 +1,7 @@
 """Reading and writing with no mirror."""
 
+import base64
+
 import pytest
 
 from fde_engine.mcp.remedies import FOR_A_PERSON
@@ -104,3 +106,13 @@ def test_files_on_the_machine_are_neither_read_nor_touched(chat, host):
     unpushed = host.write(f"fde/{chat.slug}/intake/brief.md", acme.BRIEF)
     assert chat.error("advance", to="interview")["code"] == "blocked"
     assert unpushed.read_text() == acme.BRIEF and brief(chat)["scaffold"]
+
+
+def test_a_picture_is_listed_and_comes_as_image_content(chat, host):
+    host("add", chat.slug, host.write("shot.png", files.png()))
+    state = chat("next_step")
+    (name,) = state["pictures"]
+    assert name in state["step"]["instructions"] and "`view_picture`" in state["step"]["instructions"]
+    _, image = chat.portal.call(chat.client.call_tool, "view_picture", {"slug": chat.slug, "name": name}).content
+    assert image.mime_type == "image/png" and base64.b64decode(image.data).startswith(b"\x89PNG")
+    assert chat.error("view_picture", name="intake/brief.md")["code"] == "not-found"

@@ -105,7 +105,7 @@ def test_a_worker_s_question_takes_no_verdict(chat):
 def test_only_the_tools_that_read_say_so(chat):
     tools = chat.portal.call(chat.client.list_tools).tools
     readers = {tool.name for tool in tools if tool.annotations.read_only_hint}
-    assert readers == {"list_engagements", "resume", "next_step", "read_document"}
+    assert readers == {"list_engagements", "resume", "next_step", "read_document", "view_picture"}
     assert all(tool.description for tool in tools)
 
 

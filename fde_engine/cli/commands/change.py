@@ -11,7 +11,7 @@ from fde_engine.actions.init import Beginning
 from fde_engine.actions.next import describe_step
 from fde_engine.cli.lines import commands_json, commands_text, labelled, source_lines, step_text
 from fde_engine.cli.output import Output
-from fde_engine.cli.parameters import Branch, Platform, Repo, Slug, Title, Workdir
+from fde_engine.cli.parameters import Branch, Encoding, Platform, Repo, Slug, Title, Workdir
 from fde_engine.errors import UsageError
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.rules.next_step import next_step
@@ -29,6 +29,7 @@ def change_command(
     files: Annotated[
         list[Path] | None, Option("--from", metavar="FILE", help="A file that came with it. Can be repeated.")
     ] = None,
+    encoding: Encoding = "",
     accept: Annotated[
         str | None, Option(metavar="COMMAND", help="A command that fails now, and passes once it is done.")
     ] = None,
@@ -55,7 +56,7 @@ def change_command(
     placement = Placement(repo, branch, workdir)
     if text is None:
         return _what_comes_next(begin_next_round(context, slug, placement))
-    request = Request(text, files or (), accept, upkeep, by)
+    request = Request(text, files or (), accept, upkeep, by, encoding)
     return _what_comes_next(change(context, slug, request, placement, Beginning(title, platform=platform)))
 
 

@@ -9,7 +9,19 @@ from fde_engine.actions.next import describe_step
 from fde_engine.actions.status import describe_status
 from fde_engine.cli.lines import cost_lines, step_text, trouble_lines
 from fde_engine.cli.output import Output
-from fde_engine.cli.parameters import WORKERS, Branch, Idea, Platform, Repo, Sandbox, Slug, Sources, Title, Workdir
+from fde_engine.cli.parameters import (
+    WORKERS,
+    Branch,
+    Encoding,
+    Idea,
+    Platform,
+    Repo,
+    Sandbox,
+    Slug,
+    Sources,
+    Title,
+    Workdir,
+)
 from fde_engine.progress import HaltReason
 from fde_engine.remedies import Action
 from fde_engine.render.command_line import COMMAND_LINE
@@ -25,6 +37,7 @@ def run_command(
     slug: Slug,
     sources: Sources = None,
     idea: Idea = None,
+    encoding: Encoding = "",
     title: Title = "",
     platform: Platform = "",
     worker: Annotated[
@@ -63,7 +76,9 @@ def run_command(
         guide = TerminalGuide(context)
     workers = choose_workers(context.settings, worker or (), guide.offer if guide else None)
     loop = RunLoop(context, slug, Scheduler(context, slug, workers, jobs), guide, wait or guide is not None)
-    session, step = loop.run(Start(Beginning(title, sources or (), idea, platform), repo, retry or (), branch, workdir))
+    session, step = loop.run(
+        Start(Beginning(title, sources or (), idea, platform, encoding), repo, retry or (), branch, workdir)
+    )
     return _where_it_stopped(session, step, loop.halted)
 
 
