@@ -60,7 +60,7 @@ def answer_from_file(context: Context, slug: str, path: Path, by: str = "") -> R
 
 
 def read_form(path: Path, error_code: str) -> str:
-    found = extract(path.name, read_file(path))
+    found = extract(path.name, read_file(path), ReadOptions(body_only=True))
     if found.text is None:
         raise FdeError(error_code, found.warnings[0], "Nothing was recorded.")
     limits.check_document(path, found.text.encode())

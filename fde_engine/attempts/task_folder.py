@@ -77,7 +77,8 @@ def _copy_documents(session: Session, folder: Path, with_originals: bool) -> Non
     folder.mkdir()
     paths = {*DOCUMENT_PATHS, *session.state.blobs()}
     if not with_originals:
-        paths -= session.state.sources.keys()
+        request = session.state.requests.get(f"R{session.state.round}")  # The prompt names the files that came with it.
+        paths -= session.state.sources.keys() - set(request.fact.sources if request else ())
     blobs = [session.state.blob(path) for path in paths]
     session.journal.fetch(blob for blob in blobs if blob)
     views.write_copies(session, folder, paths)

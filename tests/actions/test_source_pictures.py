@@ -4,11 +4,12 @@ from pathlib import Path
 import pytest
 
 from tests.intake import files
+from tests.sandbox.support import skip_without_sandbox
 
 PICTURE = "intake/pictures/shot.png/picture.png"
 
 
-def test_next_names_a_picture_that_another_machine_can_open(fde, store):
+def test_next_names_a_picture_that_is_kept_in_the_store(fde, store):
     out = fde("init", "acme", "--from", fde.write("shot.png", files.png())).out
     assert "its pictures in intake/pictures/shot.png/ (1 picture)" in out
     step = fde.json("next", "acme")
@@ -47,8 +48,8 @@ def test_each_command_that_takes_sources_takes_their_encoding(fde, words):
 @pytest.mark.slow
 @pytest.mark.parametrize("sandbox", ["--no-sandbox", "--sandbox"])
 def test_a_worker_is_told_of_a_requests_picture_and_can_open_it(fde, sandbox):
-    if sandbox == "--sandbox" and "bubblewrap" in fde("doctor", code=None).out and not Path("/usr/bin/bwrap").exists():
-        pytest.skip("bubblewrap is not installed")
+    if sandbox == "--sandbox":
+        skip_without_sandbox()
     fde.commit(README="A shop")
     fde("change", "acme", "Match this", "--from", fde.write("../shot.png", files.png()), "--accept", "test -f copy.png")
     fde("approve", "acme", "plan", "--by", "Client")

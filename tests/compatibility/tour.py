@@ -8,6 +8,7 @@ from tests import acme
 from tests.acme import put
 from tests.coord.peer import block_on_user
 from tests.delivery.shop import ASK, RUNBOOK, SERVER, with_remote
+from tests.intake.files import png
 from tests.standin import StandIn
 
 ARCHITECTURE = acme.ARCHITECTURE.replace("none", "custom-data\n- Data type: Event\n- Fields: dish\n- Tags: lunch", 1)
@@ -71,6 +72,8 @@ def tour(fde, other):
 
     run("init", "acme", "--title", "Acme Orders (an invented example)", "--idea", "Count the shop's orders.")
     run("add", "acme", fde.write("../notes.txt", "Café orders\r\n".encode("cp1252")))
+    menu, photo = fde.write("../menu.txt", "Çay".encode("cp1254")), fde.write("../counter.png", png())
+    run("add", "acme", menu, photo, "--encoding", "cp1254")
     run("phase", "acme", "interview", code=1)
     run("next", "acme")
     run("run", "acme", "--worker", worker(fde))
