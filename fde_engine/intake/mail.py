@@ -11,3 +11,5 @@ class Mail(NamedTuple):
     body: str
     attachments: tuple[InnerFile, ...]
     warnings: tuple[str, ...]
+    html: str
+    """The HTML version of the body, if any, for the pictures that are written into it."""

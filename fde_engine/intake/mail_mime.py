@@ -47,7 +47,9 @@ def _mail(name: str, message: EmailMessage, headers: dict[str, str], options: Re
             attachments.append(_attachment(part, len(attachments) + 1))
     if any(isinstance(defect, email.errors.CloseBoundaryNotFoundDefect) for defect in message.defects):
         warnings.append(f"{name} is cut short, so its end may be missing. Save it again and add the new copy.")
-    return Mail(headers, "\n".join(texts), tuple(attachments), tuple(warnings))
+    pages = [part for part in message.walk() if part.get_content_type() == "text/html" and _is_body(part)]
+    html = b"".join(map(_payload, pages)).decode(errors="replace")
+    return Mail(headers, "\n".join(texts), tuple(attachments), tuple(warnings), html)
 
 
 def _shown_parts(part: EmailMessage) -> Iterator[EmailMessage]:

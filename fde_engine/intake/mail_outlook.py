@@ -63,7 +63,8 @@ class _Message:
         headers = {key: one_line(value) for key, value in headers.items() if value.strip()}
         body = self._body()
         attachments = tuple(filter(None, map(self._attachment, self._attachment_folders())))
-        return Mail(headers, body, attachments, tuple(dict.fromkeys(self._warnings)))
+        html = self._text(_HTML_BODY) or self._stream(_HTML_BODY, _BINARY).decode(errors="replace")
+        return Mail(headers, body, attachments, tuple(dict.fromkeys(self._warnings)), html)
 
     def _date(self) -> str:
         if not (ticks := self._numbers.get(_SENT)):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fde_engine.documents.turns import Turn
+from fde_engine.intake.extraction import counted
 
 CLOCK = r"(?:\d{1,2}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,7})?"
 _LONGEST_SENTENCE_SECONDS = 45  # Captions without punctuation would otherwise make one turn of a whole call.
@@ -66,4 +67,4 @@ def _continues(last: Piece, piece: Piece) -> bool:
 def summary_of(turns: Sequence[Turn]) -> str:
     speakers = list(dict.fromkeys(turn.speaker for turn in turns if turn.speaker))
     who = ", ".join(speakers) if len(speakers) <= 8 else f"{len(speakers)} speakers"
-    return f"{len(turns)} turn{'' if len(turns) == 1 else 's'}" + (f" by {who}" if who else ", with no speaker named")
+    return counted(len(turns), "turn") + (f" by {who}" if who else ", with no speaker named")

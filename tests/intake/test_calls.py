@@ -4,6 +4,7 @@ import pytest
 
 from fde_engine.documents.turns import Turn, read_turns
 from fde_engine.intake.extract import extract
+from fde_engine.intake.extraction import ReadOptions
 from fde_engine.intake.transcripts import with_turns
 from tests.intake.files import document
 
@@ -77,6 +78,12 @@ def test_notes_around_a_transcript_are_kept_and_put_in_nobodys_mouth():
 )
 def test_fields_and_logs_are_kept_as_written(text):
     assert read("notes.txt", text).text == text
+
+
+def test_captions_in_another_code_page_say_what_was_assumed_and_take_the_right_one():
+    data = "1\n00:00:01,000 --> 00:00:03,000\nAyda kırk beş lira.\n".encode("cp1254")
+    assert "Windows-1252 was assumed" in extract("a.srt", data).warnings[0]
+    assert read_turns(extract("a.srt", data, ReadOptions("cp1254")).text)[0].words == "Ayda kırk beş lira."
 
 
 def test_captions_without_times_are_read_as_text_and_say_so():

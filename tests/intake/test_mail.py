@@ -1,8 +1,11 @@
 """Mail in both formats: what is read from it, and whose words are whose."""
 
 import email.policy
+import io
+from base64 import b64encode
 
 import pytest
+from PIL import Image
 
 from fde_engine.documents.turns import Turn, read_turns
 from fde_engine.errors import FdeError
@@ -40,6 +43,15 @@ def test_a_body_in_two_versions_is_read_once_and_the_picture_in_either_is_kept()
     message.get_payload(1).add_related(b"picture", "image", "png", cid="<1>")
     result = extract("a.eml", message.as_bytes())
     assert result.text.count("Forty loans.") == 1 and result.inner == (InnerFile("attachment-1.png", b"picture"),)
+
+
+def test_a_picture_that_is_written_into_the_html_is_kept():
+    picture = io.BytesIO()
+    Image.linear_gradient("L").save(picture, "PNG")
+    message = mail("See the form.")
+    message.add_alternative(f'<img src="data:image/png;base64,{b64encode(picture.getvalue()).decode()}">', "html")
+    result = extract("a.eml", message.as_bytes())
+    assert len(result.pictures) == 1 and [turn.words for turn in read_turns(result.text)] == ["See the form."]
 
 
 def test_flowed_lines_are_joined():

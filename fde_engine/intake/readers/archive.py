@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from fde_engine import limits
 from fde_engine.errors import FdeError
-from fde_engine.intake.extraction import DAMAGED, Extraction, InnerFile, ReadOptions, encrypted, unreadable
+from fde_engine.intake.extraction import DAMAGED, Extraction, InnerFile, ReadOptions, counted, encrypted, unreadable
 from fde_engine.intake.members import SMALLER_PARTS, is_junk, left_out
 from fde_engine.text import one_line
 from fde_engine.zip_files import ZIP_ERRORS, entry_count, is_encrypted, is_safe_to_unpack, unpacked
@@ -80,7 +80,7 @@ def _unpack(name: str, archive: zipfile.ZipFile, members: list[tuple[str, zipfil
     if not members:
         return Extraction(None, (f"{name} holds no files.",))
     listing = "".join(f"- {path}\n" for path, _ in members)
-    summary = f"{len(members)} file{'' if len(members) == 1 else 's'}"
+    summary = counted(len(members), "file")
     return Extraction(f"# The files in {name}\n\n{listing}", tuple(warnings), inner=tuple(inner), summary=summary)
 
 

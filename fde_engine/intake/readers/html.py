@@ -20,11 +20,11 @@ def html_to_markdown(name: str, html: str, pictures: Pictures | None = None) -> 
         raise unreadable(name, "its tags are nested too deeply", "Print it to PDF and add that.") from error
     # An embedded picture is a long data: URL, so only its description stays in its place.
     text = re.sub(r"!\[([^\[\]]*)\]\(data:[^)]*\)", r"\1", text).strip()
-    marks = [pictures.add_file("picture", data) for data in _embedded_pictures(html)] if pictures else []
+    marks = [pictures.add_file("picture", data) for data in embedded_pictures(html)] if pictures else []
     return joined(text, section("Pictures", marks, "\n\n"))
 
 
-def _embedded_pictures(html: str) -> list[bytes]:
+def embedded_pictures(html: str) -> list[bytes]:
     found = []
     for encoded in dict.fromkeys(re.findall(r"(?i)\ssrc=[\"']?data:image/[\w+.-]+;base64,([\w+/=\r\n]+)", html)):
         try:
