@@ -45,8 +45,6 @@ class Extraction:
     inner: tuple[InnerFile, ...] = ()
     summary: str = ""
     """What was read, such as "12 slides, 2 of them hidden"."""
-    unshown: str = ""
-    """Text that a sample leaves out. It is stored within the original, so it is checked for secrets too."""
     machine_read: bool = False
     """Whether tesseract has looked at its pictures."""
     encoding: str = ""

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from fde_engine import limits
+from fde_engine.engagement.facts import SourceAdded
 from fde_engine.errors import FdeError, required
 from fde_engine.hashing import blob_id
-from fde_engine.intake.extract import extract, read_file
+from fde_engine.intake.extract import READERS, extract, read_file
 from fde_engine.intake.extraction import Extraction, InnerFile, ReadOptions
 from fde_engine.intake.folders import files_in
 from fde_engine.intake.members import left_out
@@ -30,42 +31,51 @@ def read_sources(
     That holds for the files that were named. A bad member of a folder, a .zip or a mail is reported and left out.
     """
     options = ReadOptions(encoding, context.progress, context.settings)
-    is_transcribed = partial(_is_transcribed, context, slug)
+    is_read = _Held(context, slug).is_read
     sources = []
     for path in files:
         if path.is_dir():
-            reading = _Reading(well_formed(path.resolve().name), options, is_transcribed)
+            reading = _Reading(well_formed(path.resolve().name), options, is_read)
             sources += reading.folder(path, context.folder / "fde")
         else:
-            sources += _Reading(well_formed(path.name), options, is_transcribed).file(path.name, read_file(path))
+            sources += _Reading(well_formed(path.name), options, is_read).file(path.name, read_file(path))
     if idea is not None:
         data = f"{required(idea, 'The idea')}\n".encode()
         sources.append(Source("idea.txt", data, extract("idea.txt", data)))
     return sources
 
 
-def _is_transcribed(context: Context, slug: str, name: str, data: bytes) -> bool:
-    """Hearing a recording takes minutes and may cost money, so repeating a command must not do it again."""
-    if PurePosixPath(name).suffix.lower() not in RECORDING_EXTENSIONS:
-        return False
-    blob = blob_id(data)
-    return any(held.blob == blob and held.text for held in Session(context, slug).state.sources.values())
+class _Held:
+    """Hearing a recording or reading a scan takes minutes, so repeating a command must not do it again."""
+
+    def __init__(self, context: Context, slug: str) -> None:
+        self._context = context
+        self._slug = slug
+
+    @cached_property
+    def _by_blob(self) -> dict[str, SourceAdded]:
+        return {held.blob: held for held in Session(self._context, self._slug).state.sources.values()}
+
+    def is_read(self, name: str, data: bytes) -> bool:
+        extension = PurePosixPath(name).suffix.lower()
+        held = self._by_blob.get(blob_id(data)) if extension in READERS else None
+        return held is not None and bool(held.text if extension in RECORDING_EXTENSIONS else held.machine_read)
 
 
 class _Reading:
     """One given file or folder. Its members count together against the limits, however deeply they are nested."""
 
-    def __init__(self, name: str, options: ReadOptions, is_transcribed: Callable[[str, bytes], bool]) -> None:
+    def __init__(self, name: str, options: ReadOptions, is_read: Callable[[str, bytes], bool]) -> None:
         self._name = name
         self._options = options
-        self._is_transcribed = is_transcribed
+        self._is_read = is_read
         self._members = 0
         self._bytes = 0
         self._extracted_bytes = 0
 
     def file(self, name: str, data: bytes, within: str = "", depth: int = 0) -> list[Source]:
         """The file and all that it holds. `within` is its path from what was given, if it is a member."""
-        if self._is_transcribed(name, data):
+        if self._is_read(name, data):
             return [Source(name, data, Extraction(None))]
         shown = within or name
         extraction = with_turns(shown, extract(shown, data, self._options))

@@ -37,8 +37,6 @@ def record_sources(session: Session, sources: list[Source], *first: Fact) -> lis
         else:
             original = _free_original(session, source, taken)
             facts.append(session.revision(original, source.data))
-        if extraction.unshown:
-            session.context.guard.check_revision(session.journal, original, extraction.unshown.encode())
         text, pictures = _text_path(original), _picture_files(original, extraction)
         session.look_at([text, *pictures])
         if extraction.text:

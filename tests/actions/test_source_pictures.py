@@ -27,7 +27,9 @@ def test_a_source_is_read_again_once_tesseract_is_there(fde):
     programs.write_text("#!/bin/sh\ncat > /dev/null; echo Total 90\n")
     (source,) = fde.json("add", "acme", "shot.png", PATH=path)["sources"]
     assert source["original"] == "intake/originals/shot.png" and "> Total 90" in fde.read(f"fde/acme/{source['text']}")
+    programs.write_text("#!/bin/sh\ntouch read-again\n")
     assert fde.json("add", "acme", "shot.png", PATH=path)["sources"] == []
+    assert not (fde.folder / "read-again").exists()
 
 
 @pytest.mark.slow

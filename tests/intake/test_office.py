@@ -57,7 +57,7 @@ def test_a_workbook_keeps_notes_footers_and_each_formula_once():
 def test_a_large_sheet_gives_its_shape_a_sample_and_all_its_formulas():
     orders = [[f"order {row}", row] for row in range(1, 2001)] + [["Total", "=SUM(B1:B2000)"]]
     result = extract("a.xlsx", workbook({"Orders": orders, "Prices": [["Plan", "Price"], ["Basic", 9]]}))
-    assert "| order 100 | 100 |" in result.text and "order 101" not in result.text and "order 101" in result.unshown
+    assert "| order 100 | 100 |" in result.text and "order 101" not in result.text
     assert "| Basic | 9 |" in result.text and "B2001: `=SUM(B1:B2000)`" in result.text
     assert "Orders, of 2,001 rows by 2 columns" in result.warnings[0] and "use the original" in result.warnings[0]
 

@@ -59,9 +59,7 @@ def read_office(name: str, data: bytes, options: ReadOptions) -> Extraction:
 
 
 def _read_other(name: str, data: bytes, kind: "Format | None", options: ReadOptions) -> Extraction:
-    whole = to_markdown(name, data, kind)
-    text, warnings = with_tables_sampled(name, whole)
-    unshown = whole if warnings else ""
+    text, warnings = with_tables_sampled(name, to_markdown(name, data, kind))
     pictures = Pictures(name, options)
     files = embedded_files(name, data, kind)
     marks = [pictures.add_file("picture", file) for media_type, file in files if media_type.startswith("image/")]
@@ -71,7 +69,7 @@ def _read_other(name: str, data: bytes, kind: "Format | None", options: ReadOpti
         lost, better = _AT_RISK[kind]
         warnings.append(f"In the format of {name}, {lost} may be lost. To keep them, save it as {better} and add that.")
     text = joined(text, section("Pictures", marks, "\n\n"))
-    return pictures.added_to(Extraction(text, tuple(warnings), unshown=unshown))
+    return pictures.added_to(Extraction(text, tuple(warnings)))
 
 
 def _checked_parts(name: str, data: bytes) -> list[str]:

@@ -1,6 +1,7 @@
 """PDF files: each page's text, and the page as an image where it shows more than text."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ from fde_engine.intake.pictures import TOO_LARGE, Pictures, scale_to_keep
 if TYPE_CHECKING:
     from pypdfium2 import PdfDocument, PdfPage
 
+_NO_LETTER = re.compile("[\x01-\x08\x0e-\x1f\ufffd]")
 _SHAPES_OF_A_DRAWING = 12  # Fewer are rules and frames.
 _LARGEST_SCALE = 2.5  # 180 dots to the inch. With more, a small picture turns into blocks, which tesseract misreads.
 
@@ -38,7 +40,12 @@ class _Page:
     @property
     def has_unread_text(self) -> bool:
         """Without text of its own, a page may have letters that were turned into shapes."""
-        return self.has_new_picture or (self.shapes > 0 and not self.text)
+        return self.has_new_picture or self.is_garbled or (self.shapes > 0 and not self.text)
+
+    @property
+    def is_garbled(self) -> bool:
+        """A font that does not say which letters it draws gives control codes in their place."""
+        return len(_NO_LETTER.findall(self.text)) * 20 > len(self.text)
 
 
 def read_pdf(name: str, data: bytes, options: ReadOptions) -> Extraction:
@@ -63,6 +70,8 @@ def read_pdf(name: str, data: bytes, options: ReadOptions) -> Extraction:
         warnings.append(f"{name} has no text on {'page' if len(blank) == 1 else 'pages'} {listed(blank)}.")
     elif any("Machine-read" in page.mark for page in pages) and blank:
         warnings.append(f"{name} holds no text of its own.")
+    if garbled := [f"page {page.number}" for page in pages if page.is_garbled]:
+        warnings.append(f"{name} has garbled text on {listed(garbled)}, so go by the picture of the page.")
     if attachments:
         warnings.append(f"{name} has attachments that were not read: {listed(attachments)}. Save and add them.")
     parts = (part for page in pages for part in (f"## Page {page.number}", page.text, page.mark) if part)

@@ -62,10 +62,10 @@ def _table(name: str, text: str, language: str) -> Extraction:
     lines = rows.count("\n") + 1
     if lines <= limits.TABLE_ROWS:
         return Extraction(_fenced(rows, language))
-    *sample, rest = rows.split("\n", SAMPLE_ROWS)
+    sample = rows.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
     shape = shape_of(lines)
     shown = _fenced("\n".join(sample), language) + f"\n[A sample. The original has {shape}.]\n"
-    return Extraction(shown, (sampled_warning(name, "a table", shape),), unshown=rest)
+    return Extraction(shown, (sampled_warning(name, "a table", shape),))
 
 
 def _fenced(rows: str, language: str) -> str:

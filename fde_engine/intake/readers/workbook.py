@@ -70,7 +70,6 @@ class _Sheet:
     hidden_columns: list[Element] = field(default_factory=list)
     margins: list[str] = field(default_factory=list)
     formulas: _Formulas = field(default_factory=_Formulas)
-    unshown: list[str] = field(default_factory=list)
 
     @property
     def is_large(self) -> bool:
@@ -88,9 +87,8 @@ def read_workbook(name: str, data: bytes, options: ReadOptions) -> Extraction:
     pace = Pace(name, options)
     for sheet in sheets:
         _scan(package, sheet, pace)
-    unshown = ""
     if any(sheet.is_large for sheet in sheets):
-        data, unshown = _with_samples(package, sheets)
+        data = _with_samples(package, sheets)
     pictures = Pictures(name, options)
     parts, warnings = [to_markdown(name, data, "xlsx")], []
     if any(sheet.is_hidden or sheet.has_hidden_cells for sheet in sheets):
@@ -101,7 +99,7 @@ def read_workbook(name: str, data: bytes, options: ReadOptions) -> Extraction:
             warnings += _not_read(package, sheet)
     warnings += package.unread_objects([sheet.part for sheet in sheets])
     summary = counted(sum(not sheet.is_hidden for sheet in sheets), "sheet")
-    return pictures.added_to(Extraction(joined(*parts), tuple(warnings), summary=summary, unshown=unshown))
+    return pictures.added_to(Extraction(joined(*parts), tuple(warnings), summary=summary))
 
 
 def _scan(package: Package, sheet: _Sheet, pace: Pace) -> None:
@@ -124,17 +122,15 @@ def _take_row(sheet: _Sheet, row: Element) -> None:
     sheet.columns = max(sheet.columns, len(row))
     if sheet.rows <= SAMPLE_ROWS:
         sheet.sample.append(deepcopy(row))
-    else:
-        sheet.unshown.append("\n".join(text.text or "" for text in row.iter("{*}t")))
     for formula in row.iter("{*}f"):
         if (cell := formula.getparent()) is not None:
             sheet.formulas.add(formula, cell)
 
 
-def _with_samples(package: Package, sheets: list[_Sheet]) -> tuple[bytes, str]:
-    """The workbook with its large sheets cut down, and the text of the cells that it no longer shows."""
+def _with_samples(package: Package, sheets: list[_Sheet]) -> bytes:
+    """The workbook with its large sheets cut down."""
     trees = {sheet.part: _sample(sheet) if sheet.is_large else package.xml(sheet.part) for sheet in sheets}
-    replaced, unshown = {}, [text for sheet in sheets if sheet.is_large for text in sheet.unshown]
+    replaced = {}
     # Cells hold their text as a number in one shared list, which is as large as the sheets.
     references = [value for tree in trees.values() for value in tree.iterfind(".//{*}c[@t='s']/{*}v")]
     places = {old: new for new, old in enumerate(sorted({int(value.text or 0) for value in references}))}
@@ -145,11 +141,9 @@ def _with_samples(package: Package, sheets: list[_Sheet]) -> tuple[bytes, str]:
         for index, string in enumerate(package.stream(part, "si")):
             if index in places:
                 kept.append(deepcopy(string))
-            else:
-                unshown.append("".join(text.text or "" for text in string.iter("{*}t")))
         replaced[part] = etree.tostring(kept)
     replaced |= {part: etree.tostring(tree) for part, tree in trees.items()}
-    return package.with_parts(replaced), "\n".join(unshown)
+    return package.with_parts(replaced)
 
 
 def _sample(sheet: _Sheet) -> Element:
