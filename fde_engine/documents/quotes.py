@@ -28,7 +28,7 @@ class Passage(NamedTuple):
 
     words: str
     turn: Turn  # The one in which the quote begins.
-    place: tuple[int, int]  # For putting the passages of one source in order.
+    place: tuple[int, int]  # For putting the passages of one source in the order in which they were said.
 
 
 def passages(quote: str, text: str) -> Iterator[Passage]:
@@ -46,10 +46,11 @@ def passages(quote: str, text: str) -> Iterator[Passage]:
     for number, (_, group) in enumerate(groupby(all_turns, lambda turn: (turn.speaker, turn.quoted))):
         turns = list(group)
         speech = " ".join(turn.words for turn in turns)
+        order = -number if turns[0].quoted else number  # The further down a mail is quoted, the older it is.
         for match in pattern.finditer(speech):
             sentences = _sentences_around(speech, *match.span())
             if len(words) >= FEWEST_WORDS or len(_words(sentences)) == len(words):
-                yield Passage(sentences, _turn_at(turns, match.start()), (number, match.start()))
+                yield Passage(sentences, _turn_at(turns, match.start()), (order, match.start()))
 
 
 def is_short(quote: str) -> bool:

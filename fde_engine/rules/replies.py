@@ -94,6 +94,8 @@ def _as_correction(engagement: Engagement, topic: Item, answers: list[Answered],
     meant = meant or [answer for answer in standing if wanted in one_line(answer.text).casefold()]
     if len(meant) > 1:
         meant = [answer for answer in meant if answer.by.casefold() == new.by.casefold()] or meant
+        meant = [answer for answer in meant if new.question and answer.question == new.question] or meant
+    meant = list({answer.key: answer for answer in meant}.values())  # The same thing may have been said twice.
     if len(meant) != 1:
         listed = "".join(f'\n  - {answer.by or "Unnamed"}: "{one_line(answer.text)}"' for answer in meant or standing)
         message = f'{len(meant) or "No"} answers to {topic.id} hold the words "{words}".{listed}'

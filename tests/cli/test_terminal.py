@@ -231,3 +231,8 @@ def test_proposals_are_confirmed_in_one_prompt_and_only_the_rest_is_asked(fde, t
     reply(child, "Why?", "")
     child.expect(r"T3: .* \(1 of 1\)")
     assert acme.codes(fde) == ["open-topic"]
+    for typed in ("/by Carl Clerk", "Evryone.", "/correct Everyone."):
+        reply(child, "?", typed)
+    child.expect_exact("That replaces your last answer")
+    findings = fde.read("fde/acme/interview/findings.md")
+    assert "said by Carl Clerk, a correction" in findings and "> Everyone." in findings and "Evryone" not in findings

@@ -14,6 +14,7 @@ from fde_engine.cli.output import indented
 from fde_engine.cli.terminal import client_repo, interview
 from fde_engine.cli.terminal.guesses import put_guesses
 from fde_engine.cli.terminal.prompts import ask, choose, edit, heading, insist, show, show_source
+from fde_engine.cli.terminal.sitting import Sitting
 from fde_engine.documents.catalog import AUTHORED
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
@@ -43,6 +44,7 @@ class TerminalGuide:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.name = ""  # The person's name, as they last gave it.
+        self.sitting = Sitting(context)
         self.asked: set[str] = set()  # The topics that this run has asked about.
 
     def offer(self, ready: list[Candidate]) -> str:
@@ -62,7 +64,7 @@ class TerminalGuide:
         return chosen
 
     def interview(self, session: Session, adaptive: bool) -> bool:
-        return interview.conduct(self.context, session.engagement, self.asked, adaptive)
+        return interview.conduct(self.sitting, session.engagement, self.asked, adaptive)
 
     def meet_repo(self, session: Session, repo: Repo) -> bool:
         return client_repo.make_offers(session, repo)
@@ -85,7 +87,7 @@ class TerminalGuide:
             case "resolve":
                 return self._write(session, step, step.id)
             case "interview":
-                return interview.conduct(self.context, session.engagement, set()) or self._move_on(session)
+                return interview.conduct(self.sitting, session.engagement, set()) or self._move_on(session)
             case "approve":
                 return self._approve(session, step)
             case "trust":

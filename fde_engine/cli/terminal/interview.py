@@ -5,24 +5,24 @@ import re
 from fde_engine.actions.answer import record_reply
 from fde_engine.cli.terminal.prompts import ask, choose, heading, show
 from fde_engine.cli.terminal.proposals import put_proposals
+from fde_engine.cli.terminal.sitting import Sitting
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Verdict
 from fde_engine.rules.replies import Reply, Voice
-from fde_engine.session.context import Context
 
 _VERDICTS: dict[str, Verdict] = {"validated": "validated", "killed": "killed", "parked": "parked"}
 
 
-def conduct(context: Context, engagement: Engagement, asked: set[str], adaptive: bool = False) -> bool:
+def conduct(sitting: Sitting, engagement: Engagement, asked: set[str], adaptive: bool = False) -> bool:
     """Ask about the open topics that are not yet in `asked`, and say whether there was anything.
 
     If `adaptive`, verdicts wait until no question is left, so that a worker can read the answers and propose them.
     """
-    if put_proposals(context, engagement):
+    if put_proposals(sitting.context, engagement):
         return True  # What is still open is known only once the engagement is read again.
     if engagement.disputed:
-        _settle_dispute(context, engagement, engagement.by_id[engagement.disputed[0]])
+        _settle_dispute(sitting, engagement, engagement.by_id[engagement.disputed[0]])
         return True
     unsettled = {item.id: item for item in engagement.items("A") if not engagement.is_settled(item)}
     due = [topic for topic in engagement.items("T") if topic.id not in asked and _is_open(engagement, topic, unsettled)]
@@ -33,16 +33,17 @@ def conduct(context: Context, engagement: Engagement, asked: set[str], adaptive:
     if not asked:
         heading("The interview")
         show("Each answer is stored at once. Enter skips a question, /park sets a topic aside, and /quit stops.")
+        show("/by NAME says who is speaking from then on, and /correct TEXT replaces the last answer.")
     asked.update(topic.id for topic in due)
     to_settle = {} if adaptive and needed else unsettled
     for position, topic in enumerate(needed, 1):
-        _ask_about(context, engagement, topic, f" ({position} of {len(needed)})")
+        _ask_about(sitting, engagement, topic, f" ({position} of {len(needed)})")
         for id in topic.tests:
             if id in to_settle:
-                _settle(context, engagement, topic.id, to_settle.pop(id))
+                _settle(sitting, engagement, topic.id, to_settle.pop(id))
     for assumption in to_settle.values():
-        _settle(context, engagement, assumption.id, assumption)
-    _offer_optional(context, engagement, [topic for topic in due if topic not in needed])
+        _settle(sitting, engagement, assumption.id, assumption)
+    _offer_optional(sitting, engagement, [topic for topic in due if topic not in needed])
     return True
 
 
@@ -55,16 +56,16 @@ def _is_open(engagement: Engagement, topic: Item, unsettled: dict[str, Item]) ->
     return not topic.proposal and any(id in unsettled for id in topic.tests)
 
 
-def _offer_optional(context: Context, engagement: Engagement, topics: list[Item]) -> None:
+def _offer_optional(sitting: Sitting, engagement: Engagement, topics: list[Item]) -> None:
     if not topics:
         return
     heading(f"{len(topics)} optional topic(s): {'; '.join(topic.title for topic in topics)}")
     if choose("Go through them?", "yes", "no", default="no") == "yes":
         for topic in topics:
-            _ask_about(context, engagement, topic, "")
+            _ask_about(sitting, engagement, topic, "")
 
 
-def _ask_about(context: Context, engagement: Engagement, topic: Item, position: str) -> None:
+def _ask_about(sitting: Sitting, engagement: Engagement, topic: Item, position: str) -> None:
     heading(f"{topic.id}: {topic.title}{position}")
     for line in re.findall(r"^(?:Why it matters|Hypothesis):.*", topic.prose, re.M):
         show(line, "dim")
@@ -72,36 +73,25 @@ def _ask_about(context: Context, engagement: Engagement, topic: Item, position: 
         if earlier.fact.topic in topic.follows:
             show(f"You said: {earlier.fact.text}", "dim")
     may_be_skipped = engagement.is_answered(topic) or not topic.is_required
-    while not (_put_questions(context, engagement, topic) or may_be_skipped):
+    while not (_put_questions(sitting, engagement, topic) or may_be_skipped):
         show("This topic needs an answer. If nobody can give one yet, type /park and the reason.", "yellow")
 
 
-def _put_questions(context: Context, engagement: Engagement, topic: Item) -> bool:
+def _put_questions(sitting: Sitting, engagement: Engagement, topic: Item) -> bool:
     """Ask each open question once, and say whether any was answered or the topic was parked."""
     answered = False
     for question in engagement.open_questions(topic):
-        text = _read_answer(question)
+        text = sitting.read_answer(question)
         if parking := re.match(r"/park\b(.*)", text, re.I):
-            record_reply(context, engagement.slug, Reply(topic.id, {"": parking[1]}, {}, parked=True))
+            sitting.record(engagement.slug, Reply(topic.id, {"": parking[1]}, {}, parked=True))
             return True
         if text:
-            record_reply(context, engagement.slug, Reply(topic.id, {question: text}, {}))
+            sitting.record(engagement.slug, Reply(topic.id, {question: text}, {}))
             answered = True
     return answered
 
 
-def _read_answer(question: str) -> str:
-    """A lone word after a slash is taken for a command, so that a mistyped one is not stored as the answer."""
-    while True:
-        text = ask(question)
-        if text.lower() == "/park" or not re.fullmatch(r"/\w*", text):
-            return text
-        if "/quit".startswith(text.lower()):
-            raise KeyboardInterrupt
-        show("The commands are /park and /quit.", "yellow")
-
-
-def _settle_dispute(context: Context, engagement: Engagement, assumption: Item) -> None:
+def _settle_dispute(sitting: Sitting, engagement: Engagement, assumption: Item) -> None:
     """No question here has a default, so that Enter settles nothing."""
     heading(f"{assumption.id} is disputed: {assumption.title}")
     for side in engagement.dispute(assumption.id):
@@ -115,15 +105,15 @@ def _settle_dispute(context: Context, engagement: Engagement, assumption: Item) 
         raise KeyboardInterrupt
     by = ""
     while not by:
-        by = _read_answer("Who decided that?")
-    reply = Reply(assumption.id, {"": _read_answer("Why? (Enter skips this)")}, {assumption.id: _VERDICTS[choice]})
-    record_reply(context, engagement.slug, reply, Voice(by, settles=True))
+        by = ask("Who decided that?")
+    reply = Reply(assumption.id, {"": ask("Why? (Enter skips this)")}, {assumption.id: _VERDICTS[choice]})
+    record_reply(sitting.context, engagement.slug, reply, Voice(by, settles=True))
 
 
-def _settle(context: Context, engagement: Engagement, topic: str, assumption: Item) -> None:
+def _settle(sitting: Sitting, engagement: Engagement, topic: str, assumption: Item) -> None:
     show(f"\n{assumption.id} says: {assumption.title}")
     show("It is validated if it is known to hold, killed if it does not, and parked for a check to test.", "dim")
     if proposer := engagement.proposal(assumption.id):
         show(f'{proposer.proposal.title()} is proposed, because you said "{proposer.quote}".', "yellow")
     verdict = _VERDICTS[choose("Which is it?", *_VERDICTS, default=proposer.proposal if proposer else "")]
-    record_reply(context, engagement.slug, Reply(topic, {}, {assumption.id: verdict}))
+    sitting.record(engagement.slug, Reply(topic, {}, {assumption.id: verdict}))
