@@ -213,8 +213,9 @@ class _Reader:
         self.verdict_line = ""
 
     def _signs_off(self, words: str) -> bool:
-        """A name alone is a signature only after an answer, since it may be the answer to "Who?"."""
-        return bool(_SIGN_OFF.fullmatch(words)) or (self.has_answered and letters_of(words) in self.own_names)
+        """A first name alone is a signature only after an answer, since it may be the answer to "Who?"."""
+        is_own_name = letters_of(words) in self.own_names
+        return bool(_SIGN_OFF.fullmatch(words)) or (is_own_name and (self.has_answered or " " in words))
 
 
 def _lines(body: str) -> list[_Line]:

@@ -81,6 +81,11 @@ def test_a_greeting_and_a_signature_are_told_of_and_not_recorded():
     assert read(text) == ([("T2", {"Who has one?": "Olga"}, {}, False)], ["Hi,", "Olga Owner", "555 0100"])
 
 
+def test_a_signature_below_the_whole_quote_does_not_answer_the_last_question():
+    text = "From: Olga Owner <o@example.com>\n\n" + QUOTED.format("", "") + "\nOlga Owner\nAcme Ltd\n"
+    assert read(text) == ([], ["Olga Owner", "Acme Ltd"])
+
+
 def test_what_an_earlier_reply_said_is_not_the_senders():
     text = f">> ### T1: Success\n>> {STOP}\n> A loss.\n>> Answer: Boredom.\nI disagree.\n"
     assert read(text) == ([("T1", {STOP: "I disagree."}, {}, False)], ["A loss.", "Answer: Boredom."])
