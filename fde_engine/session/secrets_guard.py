@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from fde_engine import secret_patterns
-from fde_engine.documents.catalog import DOCUMENT_PATHS
+from fde_engine.documents.catalog import DOCUMENT_PATHS, PICTURES
 from fde_engine.engagement import facts as ev
 from fde_engine.engagement.event import blobs_of
 from fde_engine.engagement.facts import Fact
@@ -18,6 +18,7 @@ from fde_engine.errors import Damaged
 from fde_engine.git import bundles
 from fde_engine.git.repo import Repo
 from fde_engine.hashing import blob_id
+from fde_engine.render.screenshots import media_type_of
 from fde_engine.secret_patterns import Secret, Stored
 from fde_engine.store.journal.journal import Journal
 from fde_engine.store.protocol import Listing, R, Store, T
@@ -72,6 +73,9 @@ class Guard:
     def check_revision(self, journal: Journal, path: str, data: bytes) -> None:
         """Check a new version of one of an engagement's files."""
         if self._allow_secrets:
+            return
+        # A source's pictures hold only pixels, whose compressed bytes now and then look like a credential.
+        if path.startswith(f"{PICTURES}/") and media_type_of(data):
             return
         if secret_patterns.secret_name(path) and not _versions(journal, path):
             secret_patterns.check_name(path, data)

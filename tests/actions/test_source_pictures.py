@@ -63,3 +63,13 @@ def test_a_worker_is_told_of_a_requests_picture_and_can_open_it(fde, sandbox):
 def test_a_secret_in_the_rows_that_a_sample_leaves_out_is_refused(fde):
     rows = [["a"]] * 2100 + [["AKIA" + "Q7ZP4N2M6XK3TW5B"]]
     assert fde.error("init", "acme", "--from", fde.write("a.xlsx", files.workbook({"Keys": rows})))["code"] == "secret"
+
+
+@pytest.mark.slow
+def test_a_pictures_bytes_are_not_taken_for_a_credential_though_a_text_beside_it_is(fde):
+    lookalike = b"://\xe1\xf3:\x91\xc4\x17\xa2\xee\xd0@"
+    fde("init", "acme", "--from", fde.write("shot.png", files.png()))
+    fde.write(f"fde/acme/{PICTURE}", files.png() + lookalike)
+    fde("sync", "acme", "push")
+    fde.write("fde/acme/intake/pictures/notes.txt", lookalike)
+    assert fde.error("sync", "acme", "push")["code"] == "secret"
