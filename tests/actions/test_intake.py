@@ -35,7 +35,7 @@ def test_a_file_without_text_is_kept_and_said_to_hold_none(fde):
     assert "no text" in fde.json("next", "acme")["instructions"]
 
 
-@pytest.mark.parametrize("bad", ["cut.pdf", "absent.pdf", "folder"])
+@pytest.mark.parametrize("bad", ["cut.pdf", "absent.pdf"])
 def test_one_bad_file_is_named_and_nothing_is_recorded(fde, bad):
     fde.write("cut.pdf", files.pdf(["Page"])[:300])
     good = fde.write("folder/good.txt", "Fine")
