@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from fde_engine.actions.rule_on_guesses import is_a_guess, rule_on_guesses
+from fde_engine.rules import approvals
 from fde_engine.delegation.questions import deliver_answer
 from fde_engine.documents import values
 from fde_engine.engagement.engagement import Engagement
@@ -43,7 +45,7 @@ def answer(
     park: bool,
     voice: Voice = UNNAMED,
 ) -> Recorded | Relayed:
-    """`topic` is a topic of the interview, or a worker's question. `asked` is the question as it was put."""
+    """`topic` is a topic of the interview, a guess or a worker's question. `asked` is the question as it was put."""
     id, asked = topic.strip().upper(), one_line(asked)
     if re.fullmatch(r"Q\d+", id):
         if verdicts or park:
@@ -53,6 +55,9 @@ def answer(
             raise UsageError(f"{id} is a worker's question, so it corrects and settles nothing.", "Answer it in words.")
         text = f"{one_line(voice.by)} says: {text}" if voice.by.strip() and text.strip() else text
         done: Recorded | Relayed = answer_worker(context, slug, id, text)
+    elif is_a_guess(id) or any(map(is_a_guess, verdicts)):
+        on_guesses: dict[str, Verdict] = {id: "parked", **verdicts} if park else verdicts
+        return Recorded({}, rule_on_guesses(context, slug, on_guesses, text, voice.by))
     else:
         question = "" if park else asked  # A topic is parked as a whole.
         done = record_reply(context, slug, Reply(topic, {question: text}, verdicts, park), voice)
@@ -91,6 +96,7 @@ def record_said(session: Session, facts: Sequence[Fact]) -> Recorded:
     answers = [fact for fact in facts if isinstance(fact, Answered)]
     verdicts = {fact.assumption: fact.verdict for fact in facts if isinstance(fact, VerdictGiven)}
     answered_again = dict.fromkeys(answer.topic for answer in answers if _answers_again(session.engagement, answer))
+    _tell_of_undone_approval(session, verdicts)
     session.record(*facts)
     engagement = session.engagement
     if answered_again:
@@ -106,6 +112,18 @@ def record_said(session: Session, facts: Sequence[Fact]) -> Recorded:
     )
 
 
+def _tell_of_undone_approval(session: Session, verdicts: Mapping[str, Verdict]) -> None:
+    """A person at a terminal can still draw back. A script cannot be asked, so it is told and goes on."""
+    ids = approvals.undone_by(session.engagement, verdicts)
+    if not ids:
+        return
+    context = session.context
+    what = " and ".join(f"{'kills' if verdicts[id] == 'killed' else 'revives'} {id}" for id in ids)
+    context.warn(f"This {what}, so the architecture will need approving again.")
+    if context.how == "terminal" and not context.progress.confirm("Record it?"):
+        raise FdeError("declined", "Nothing was recorded.", "The architecture's approval stands.")
+
+
 def _answers_again(engagement: Engagement, said: Answered) -> bool:
     if not said.by or said.corrects or said.quote:
         return False
@@ -114,14 +132,19 @@ def _answers_again(engagement: Engagement, said: Answered) -> bool:
 
 
 def parse_verdicts(given: Mapping[Verdict, Iterable[str]]) -> dict[str, Verdict]:
-    """Turn the ids that were typed for each verdict into one verdict for each assumption."""
+    """Turn the ids that were typed for each verdict into one verdict for each assumption or guess."""
     found: dict[str, Verdict] = {}
     for verdict, typed in given.items():
         try:
-            ids = [id for text in typed for id in values.ids(text, "A")]
+            ids = [id for text in typed for id in _ids(text)]
         except ValueError as cause:
             raise UsageError(f"A verdict is for an assumption: {cause}.", "Give an id such as A1.") from None
         for id in ids:
             if found.setdefault(id, verdict) != verdict:
                 raise UsageError(f"{id} cannot be both {found[id]} and {verdict}.", "Give it one verdict.")
     return found
+
+
+def _ids(typed: str) -> Sequence[str]:
+    words = typed.upper().replace(",", " ").split()
+    return words if words and all(map(is_a_guess, words)) else values.ids(typed, "A")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from fde_engine.rules import asking
 from fde_engine import limits
 from fde_engine.actions.answer import Recorded, record_said
 from fde_engine.errors import FdeError
@@ -20,10 +21,12 @@ from fde_engine.text import one_line
 _MOST_SHOWN = 400  # Characters of what was not recorded.
 
 
-def blank_questionnaire(context: Context, slug: str) -> str:
+def blank_questionnaire(context: Context, slug: str, every: bool) -> str:
     engagement = open_to_read(context, slug).engagement
     require_topics(engagement)
-    return context.templates.render("questionnaire.md.j2", **engagement_names(context.templates, engagement))
+    questions = asking.open_questions(engagement) if every else asking.next_batch(engagement)
+    names = engagement_names(context.templates, engagement)
+    return context.templates.render("questionnaire.md.j2", **names, parts=asking.by_topic(engagement, questions))
 
 
 def answer_from_file(context: Context, slug: str, path: Path, by: str = "") -> Recorded:

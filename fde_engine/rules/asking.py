@@ -24,10 +24,24 @@ def open_questions(engagement: Engagement) -> list[Question]:
     return sorted(found, key=_place)
 
 
+def by_topic(engagement: Engagement, questions: list[Question]) -> dict[Item, list[str]]:
+    """The questions under their topics. A topic that has none among them follows if it is there to give a verdict."""
+    found: dict[Item, list[str]] = {}
+    for question in questions:
+        found.setdefault(question.topic, []).append(question.text)
+    for topic in engagement.items("T"):
+        if topic.tests and not _has_its_verdicts(engagement, topic):
+            found.setdefault(topic, [])
+    return found
+
+
 def _has_done_its_job(engagement: Engagement, topic: Item) -> bool:
     """Whether it is there only to test assumptions, and each has its verdict."""
-    tested = [engagement.by_id[id] for id in topic.tests if id in engagement.by_id]
-    return bool(tested) and not topic.is_required and all(map(engagement.is_settled, tested))
+    return bool(topic.tests) and not topic.is_required and _has_its_verdicts(engagement, topic)
+
+
+def _has_its_verdicts(engagement: Engagement, topic: Item) -> bool:
+    return all(engagement.is_settled(engagement.by_id[id]) for id in topic.tests if id in engagement.by_id)
 
 
 def _place(question: Question) -> tuple[bool, int, bool, bool]:

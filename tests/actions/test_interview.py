@@ -91,3 +91,36 @@ def test_a_faulty_questionnaire_names_each_line_and_records_nothing(fde):
     message = fde.error("answer", "acme", "--file", "form.md")["message"]
     assert all(f"form.md:{line}:" in message for line in (4, 6, 10))
     assert answers(fde) == ([], {})
+
+
+def test_the_questionnaire_holds_one_batch_and_each_open_verdict(fde):
+    acme.reach(fde, "interview")
+    form = fde("answer", "acme", "--blank").out
+    assert (form.count("Answer:"), form.count("- Verdict on")) == (8, 2)
+    assert "real files" in form.partition("Answer:")[0]
+    assert fde("answer", "acme", "--blank", "--all").out.count("Answer:") > 30
+
+
+def test_a_verdict_that_undoes_the_approval_says_so_and_another_undoes_nothing(fde):
+    acme.reach(fde, "plan")
+    assert fde("answer", "acme", "A2", "We counted.", "--validates", "A2").err == ""
+    assert acme.codes(fde) == ["unwritten"]
+    assert "revives A1, so the architecture will need" in fde("answer", "acme", "A1", "They do.", "--parks", "A1").err
+    assert acme.codes(fde) == ["approval-stale", "unwritten"]
+
+
+@pytest.mark.slow
+def test_guesses_and_examples_reach_the_client_the_plan_and_the_worker(fde):
+    design = acme.ARCHITECTURE.replace("### X1", "Guess: Refunds count.\n\nGuess: Days end at six.\n\n### X1")
+    acme.reach(fde, "plan", architecture=f"{design}\n## Examples\n\nThree loaves and a refund make 2.\n")
+    assert "Three loaves and a refund make 2." in fde.read("fde/acme/plan.md")
+    acme.reach(fde, "build")
+    waiting = fde.json("run", "acme", "--worker", acme.worker(fde))["next"]
+    assert (waiting["kind"], acme.calls(fde)) == ("guess", ["M1:1"])
+    assert "Refunds count." in waiting["instructions"] and "Days end at six." in waiting["instructions"]
+
+    assert "needs its correction" in fde("answer", "acme", "N2.1", "--kills", "N2.1", code=2).err
+    assert fde.error("answer", "acme", "N2.3", "--validates", "N2.3")["code"] == "unknown-item"
+    fde("answer", "acme", "n2.1", "Yes to both", "--validates", "n2.1, N2.2")
+    assert fde.json("run", "acme", "--worker", acme.worker(fde))["state"] == "complete"
+    assert "Three loaves" in acme.prompt(fde, "M2:1") and "Yes to both" in acme.prompt(fde, "M2:1")

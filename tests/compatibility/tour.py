@@ -12,6 +12,7 @@ from tests.intake.files import png
 from tests.standin import StandIn
 
 ARCHITECTURE = acme.ARCHITECTURE.replace("none", "custom-data\n- Data type: Event\n- Fields: dish\n- Tags: lunch", 1)
+ARCHITECTURE += "\nGuess: One till is enough.\n"
 PLAN = acme.PLAN.replace("Tests: A2", "Tests: A2\n- Reads: N1").replace("Run: `test -f spike`", "Manual: watch it run")
 # Their keys are data, such as ids and paths.
 MAPS = (
@@ -99,6 +100,8 @@ def tour(fde, other):
     run("review", "acme", "architecture", "--reviewer", "bo", "--no-require")
     run("work", "--once", "--worker", worker(other, architecture='echo approve > "$OUTPUT"'), on=other)
     run("collect", "acme")
+    run("next", "acme")
+    run("answer", "acme", "design.1", "--validates", "design.1")
     run("approve", "acme", "architecture", "--by", "The client")
     run("phase", "acme", "plan")
     put(fde, "plan", PLAN)

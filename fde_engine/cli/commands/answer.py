@@ -24,7 +24,7 @@ def answer_command(
     context: Context,
     slug: Slug,
     topic: Annotated[
-        str, Argument(metavar="TOPIC", help="Such as T3, tenancy or A1, or a worker's Q1.", show_default=False)
+        str, Argument(metavar="TOPIC", help="Such as T3, tenancy or A1, a guess such as N2.1, or a worker's Q1.", show_default=False)
     ] = "",
     text: Annotated[str, Argument(metavar="TEXT", help="The client's own words.", show_default=False)] = "",
     by: Annotated[str, Option(metavar="NAME", help="Who said it, or who confirms the proposals.")] = "",
@@ -38,7 +38,8 @@ def answer_command(
     file: Annotated[
         Path | None, Option(metavar="FILE", help="Take the answers from a questionnaire, or a mail that replies to it.")
     ] = None,
-    blank: Annotated[bool, Option("--blank", help="Print a questionnaire of the open questions.")] = False,
+    blank: Annotated[bool, Option("--blank", help="Print a questionnaire of the next eight questions.")] = False,
+    every: Annotated[bool, Option("--all", help="With --blank, print every open question.")] = False,
     propose: Annotated[
         Path | None, Option(metavar="FILE", help="Propose answers, each with a quote from a call, a mail or notes.")
     ] = None,
@@ -64,8 +65,10 @@ def answer_command(
         warn_unused(context, "--asked", "it goes with TOPIC TEXT")
     if by and (blank or propose or proposals):
         warn_unused(context, "--by", "it goes with an answer or a confirmation")
+    if every and not blank:
+        warn_unused(context, "--all", "it goes with --blank")
     if blank:
-        form = blank_questionnaire(context, slug)
+        form = blank_questionnaire(context, slug, every)
         return Output({"slug": slug, "questionnaire": form}, form)
     if propose:
         return _listed(slug, propose_from_file(context, slug, propose))

@@ -2,6 +2,8 @@
 
 import re
 
+from fde_engine.rules import asking
+from fde_engine.session.open import open_to_read
 from fde_engine.actions.answer import record_reply
 from fde_engine.cli.terminal.prompts import ask, choose, heading, show
 from fde_engine.cli.terminal.proposals import put_proposals
@@ -25,9 +27,11 @@ def conduct(sitting: Sitting, engagement: Engagement, asked: set[str], adaptive:
         _settle_dispute(sitting, engagement, engagement.by_id[engagement.disputed[0]])
         return True
     unsettled = {item.id: item for item in engagement.items("A") if not engagement.is_settled(item)}
-    due = [topic for topic in engagement.items("T") if topic.id not in asked and _is_open(engagement, topic, unsettled)]
-    due.sort(key=lambda topic: topic.priority)
-    needed = [topic for topic in due if topic.is_required or topic.tests or engagement.is_answered(topic)]
+    batch = [question.topic for question in asking.next_batch(engagement)]
+    in_order = dict.fromkeys(question.topic for question in asking.open_questions(engagement))
+    due = [topic for topic in in_order if topic.id not in asked and _is_open(engagement, topic, unsettled)]
+    fresh = [topic for topic in due if not engagement.is_answered(topic)]
+    needed = [topic for topic in fresh if topic.is_required or topic.tests or topic in batch]
     if not (needed or unsettled):
         return False
     if not asked:
@@ -43,7 +47,7 @@ def conduct(sitting: Sitting, engagement: Engagement, asked: set[str], adaptive:
                 _settle(sitting, engagement, topic.id, to_settle.pop(id))
     for assumption in to_settle.values():
         _settle(sitting, engagement, assumption.id, assumption)
-    _offer_optional(sitting, engagement, [topic for topic in due if topic not in needed])
+    _offer_more(sitting, engagement.slug)
     return True
 
 
@@ -56,13 +60,18 @@ def _is_open(engagement: Engagement, topic: Item, unsettled: dict[str, Item]) ->
     return not topic.proposal and any(id in unsettled for id in topic.tests)
 
 
-def _offer_optional(sitting: Sitting, engagement: Engagement, topics: list[Item]) -> None:
-    if not topics:
-        return
-    heading(f"{len(topics)} optional topic(s): {'; '.join(topic.title for topic in topics)}")
-    if choose("Go through them?", "yes", "no", default="no") == "yes":
-        for topic in topics:
-            _ask_about(sitting, engagement, topic, "")
+def _offer_more(sitting: Sitting, slug: str) -> None:
+    """Each topic has had its most decisive question. The others are offered a batch at a time."""
+    engagement = open_to_read(sitting.context, slug).engagement
+    questions = [one for one in asking.open_questions(engagement) if one.text not in sitting.questions_put]
+    for start in range(0, len(questions), asking.BATCH):
+        batch = questions[start : start + asking.BATCH]
+        heading(f"{len(questions) - start} optional question(s) remain")
+        if choose(f"Go through the next {len(batch)}?", "yes", "no", default="no") == "no":
+            return
+        for topic, question in batch:
+            heading(f"{topic.id}: {topic.title}")
+            _put(sitting, slug, topic, question)
 
 
 def _ask_about(sitting: Sitting, engagement: Engagement, topic: Item, position: str) -> None:
@@ -72,23 +81,23 @@ def _ask_about(sitting: Sitting, engagement: Engagement, topic: Item, position: 
     for earlier in engagement.answers:
         if earlier.fact.topic in topic.follows:
             show(f"You said: {earlier.fact.text}", "dim")
-    may_be_skipped = engagement.is_answered(topic) or not topic.is_required
-    while not (_put_questions(sitting, engagement, topic) or may_be_skipped):
+    questions = engagement.open_questions(topic)
+    if not topic.is_required:
+        _put(sitting, engagement.slug, topic, questions[0])
+        return
+    while not any(_put(sitting, engagement.slug, topic, question) for question in questions):
         show("This topic needs an answer. If nobody can give one yet, type /park and the reason.", "yellow")
 
 
-def _put_questions(sitting: Sitting, engagement: Engagement, topic: Item) -> bool:
-    """Ask each open question once, and say whether any was answered or the topic was parked."""
-    answered = False
-    for question in engagement.open_questions(topic):
-        text = sitting.read_answer(question)
-        if parking := re.match(r"/park\b(.*)", text, re.I):
-            sitting.record(engagement.slug, Reply(topic.id, {"": parking[1]}, {}, parked=True))
-            return True
-        if text:
-            sitting.record(engagement.slug, Reply(topic.id, {question: text}, {}))
-            answered = True
-    return answered
+def _put(sitting: Sitting, slug: str, topic: Item, question: str) -> bool:
+    """Ask one question, and say whether it was answered or its topic was parked."""
+    sitting.questions_put.add(question)
+    text = sitting.read_answer(question)
+    if parking := re.match(r"/park\b(.*)", text, re.I):
+        sitting.record(slug, Reply(topic.id, {"": parking[1]}, {}, parked=True))
+    elif text:
+        sitting.record(slug, Reply(topic.id, {question: text}, {}))
+    return bool(text)
 
 
 def _settle_dispute(sitting: Sitting, engagement: Engagement, assumption: Item) -> None:
