@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from fde_engine.actions.rule_on_guesses import is_a_guess, rule_on_guesses
-from fde_engine.rules import approvals
 from fde_engine.delegation.questions import deliver_answer
 from fde_engine.documents import values
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Answered, Fact, QuestionAnswered, Verdict, VerdictGiven
 from fde_engine.errors import FdeError, UsageError, required
 from fde_engine.remedies import do
+from fde_engine.rules import approvals
 from fde_engine.rules.interview_gate import how_to_settle
 from fde_engine.rules.replies import UNNAMED, Reply, Voice, new_facts
 from fde_engine.session.context import Context

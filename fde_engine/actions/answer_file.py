@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from fde_engine.rules import asking
 from fde_engine import limits
 from fde_engine.actions.answer import Recorded, record_said
 from fde_engine.errors import FdeError
@@ -13,6 +12,7 @@ from fde_engine.intake.mail_files import is_mail, open_mail
 from fde_engine.intake.mail_reply import Letter
 from fde_engine.remedies import Action, Remedy
 from fde_engine.render.template_names import engagement_names
+from fde_engine.rules import asking
 from fde_engine.rules.replies import Voice, new_facts, require_topics
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit, open_to_read

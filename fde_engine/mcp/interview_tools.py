@@ -37,7 +37,7 @@ class Correction(BaseModel):
 def answer(
     context: Context,
     slug: Slug,
-    topic: Annotated[str, Field(description="Such as T3, tenancy or A1, or a worker's question, such as Q1.")],
+    topic: Annotated[str, Field(description="Such as T3, tenancy or A1, a guess such as N2.1, or a worker's Q1.")],
     text: Annotated[str, Field(description="The client's own words, or why the topic must wait.")] = "",
     asked: Annotated[str, Field(description="The question as you put it, to keep with the answer.")] = "",
     validates: Annotated[Sequence[str], Field(description="Assumptions that this confirms, such as A1.")] = (),

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests import acme
 from tests.acme import BRIEF, put, reach
 
 
@@ -63,7 +64,7 @@ def test_a_bad_answer_records_nothing(fde, arguments, code):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_the_blank_questionnaire_comes_back_filled_in(fde, encoding):
     reach(fde, "interview")
-    form = fde("answer", "acme", "--blank").out
+    form = fde("answer", "acme", "--blank", "--all").out
     assert fde.error("answer", "acme", "--file", fde.write("form.md", form))["code"] == "bad-questionnaire"
     form = form.replace("Answer:", "Answer: Fewer queues at the café.\n\n- and less waste", 1)
     form = form.replace("make you stop?**", "make you stop?** No change by May.")
@@ -73,7 +74,7 @@ def test_the_blank_questionnaire_comes_back_filled_in(fde, encoding):
         fde("answer", "acme", "--file", "form.md")
     said, verdicts = answers(fde)
     assert [(topic, text) for topic, _, text in said] == [
-        ("T1", "Fewer queues at the café.\n\n- and less waste"),
+        ("T4", "Fewer queues at the café.\n\n- and less waste"),
         ("T1", "No change by May."),
     ]
     assert (said[1][1], verdicts) == ("What result would make you stop?", {"A2": "killed"})
@@ -104,9 +105,9 @@ def test_the_questionnaire_holds_one_batch_and_each_open_verdict(fde):
 def test_a_verdict_that_undoes_the_approval_says_so_and_another_undoes_nothing(fde):
     acme.reach(fde, "plan")
     assert fde("answer", "acme", "A2", "We counted.", "--validates", "A2").err == ""
-    assert acme.codes(fde) == ["unwritten"]
+    assert acme.codes(fde) == ["unwritten", "unapproved"]
     assert "revives A1, so the architecture will need" in fde("answer", "acme", "A1", "They do.", "--parks", "A1").err
-    assert acme.codes(fde) == ["approval-stale", "unwritten"]
+    assert acme.codes(fde) == ["approval-stale", "unwritten", "unapproved"]
 
 
 @pytest.mark.slow

@@ -69,7 +69,7 @@ def test_a_person_with_no_worker_is_guided_from_an_idea_to_the_end(fde, terminal
     child = terminal("run", "acme", "--idea", "Count orders")
     write("### G1: A goal\n- A1 An assumption\n")
     assert "intake/brief.md:2: A1 reads like an assumption" in write(acme.BRIEF)
-    while (seen := child.expect([r"Which is it\?.*?> ", r"Go through them\?.*?> ", r"\?\r\n\S*> "])) != 1:
+    while (seen := child.expect([r"Which is it\?.*?> ", r"Go through the next 8\?.*?> ", r"\?\r\n\S*> "])) != 1:
         child.sendline("parked" if seen == 0 else "An answer")
     child.sendline("")
     write(ARCHITECTURE)
@@ -106,16 +106,16 @@ def test_a_repo_with_history_is_offered_a_branch_and_its_remote(fde, terminal):
 def test_ctrl_c_in_the_interview_loses_nothing_and_asks_nothing_twice(fde, terminal):
     reach(fde, "interview")
     child = terminal("run", "acme")
-    reply(child, "worth it?", "Shorter queues")
-    child.expect_exact("estimate it?")
+    reply(child, "just as they are?", "The red book")
+    child.expect_exact("worth it?")
     child.expect_exact("> ")
     child.sendintr()
     child.expect_exact("Interrupted")
     assert child.wait() == 130
-    assert "Shorter queues" in fde.read("fde/acme/interview/findings.md")
+    assert "The red book" in fde.read("fde/acme/interview/findings.md")
 
     child = terminal("run", "acme")
-    assert "worth it?" not in reply(child, "estimate it?", "/park nobody knows")
+    assert "just as they are?" not in reply(child, "worth it?", "/park nobody knows")
     child.expect_exact("T2: Who uses it")
     assert "is parked: nobody knows" in fde("resume", "acme").out
 
@@ -163,10 +163,10 @@ def test_with_a_worker_a_follow_up_is_asked_and_a_proposal_is_put_to_the_person(
     fde("answer", "acme", "--file", fde.write("form.md", SPOKEN))
     script = PROPOSE.format("two of nine") + f'; printf "{FOLLOW_UP.format(20)}" >> "$OUTPUT"'
     child = terminal("run", "acme", "--worker", acme.worker(fde, topics=f'grep -q T20 "$OUTPUT" || {{ {script}; }}'))
-    for _ in range(3):
-        reply(child, "?", "")  # The questions about A2, on which nothing is proposed.
     assert "You said: Soon." in reply(child, "By which date?", "By May")
-    reply(child, "Go through them?", "")
+    for topic in ("T7: The rules", "T8: What must never", "T12: Is it true?"):  # Nothing is proposed on A2.
+        reply(child, topic, "")
+    reply(child, "Go through the next", "")
     assert 'Killed is proposed, because you said "two of nine"' in reply(child, "(Enter: killed)", "v")
     reply(child, "Which is it?", "p")
     child.expect_exact("The architecture needs your approval")
@@ -177,7 +177,7 @@ def test_the_workers_that_are_found_are_offered_once(fde, terminal):
     scripted_claude(fde, cost=0.25)
     child = terminal("run", "acme", "--idea", "Count orders")
     assert "codex" not in reply(child, "Its number:", "1")
-    child.expect_exact("T1: ")
+    child.expect_exact("T4: ")
     child.close(force=True)
     child = terminal("run", "other", "--idea", "Count something else")
     child.expect_exact("claude is on brief")
@@ -229,7 +229,7 @@ def test_proposals_are_confirmed_in_one_prompt_and_only_the_rest_is_asked(fde, t
     reply(child, "How is it settled?", "k")
     reply(child, "Who decided that?", "Olga Owner")
     reply(child, "Why?", "")
-    child.expect(r"T3: .* \(1 of 1\)")
+    child.expect(r"T3: .* \(1 of \d\)")
     assert acme.codes(fde) == ["open-topic"]
     for typed in ("/by Carl Clerk", "Evryone.", "/correct Everyone."):
         reply(child, "?", typed)

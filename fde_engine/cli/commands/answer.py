@@ -24,7 +24,12 @@ def answer_command(
     context: Context,
     slug: Slug,
     topic: Annotated[
-        str, Argument(metavar="TOPIC", help="Such as T3, tenancy or A1, a guess such as N2.1, or a worker's Q1.", show_default=False)
+        str,
+        Argument(
+            metavar="TOPIC",
+            help="Such as T3, tenancy or A1, a guess such as N2.1, or a worker's Q1.",
+            show_default=False,
+        ),
     ] = "",
     text: Annotated[str, Argument(metavar="TEXT", help="The client's own words.", show_default=False)] = "",
     by: Annotated[str, Option(metavar="NAME", help="Who said it, or who confirms the proposals.")] = "",

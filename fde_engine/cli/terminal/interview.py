@@ -2,8 +2,6 @@
 
 import re
 
-from fde_engine.rules import asking
-from fde_engine.session.open import open_to_read
 from fde_engine.actions.answer import record_reply
 from fde_engine.cli.terminal.prompts import ask, choose, heading, show
 from fde_engine.cli.terminal.proposals import put_proposals
@@ -11,7 +9,9 @@ from fde_engine.cli.terminal.sitting import Sitting
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Verdict
+from fde_engine.rules import asking
 from fde_engine.rules.replies import Reply, Voice
+from fde_engine.session.open import open_to_read
 
 _VERDICTS: dict[str, Verdict] = {"validated": "validated", "killed": "killed", "parked": "parked"}
 
@@ -64,6 +64,7 @@ def _offer_more(sitting: Sitting, slug: str) -> None:
     """Each topic has had its most decisive question. The others are offered a batch at a time."""
     engagement = open_to_read(sitting.context, slug).engagement
     questions = [one for one in asking.open_questions(engagement) if one.text not in sitting.questions_put]
+    sitting.questions_put.update(question.text for question in questions)
     for start in range(0, len(questions), asking.BATCH):
         batch = questions[start : start + asking.BATCH]
         heading(f"{len(questions) - start} optional question(s) remain")

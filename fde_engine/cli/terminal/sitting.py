@@ -13,6 +13,7 @@ class Sitting:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.speaker = ""
+        self.questions_put: set[str] = set()  # Those that were asked or offered, so that none is again.
         self._last: tuple[str, Reply, Voice] | None = None  # The slug too.
 
     def record(self, slug: str, reply: Reply) -> None:
