@@ -26,7 +26,7 @@ class ShownForApproval(NamedTuple):
 
     text: str
     changes: str  # A diff against what they last ruled on, if anything.
-    covers: dict[str, str]
+    code: str
 
 
 class Granted(NamedTuple):
@@ -39,9 +39,9 @@ class Granted(NamedTuple):
 
 def shown_for_approval(session: Session, gate: Gate) -> ShownForApproval:
     _require_no_conflict(session, gate)
-    covers = approvals.covers(session.engagement, gate)
+    code = approvals.version_code(session.engagement, gate)
     text = (views.view(session, DOCUMENTS[gate].path) or b"").decode(errors="replace")
-    return ShownForApproval(text, _changes_since_ruling(session, gate), covers)
+    return ShownForApproval(text, _changes_since_ruling(session, gate), code)
 
 
 def _changes_since_ruling(session: Session, gate: Gate) -> str:
@@ -62,38 +62,43 @@ def _covered_documents(session: Session, gate: Gate) -> list[str]:
     return [name for name in approvals.covers(session.engagement, gate) if name in AUTHORED]
 
 
-def approve(
-    context: Context, slug: str, gate: Gate, by: str, note: str = "", shown: dict[str, str] | None = None
-) -> Granted:
-    """Where the engine showed the person the document, `shown` holds the hashes of what they saw."""
+def approve(context: Context, slug: str, gate: Gate, by: str, note: str = "", seen: str | None = None) -> Granted:
+    """`seen` is the code of the version that the person read, where that is known."""
     context.require_person("approve")
     by = one_line(required(by, "--by"))
     with open_to_edit(context, slug) as session:
         unseen = _push_and_compare(session, gate)
+        _require_version(session, gate, seen)
         covers = approvals.covers(session.engagement, gate)
-        if unseen or shown not in (None, covers):
-            changed = " and ".join(unseen) or f"The {gate}"
+        if changed := " and ".join(unseen):
             raise FdeError("unseen-change", f"{changed} changed in the store since you last saw it.", do("reread"))
         _require_no_conflict(session, gate)
-        approval = Approved(gate=gate, by=by, how=context.how, covers=covers, note=one_line(note))
+        approval = Approved(gate=gate, by=by, how=context.how, covers=covers, note=one_line(note), link=context.link)
         session.record(*(due_survey(session) if gate == "plan" else ()), approval)
         engagement = session.engagement
         trusted, changes = [], {}
-        if gate == "plan":
+        if gate == "plan" and context.how != "link":  # Nobody at the far end of a link may let commands run here.
             session.memory.set("trusted", engagement.commands_hash)
             trusted, changes = engagement.commands, approvals.allowed_changes(engagement)
-            if context.how != "terminal" or shown is None:  # A run at a terminal goes on to ask about it.
+            if context.how != "terminal" or seen is None:  # A run at a terminal goes on to ask about it.
                 client_history.announce_ahead(session)
         return Granted(approval, trusted, changes, gates.blockers(engagement), approval_warnings(engagement, gate))
 
 
-def reject(context: Context, slug: str, gate: Gate, by: str, reason: str) -> None:
+def reject(context: Context, slug: str, gate: Gate, by: str, reason: str, seen: str | None = None) -> None:
     context.require_person("reject")
     reason = required(reason, "The reason")
     with open_to_edit(context, slug, push=True) as session:
         _require_document(session, gate)
-        covers = approvals.covers(session.engagement, gate)
-        session.record(Rejected(gate=gate, by=one_line(by) or context.settings.agent, reason=reason, covers=covers))
+        _require_version(session, gate, seen)
+        covers, by = approvals.covers(session.engagement, gate), one_line(by) or context.settings.agent
+        session.record(Rejected(gate=gate, by=by, reason=reason, covers=covers, link=context.link))
+
+
+def _require_version(session: Session, gate: Gate, seen: str | None) -> None:
+    if seen is not None and not approvals.is_code(seen, approvals.version_code(session.engagement, gate)):
+        message = f"The {gate} has changed since the version that was read, or '{seen}' is not its code."
+        raise FdeError("unseen-change", message, "Nothing was recorded. Show them the present version, and ask again.")
 
 
 def _push_and_compare(session: Session, gate: Gate) -> list[str]:

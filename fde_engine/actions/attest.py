@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fde_engine import limits
+from fde_engine.documents.items import Item
+from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Artifact, ResultRecorded
 from fde_engine.errors import FdeError, UsageError, required
 from fde_engine.remedies import do
+from fde_engine.rules.approvals import code_of
 from fde_engine.rules.tasks import provable_item
+from fde_engine.rules.waiting import shared
 from fde_engine.session import saved_code
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
@@ -26,7 +30,9 @@ def attest(
     note: str,
     named_repo: Path | None = None,
     files: Sequence[Path] = (),
+    seen: str | None = None,
 ) -> ResultRecorded:
+    """`seen` is the `sign_off_code` of what the person was shown, where that is known."""
     context.require_person("attest")
     by = one_line(required(by, "--by"))
     contents = _read_files(context, files)
@@ -36,22 +42,32 @@ def attest(
             hint = do("verify", slug, item.id)
             raise FdeError("not-manual", f"{item.id} has a command, so only running it can pass it.", hint)
         commit = _commit_in_hand(session, named_repo)
+        engagement = shared(session.engagement) if context.link else session.engagement
+        if seen not in (None, sign_off_code(engagement, item)):
+            message = f"{item.id} or the code has changed since it was shown."
+            raise FdeError("unseen-change", message, "Nothing was recorded. Try it again as it now is.")
         result = ResultRecorded(
             item=item.id,
             item_hash=session.engagement.item_hash(item),
             covers=session.engagement.covers(item),
             passed=passed,
             commit=commit,
-            tree=session.engagement.tree,
+            tree=engagement.tree,
             tail=note.strip(),
             attested_by=by,
             how=context.how,
+            link=context.link,
             artifacts=tuple(
                 Artifact(name=name, blob=session.journal.stage(data), size=len(data)) for name, data in contents
             ),
         )
         session.record(result)
         return result
+
+
+def sign_off_code(engagement: Engagement, item: Item) -> str:
+    """A name for the check as it is written, on the code that the store holds."""
+    return code_of({"item": engagement.item_hash(item), "tree": shared(engagement).tree})
 
 
 def _read_files(context: Context, files: Sequence[Path]) -> list[tuple[str, bytes]]:
@@ -82,7 +98,8 @@ def _read_file(context: Context, path: Path) -> bytes:
 
 def _commit_in_hand(session: Session, named_repo: Path | None) -> str:
     """The commit that is signed off: this machine's if it has the repo, else the integration head, if any."""
-    repo = saved_code.find_repo(session, named_repo)
+    # A client tried the code that the store holds, and not what the server's machine may have committed since.
+    repo = None if session.context.link else saved_code.find_repo(session, named_repo)
     if repo is None:
         heads = session.state.heads
         return heads[0].commit if heads else ""

@@ -63,7 +63,7 @@ def change(context: Context, slug: str, request: Request, placement: Placement, 
     """Record the request. Its round begins at once, unless earlier work has to end first."""
     context.require_person("request a change")
     check_slug(slug)
-    requested = _checked(request)
+    requested = _checked(request).model_copy(update={"link": context.link})
     sources = read_sources(context, slug, request.files, None, request.encoding)
     is_new = not exists(Session(context, slug))
     if is_new:
@@ -123,11 +123,13 @@ def _take(session: Session, requested: Requested, sources: list[Source]) -> Take
     request = _repeated(session, requested)
     if request is None:
         is_first = session.state.phase == "intake" and lifecycle.can_begin_round(session.engagement)
-        number = 1 if is_first and not session.state.requests else session.state.next_request_number
+        number = 1 if is_first and not (session.state.requests or requested.link) else session.state.next_request_number
         request = requested.model_copy(update={"number": number})
         session.record(request)
-    if session.state.queue and lifecycle.can_begin_round(session.engagement):
-        _begin_round(session, session.state.queue[0])
+    first = next(iter(session.state.queue), None)
+    # A request from a client's link starts nothing. Its round, and so those behind it, wait for the engineer.
+    if first and not (first.link or requested.link) and lifecycle.can_begin_round(session.engagement):
+        _begin_round(session, first)
     return Taken(session, request, added)
 
 

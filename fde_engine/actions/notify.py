@@ -1,32 +1,56 @@
-"""Telling a person, once, that an engagement has started to wait for them."""
+"""Telling a person, once, that an engagement has started to wait for them, and what a client has done."""
+
+from itertools import takewhile
 
 from fde_engine.engagement.state import State
 from fde_engine.git.command import git_environment
 from fde_engine.hashing import digest
 from fde_engine.machine.shell import run_shell
+from fde_engine.render import log
+from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.rules.next_step import Step, next_step
+from fde_engine.rules.waiting import shared
+from fde_engine.session.context import Context
+from fde_engine.session.open import open_to_read
 from fde_engine.session.session import Session
-from fde_engine.text import printable
+from fde_engine.text import one_line, printable
 
 TIMEOUT = 30
 
 
 def notify(session: Session) -> None:
-    """The message goes on stdin, never into the command, since others wrote parts of it."""
-    context, command = session.context, session.context.settings.notify
-    if not command:
+    if not session.context.settings.notify:
         return
     step = next_step(session.engagement)
     wait = _name_of_wait(session.state, step)
     if wait and wait != session.memory.get("notified"):
         steps = [Step("question", id) for id in session.state.open_questions] or [step]
-        worded = "\n".join(str(context.wording.step(session.engagement, one)) for one in steps)
-        message = printable(f"{session.state.title} ({session.slug}) is waiting for you. {worded}\n")
-        done = run_shell(command, context.folder, git_environment(), TIMEOUT, lambda _: None, message)
-        if done.exit_code:
-            context.warn(f"The notify command failed (exit {done.exit_code}). {done.output[-300:]}".strip())
+        worded = "\n".join(str(session.context.wording.step(session.engagement, one)) for one in steps)
+        if not _send(session.context, f"{session.state.title} ({session.slug}) is waiting for you. {worded}"):
             return
     session.memory.set("notified", wait)
+
+
+def notify_of_client(context: Context, slug: str) -> None:
+    """Tell the engineer what a client has just done through their link, and what comes next."""
+    if not context.settings.notify:
+        return
+    session = open_to_read(context, slug)
+    state, engagement = session.state, shared(session.engagement)
+    last = state.entries[-1]
+    latest = takewhile(lambda entry: (entry.at, entry.actor) == (last.at, last.actor), reversed(state.entries))
+    done = [f"- {one_line(log.sentence(state, entry.fact))[:300]}" for entry in latest][::-1]
+    step = COMMAND_LINE.step(engagement, next_step(engagement))
+    _send(context, "\n".join([f"{state.title} ({slug}): {last.actor} used their link.", *done, f"Next: {step}"]))
+
+
+def _send(context: Context, message: str) -> bool:
+    """The message goes on stdin, never into the command, since others wrote parts of it."""
+    command, text = context.settings.notify, printable(f"{message}\n")
+    done = run_shell(command, context.folder, git_environment(), TIMEOUT, lambda _: None, text)
+    if done.exit_code:
+        context.warn(f"The notify command failed (exit {done.exit_code}). {done.output[-300:]}".strip())
+    return not done.exit_code
 
 
 def _name_of_wait(state: State, step: Step) -> str:

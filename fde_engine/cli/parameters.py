@@ -66,6 +66,9 @@ Branch = Annotated[
 Workdir = Annotated[
     Path | None, Option(metavar="DIR", help="The folder of the repo in which commands and workers start. Remembered.")
 ]
+Seen = Annotated[
+    str | None, Option(metavar="CODE", help="The version code on what they read. Refused if it has changed since.")
+]
 By = Annotated[str, Option(metavar="NAME", help="The person whose decision this is.")]
 GateName = Annotated[
     Approvable,

@@ -9,7 +9,18 @@ from fde_engine.engagement.facts import Blob, Fact, KnownFact, Later, ResultReco
 
 FORMAT = 2  # The latest that this release reads. An event is written in the earliest format that holds it.
 FEATURES = frozenset(
-    {"platforms", "waiver-keys", "later-fields", "questions", "rounds", "guesses", "speakers", "work-branch", "workdir"}
+    {
+        "platforms",
+        "waiver-keys",
+        "later-fields",
+        "questions",
+        "rounds",
+        "link-rulings",
+        "guesses",
+        "speakers",
+        "work-branch",
+        "workdir",
+    }
 )
 
 # Each fact is read on its own, so that one from a later release does not take the others with it.

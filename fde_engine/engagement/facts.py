@@ -11,7 +11,8 @@ from fde_engine.text import one_line
 Gate = Literal["architecture", "plan", "verification"]
 Approvable = Literal[Gate, "delivery"]
 Verdict = Literal["validated", "killed", "parked"]
-How = Literal["terminal", "elicited", "relayed"]  # Elicited: the engine asked the person through an MCP client.
+# Elicited: the engine asked the person through an MCP client. Link: they used their own link to the web pages.
+How = Literal["terminal", "elicited", "relayed", "link"]
 Origin = Literal["author", "engine", "outside", "merge"]
 Outcome = Literal["accepted", "failed", "interrupted", "unstarted", "quota", "superseded", "expired", "asked"]
 StepOutcome = Literal["passed", "failed", "not run"]
@@ -235,6 +236,11 @@ class Approved(BaseFact):
     how: How
     covers: dict[str, str]
     note: str = ""
+    link: Later[str] = ""  # The id of the link that it came through.
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("link-rulings",) if self.how == "link" else ()
 
 
 class Rejected(BaseFact):
@@ -243,6 +249,7 @@ class Rejected(BaseFact):
     by: str
     reason: str
     covers: dict[str, str]
+    link: Later[str] = ""  # The id of the link that it came through.
 
 
 class PhaseEntered(BaseFact):
@@ -293,6 +300,7 @@ class Requested(BaseFact):
     sources: tuple[str, ...] = ()  # The originals that came with it.
     accept: str = ""  # The command that shows it to be done, if the one who asked gave one.
     upkeep: bool = False
+    link: Later[str] = ""  # The id of the link that it came through. Its round then waits for the engineer's word.
 
     @property
     def id(self) -> str:
@@ -413,6 +421,7 @@ class ResultRecorded(BaseFact):
     observed: tuple[Observation, ...] = ()
     attested_by: str = ""
     how: How | None = None
+    link: Later[str] = ""  # The id of the link that it came through.
     by_exit_code: Later[bool] = False  # No test runner ran, so its exit code was all that there was to judge.
     tests: Later[TestsRun | None] = None
     artifacts: Later[tuple[Artifact, ...]] = ()
@@ -423,7 +432,8 @@ class ResultRecorded(BaseFact):
 
     @property
     def format(self) -> int:
-        return 2 if self.tests or self.artifacts or self.reused_set_up or self.by_suite else 1
+        is_later = self.tests or self.artifacts or self.reused_set_up or self.by_suite or self.how == "link"
+        return 2 if is_later else 1
 
 
 class BaselineRecorded(BaseFact):
@@ -664,6 +674,7 @@ class DeliveryRuled(DeliveryFact):
     by: str
     how: How
     note: str = ""  # For a rejection, the reason.
+    link: Later[str] = ""  # The id of the link that it came through.
 
 
 Purpose = Literal["test", "lint", "build"]

@@ -1,6 +1,5 @@
 """Approval. The agent can only have the question put: the name and the decision come from the person's reply."""
 
-import json
 import shlex
 from typing import Annotated, Literal
 
@@ -64,13 +63,13 @@ def request_approval(context: Context, slug: Slug, gate: Approvable, client: Cli
     # Later protocols have the client repeat the call with the reply. The SDK seals the state to this call's arguments.
     answer = (client.input_responses or {}).get(_KEY)
     if client.request_state and isinstance(answer, ElicitResult):
-        return _record(context, slug, gate, answer, json.loads(client.request_state))
+        return _record(context, slug, gate, answer, client.request_state)
     form, shown = _question(context, slug, gate)
-    return InputRequiredResult(input_requests={_KEY: ElicitRequest(params=form)}, request_state=json.dumps(shown))
+    return InputRequiredResult(input_requests={_KEY: ElicitRequest(params=form)}, request_state=shown)
 
 
-def _question(context: Context, slug: str, gate: Approvable) -> tuple[ElicitRequestFormParams, dict[str, str]]:
-    """The form to show, and the hashes of what it shows, to which the approval is then held."""
+def _question(context: Context, slug: str, gate: Approvable) -> tuple[ElicitRequestFormParams, str]:
+    """The form to show, and the code of what it shows, to which the approval is then held."""
     session = open_to_read(context, slug)
     if gate == "delivery":
         return _question_on_delivery(session)
@@ -89,10 +88,10 @@ def _question(context: Context, slug: str, gate: Approvable) -> tuple[ElicitRequ
         blockers=[TOOL_WORDING.blocker(blocker) for blocker in others],
     )
     form = ElicitRequestFormParams(message=message, requested_schema=render_elicitation_schema(Decision))
-    return form, shown.covers
+    return form, shown.code
 
 
-def _question_on_delivery(session: Session) -> tuple[ElicitRequestFormParams, dict[str, str]]:
+def _question_on_delivery(session: Session) -> tuple[ElicitRequestFormParams, str]:
     delivery, engagement = latest_delivery(session), waiting.shared(session.engagement)
     message = session.context.templates.render(
         "prompts/mcp_acceptance.md.j2",
@@ -101,14 +100,14 @@ def _question_on_delivery(session: Session) -> tuple[ElicitRequestFormParams, di
         points=open_points(engagement, delivery, ()),
     )
     form = ElicitRequestFormParams(message=message, requested_schema=render_elicitation_schema(Decision))
-    return form, {"commit": delivery.commit}
+    return form, delivery.commit
 
 
 def _is_cleared_by_approving(blocker: Blocker, gate: Gate) -> bool:
     return blocker.subject == gate and (blocker.step == "approve" or blocker.code == "approval-rejected")
 
 
-def _record(context: Context, slug: str, gate: Approvable, reply: ElicitResult, shown: dict[str, str]) -> Json:
+def _record(context: Context, slug: str, gate: Approvable, reply: ElicitResult, shown: str) -> Json:
     if reply.action != "accept":
         context.warn(_ASK_AGAIN)
         return {"gate": gate, "decision": "declined" if reply.action == "decline" else "cancelled"}
@@ -121,12 +120,12 @@ def _record(context: Context, slug: str, gate: Approvable, reply: ElicitResult, 
         if not said.reason.strip():
             raise FdeError("bad-reply", "The person requested changes, but did not say which.", _ASK_AGAIN)
         if gate == "delivery":
-            reject_delivery(context, slug, said.name, said.reason, shown["commit"])
+            reject_delivery(context, slug, said.name, said.reason, shown)
         else:
             reject(context, slug, gate, said.name, said.reason)
         return {"gate": gate, "decision": "rejected", "by": said.name, "reason": said.reason}
     if gate == "delivery":
-        accepted = accept_delivery(context, slug, said.name, said.reason, shown["commit"])
+        accepted = accept_delivery(context, slug, said.name, said.reason, shown)
         return {**accepted.as_json(), "gate": gate, "decision": "approved", "blockers": []}
     granted = approve(context, slug, gate, said.name, said.reason, shown)
     remaining = [TOOL_WORDING.blocker_json(blocker) for blocker in granted.blockers]

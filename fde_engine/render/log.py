@@ -5,7 +5,7 @@ from typing import assert_never
 from fde_engine.engagement import facts as ev
 from fde_engine.engagement.state import State
 from fde_engine.rules import deliveries, test_results
-from fde_engine.rules.approvals import HOW_WORDS
+from fde_engine.rules.approvals import HOW_WORDS, code_of
 
 _ORIGINS: dict[ev.Origin, str] = {
     "author": "revised",
@@ -50,7 +50,12 @@ def sentence(state: State, fact: ev.Fact) -> str:
         case ev.Decided():
             return f"decided: {fact.text}"
         case ev.Approved():
-            return _joined(f"recorded that {fact.by} approved the {fact.gate} ({HOW_WORDS[fact.how]})", fact.note)
+            how = (
+                f"{HOW_WORDS[fact.how]} {fact.link}, version {code_of(fact.covers)}"
+                if fact.link
+                else HOW_WORDS[fact.how]
+            )
+            return _joined(f"recorded that {fact.by} approved the {fact.gate} ({how})", fact.note)
         case ev.Rejected():
             return f"recorded that {fact.by} rejected the {fact.gate}: {fact.reason}"
         case ev.PhaseEntered():

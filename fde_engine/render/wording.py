@@ -208,5 +208,8 @@ class Wording(ABC):
                 return f"Nothing blocks the move to {onward}.", Action("advance", slug, onward)
             case "round":
                 return f"Begin the round for {named}.", Action("begin-round", slug)
+            case "request":
+                summary = f"The client has asked for {named}. The engineer must decide to begin it, or withdraw it."
+                return summary, Action("begin-round", slug)
             case "complete":
                 return "The engagement is complete.", None

@@ -1,5 +1,6 @@
 """What each approval covers, and whether it still holds."""
 
+import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -17,7 +18,9 @@ HOW_WORDS: dict[How, str] = {
     "terminal": "at a terminal",
     "elicited": "asked through an MCP client",
     "relayed": "relayed",
+    "link": "through their own link",
 }
+CODE_LENGTH = 8
 _VERDICTS = "verdicts on assumptions"
 
 
@@ -67,6 +70,20 @@ def covers(engagement: Engagement, gate: Gate) -> dict[str, str]:
                 "outcomes": digest({check.item.id: check.status for check in checks}),
                 "data mode": data_mode(engagement),
             }
+
+
+def version_code(engagement: Engagement, gate: Gate) -> str:
+    """A short name for all that a ruling would now cover, by which a person can say which version they read."""
+    return code_of(covers(engagement, gate))
+
+
+def code_of(hashes: Mapping[str, str]) -> str:
+    return digest(dict(hashes))[:CODE_LENGTH]
+
+
+def is_code(typed: str, code: str) -> bool:
+    """Whether someone typed this code, as it may come back in a mail."""
+    return re.sub(r"[\W_]", "", typed).lower() == code
 
 
 def approval(engagement: Engagement, gate: Gate) -> Approval:

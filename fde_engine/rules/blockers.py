@@ -26,6 +26,7 @@ StepKind = Literal[
     "collect",
     "advance",
     "round",
+    "request",
     "complete",
 ]
 

@@ -64,7 +64,7 @@ def is_complete(engagement: Engagement) -> bool:
 
 def round_is_over(engagement: Engagement) -> bool:
     """Whether nothing is left but the requests that wait for rounds of their own."""
-    return engagement.phase == "retro" and all(blocker.step == "round" for blocker in blockers(engagement))
+    return engagement.phase == "retro" and all(blocker.code == "queued" for blocker in blockers(engagement))
 
 
 def _lasting_rules(engagement: Engagement, phase: Phase) -> tuple[Rule, ...]:
@@ -143,7 +143,8 @@ def _retro_is_written(engagement: Engagement) -> Iterable[Blocker]:
 def _no_request_waits(engagement: Engagement) -> Iterator[Blocker]:
     for request in engagement.state.queue[:1]:
         message = f"{request.id} ({request.title}) waits for its round."
-        yield Blocker("queued", message, do("begin-round", engagement.slug), "round", request.id, "never")
+        step: StepKind = "request" if request.link else "round"
+        yield Blocker("queued", message, do("begin-round", engagement.slug), step, request.id, "never")
 
 
 def _checks_passed(engagement: Engagement) -> list[Blocker]:

@@ -40,6 +40,7 @@ TRAITS: dict[StepKind, Traits] = {
     "collect": Traits("engine", "hand back {}"),
     "advance": Traits("engine", "move on to {}"),
     "round": Traits("engine", "begin the round for {}"),
+    "request": Traits("person", "decide on the request {}"),
     "complete": Traits("nobody", ""),
 }
 

@@ -32,6 +32,7 @@ class Context:
         self.folder = folder
         self.how: How = how
         self.guard = guard
+        self.link = ""  # The id of the link through which a client is acting.
         self.has_mirror = True
         self.sandbox: bool | None = None  # The flag of this command, if it was given one.
         self.run_branch = ""  # The branch on which this run began, and so stays.

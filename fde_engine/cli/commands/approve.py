@@ -9,8 +9,10 @@ from fde_engine.actions.approve import approve
 from fde_engine.actions.rule_on_delivery import accept_delivery
 from fde_engine.cli.lines import changes_lines, commands_json, commands_text, labelled
 from fde_engine.cli.output import Output, indented
-from fde_engine.cli.parameters import By, GateName, Slug
+from fde_engine.cli.parameters import By, GateName, Seen, Slug
+from fde_engine.errors import required
 from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.rules.approvals import code_of
 from fde_engine.session.context import Context
 
 
@@ -20,11 +22,12 @@ def approve_command(
     gate: GateName,
     by: By,
     note: Annotated[str, Option(metavar="TEXT", help="What they said with it.")] = "",
+    seen: Seen = None,
 ) -> Output:
     """Record a person's approval of a document or a delivery. For the plan, this trusts its commands here."""
     if gate == "delivery":
-        return _accepted(context, slug, by, note)
-    granted = approve(context, slug, gate, by, note)
+        return _accepted(context, slug, by, note, seen)
+    granted = approve(context, slug, gate, by, note, seen)
     approval, commands = granted.approval, granted.commands
     blockers = [COMMAND_LINE.blocker(blocker) for blocker in granted.blockers]
     notes = [COMMAND_LINE.notice(warning) for warning in granted.warnings]
@@ -37,6 +40,7 @@ def approve_command(
     data = {
         "slug": slug,
         **fact_json(approval),
+        "version": code_of(approval.covers),
         "commands": commands_json(commands),
         "changes": [{"id": id, "paths": paths} for id, paths in granted.changes.items()],
         "warnings": notes,
@@ -45,6 +49,6 @@ def approve_command(
     return Output(data, "\n".join(lines))
 
 
-def _accepted(context: Context, slug: str, by: str, note: str) -> Output:
-    delivery = accept_delivery(context, slug, by, note)
+def _accepted(context: Context, slug: str, by: str, note: str, seen: str | None) -> Output:
+    delivery = accept_delivery(context, slug, by, note, "" if seen is None else required(seen, "--seen"))
     return Output({"slug": slug, "gate": "delivery", **delivery.as_json()}, f"{slug}: {delivery.describe()}")

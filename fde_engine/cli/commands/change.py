@@ -75,7 +75,7 @@ def _what_comes_next(taken: Taken) -> Output:
         "next": describe_step(session, step),
     }
     if not has_begun:
-        news = f"{request.id} is queued, and its round begins once round {session.state.round} is complete"
+        news = f"{request.id} is queued, behind the work and any requests that came before it"
     elif taken.is_new_engagement:
         news = f"started a small job for {request.id}"
     else:

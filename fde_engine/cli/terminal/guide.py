@@ -5,6 +5,7 @@ import re
 from fde_engine.actions.answer import answer_worker
 from fde_engine.actions.approve import ShownForApproval, approve, reject, shown_for_approval
 from fde_engine.actions.attest import attest
+from fde_engine.actions.change import Placement, begin_next_round, withdraw
 from fde_engine.actions.phase import Waiver, check_final_code, move
 from fde_engine.actions.retry import allow_retries
 from fde_engine.actions.trust import trust
@@ -100,6 +101,8 @@ class TerminalGuide:
                 return self._waive(session, step)
             case "question":
                 return self._answer_worker(session, step)
+            case "request":
+                return self._decide_on_request(session, step)
             case "guess":
                 return put_guesses(self.context, session.engagement)
             case "stuck":
@@ -143,7 +146,7 @@ class TerminalGuide:
         options = ["approve", "reject", "edit", "quit"] if gate in AUTHORED else ["approve", "reject", "quit"]
         match choose(f"The {gate}:", *options):
             case "approve":
-                approve(self.context, session.slug, gate, self._ask_name(), shown=shown.covers)
+                approve(self.context, session.slug, gate, self._ask_name(), seen=shown.code)
                 return True
             case "reject":
                 name = self._ask_name()
@@ -158,6 +161,19 @@ class TerminalGuide:
         if text := ask(f"{step.summary}\nYour answer (Enter stops here):"):
             answer_worker(self.context, session.slug, step.id, text)
         return bool(text)
+
+    def _decide_on_request(self, session: Session, step: WordedStep) -> bool:
+        request = session.state.requests[step.id].fact
+        heading(f"{request.by} has asked for this")
+        show(request.text)
+        match choose("What now?", "begin its round", "decline it", "quit"):
+            case "begin its round":
+                begin_next_round(self.context, session.slug, Placement())
+            case "decline it":
+                withdraw(self.context, session.slug, step.id, insist("Why? They will see this."))
+            case "quit":
+                return False
+        return True
 
     def _code(self, session: Session, step: WordedStep) -> bool:
         repo = saved_code.ensure_repo(session)
