@@ -32,6 +32,11 @@ ARTIFACT_BYTES = 5_000_000  # Of one file that is kept as evidence.
 ARTIFACTS_BYTES = 20_000_000  # Of all those of one result.
 ARTIFACT_FILES = 50
 REPORT_PICTURES_BYTES = 20_000_000  # Pictures past this are only listed.
+POST_BYTES = 50_000_000  # Of one post to a client's page, with its files.
+POST_FILES = 20
+POST_FIELDS = 500
+POST_TEXT_BYTES = 200_000  # Of all that was typed in one post.
+POSTS_A_MINUTE = 60  # Through one link.
 READY_SECONDS = 60  # For a service to answer.
 
 

@@ -34,6 +34,7 @@ _CONTENTS = {
     "Slack token": r"\bxox[abeprs]-\d[A-Za-z0-9-]{10,}|hooks\.slack\.com/services/T\w+/\w+/\w{16,}",
     "Google key": r"\b(?:AIza[\w-]{35}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{20,})",
     "service token": r"\b(?:hf|npm|lin_api|lin_oauth)_[A-Za-z0-9]{30,}|\bpypi-AgE[\w-]{40,}",
+    "link from `invite`": r"fdelink_[0-9a-f]{40}",
     "SendGrid key": r"\bSG\.[\w-]{20,}\.[\w-]{20,}",
     "JSON web token": r"\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
     "password in a URL": r"://[^\s/:@]{1,100}:(?![$<{*%\[]|(?i:pass(?:word)?|secret|postgres|x+)@)([^\s/@]{6,200})@",

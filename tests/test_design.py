@@ -17,7 +17,7 @@ PACKAGE = Path(fde_engine.__file__).parent
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"mcp"},
+    {"mcp", "web"},
     {"run"},
     {"actions"},
     {"delegation", "delivery"},

@@ -27,6 +27,7 @@ COMMANDS = {
     "Run an engagement": ("run", "change", "init", "add", "sync"),
     "See where things stand": ("status", "next", "resume", "list", "log", "cost", "trace", "report"),
     "Record what people said": ("answer", "decide"),
+    "Let the client take part": ("serve", "invite"),
     "Pass the gates": ("approve", "reject", "trust", "verify", "attest", "phase", "stop"),
     "Build on Fulcra": ("discover", "provision"),
     "Work with other agents": ("delegate", "work", "collect", "tasks", "review", "stash"),
@@ -35,7 +36,7 @@ COMMANDS = {
 }
 NAMES = [name for names in COMMANDS.values() for name in names]
 # These store nothing that they are given, so they take no --unsafe-allow-secrets.
-READ_ONLY = {"status", "next", "resume", "list", "log", "cost", "trace", "report"}
+READ_ONLY = {"status", "next", "resume", "list", "log", "cost", "trace", "report", "serve"}
 INTERRUPTED = 130
 
 Store = Annotated[str, typer.Option("--store", metavar="STORE", help="A folder, or fulcra. Also FDE_STORE.")]

@@ -29,6 +29,12 @@ EXAMPLES = {
         'answer acme --confirm 1-8 --leave-out 3 --by "The owner"',
     ],
     "decide": ['decide acme "Poll at log-in: the laptop is off at night"'],
+    "serve": ["serve", "serve --port 9000 --allow-host pages.example.com"],
+    "invite": [
+        'invite acme --name "The owner" --url https://pages.example.com',
+        'invite acme --name "The owner" --revoke',
+        'invite --overview --name "The engineer"',
+    ],
     "approve": ['approve acme plan --by "The owner"', 'approve acme delivery --by "The owner"'],
     "reject": ['reject acme plan --reason "Test it on the old laptop"'],
     "trust": ["trust acme", "trust acme --runbook"],

@@ -739,6 +739,34 @@ class Surveyed(BaseFact):
         return [suite for suite in self.suites if suite.purpose == "test"]
 
 
+class Invited(BaseFact):
+    """A link for one person. Only the hash of its token is kept, so nobody can make the link from this."""
+
+    kind: Literal["invited"] = "invited"
+    name: str
+    token_hash: str
+    expires: str  # In UTC, written as an event's time is.
+    host: str  # The name under which the link reaches a server.
+
+    @property
+    def format(self) -> int:
+        return 2
+
+    @property
+    def id(self) -> str:
+        return self.token_hash[:12]
+
+
+class LinksRevoked(BaseFact):
+    kind: Literal["links-revoked"] = "links-revoked"
+    name: str
+    links: tuple[str, ...]  # Their ids.
+
+    @property
+    def format(self) -> int:
+        return 2
+
+
 class Parked(BaseFact):
     kind: Literal["parked"] = "parked"
     next_actions: tuple[str, ...] = ()
@@ -795,6 +823,8 @@ KnownFact = (
     | DeliveryPushed
     | DeliveryRuled
     | Surveyed
+    | Invited
+    | LinksRevoked
     | Parked
     | LossAccepted
     | DirectiveSent

@@ -147,6 +147,10 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
             state.delivery_rulings[fact.commit] = entry(fact)
         case ev.Surveyed():
             state.survey = fact if fact.files else None
+        case ev.Invited():
+            state.links[fact.id] = fact
+        case ev.LinksRevoked():
+            state.revoked_links.update(fact.links)
         case ev.Parked():
             state.parked = entry(fact)
         case ev.LossAccepted():

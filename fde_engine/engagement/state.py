@@ -120,6 +120,8 @@ class State:
         self.pushes: dict[str, Entry[ev.DeliveryPushed]] = {}  # By commit, as the next is.
         self.delivery_rulings: dict[str, Entry[ev.DeliveryRuled]] = {}
         self.survey: ev.Surveyed | None = None
+        self.links: dict[str, ev.Invited] = {}  # By id.
+        self.revoked_links: set[str] = set()
         self.parked: Entry[ev.Parked] | None = None
         self.sent: set[str] = set()  # The tickets whose directives have gone out.
         self.questions: dict[tuple[str, str], str | None] = {}  # Each answer, by attempt and question.

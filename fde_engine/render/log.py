@@ -101,6 +101,10 @@ def sentence(state: State, fact: ev.Fact) -> str:
             if not (fact.files and fact.commit):
                 return "withdrew the survey, since the repo holds no code yet"
             return f"surveyed {fact.files} file(s) of {fact.workdir or 'the repo'} at {fact.commit[:10]}"
+        case ev.Invited():
+            return f"invited {fact.name}, with the link {fact.id}, until {fact.expires[:10]}"
+        case ev.LinksRevoked():
+            return f"revoked the link(s) of {fact.name}: {', '.join(fact.links)}"
         case ev.Parked():
             return "\n".join(["parked the engagement", *hand_over(fact)])
         case ev.LossAccepted():

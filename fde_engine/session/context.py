@@ -33,6 +33,8 @@ class Context:
         self.how: How = how
         self.guard = guard
         self.link = ""  # The id of the link through which a client is acting.
+        self.post = ""  # What is the same in every repeat of the post that is being acted on, if there is one.
+        self.has_recorded = False
         self.has_mirror = True
         self.sandbox: bool | None = None  # The flag of this command, if it was given one.
         self.run_branch = ""  # The branch on which this run began, and so stays.

@@ -1,5 +1,6 @@
 """One engagement, opened: its journal, what that adds up to, and the views that were found beside it."""
 
+import os
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
@@ -92,7 +93,10 @@ class Session:
             return
         agent, model = self.context.settings.agent, self.context.settings.model
         admitted = self.context.guard.admit(self.journal, facts, f"{agent}\n{model}")
+        if self.context.post and not op:  # Any server can then tell from the journal that the post was recorded.
+            op = self.context.post + os.urandom(8).hex()
         self.journal.append(agent, admitted, op, model)
+        self.context.has_recorded = True
         self.state = fold(self.journal.events)
         self.refresh()
 

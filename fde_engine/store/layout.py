@@ -12,11 +12,12 @@ SET_ASIDE = "fde/set-aside"
 LESSONS = "fde/lessons/v1"
 PLAYBOOK = "fde/playbook.md"
 WITHHELD = "fde/withheld"
+OVERVIEW_LINKS = "fde/overview-links"
 LOCKS = "fde/.locks"
 TEAMS = "team"
 
 # All that the engine writes. A folder store may share its root with other files, such as a repo's.
-STORE_PARTS = (ENGAGEMENTS, JOURNALS, INDEX, HANDBACK, SET_ASIDE, LESSONS, PLAYBOOK, WITHHELD, LOCKS, TEAMS)
+STORE_PARTS = (ENGAGEMENTS, JOURNALS, INDEX, HANDBACK, SET_ASIDE, LESSONS, PLAYBOOK, WITHHELD, OVERVIEW_LINKS, LOCKS, TEAMS)
 
 
 def is_slug(name: str) -> bool:

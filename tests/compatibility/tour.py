@@ -128,6 +128,9 @@ def tour(fde, other):
     run("deliver", "acme", "--push")
     run("approve", "acme", "delivery", "--by", "The client")
 
+    run("invite", "acme", "--name", "The client")
+    run("invite", "acme", "--name", "The client", "--revoke")
+
     for command in ("status", "next", "resume", "log", "cost", "trace", "doctor"):
         run(command, "acme")
     run("log", "acme", "--attempt", given["attempt"])

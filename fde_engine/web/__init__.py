@@ -1,0 +1,1 @@
+"""The web front end: the pages that `serve` gives to those who hold a link."""

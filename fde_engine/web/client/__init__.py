@@ -1,0 +1,1 @@
+"""The pages behind a client's link."""

@@ -1,0 +1,70 @@
+"""The application's routes, and running it."""
+
+import logging
+import socket
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+import uvicorn
+from starlette import routing
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from fde_engine.errors import FdeError
+from fde_engine.session.context import Context
+from fde_engine.web import refusals
+from fde_engine.web.client.routes import ROUTES
+from fde_engine.web.client_requests import PREFIX, ClientRequests
+from fde_engine.web.responses import refusal_page, respond
+from fde_engine.web.site import Site
+from fde_engine.web.visit import Route
+
+
+def serve(context: Context, host: str, port: int, allowed_hosts: Sequence[str]) -> None:
+    site = Site(context, [name.lower() for name in (host, *allowed_hosts)])
+    logging.getLogger().addHandler(site.log)
+    config = uvicorn.Config(
+        application(site, ROUTES),
+        log_config=None,
+        access_log=False,  # A request's path holds its link.
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        lifespan="off",
+        timeout_graceful_shutdown=30,
+    )
+    with _listen(host, port) as listener:
+        shown = f"[{host}]" if ":" in host else host
+        address = f"http://{shown}:{listener.getsockname()[1]}"
+        context.warn(f"Serving {context.store.name} at {address}. Only a link from `fde-engine invite` opens a page.")
+        with suppress(KeyboardInterrupt):  # That is how serving ends.
+            uvicorn.Server(config).run([listener])
+
+
+def application(site: Site, client_routes: Sequence[Route]) -> Starlette:
+    clients = ClientRequests(site)
+
+    def no_page(request: Request, error: Exception) -> Response:
+        return respond(refusal_page(site.served.templates, refusals.unknown_link()))
+
+    routes = [
+        routing.Route(
+            PREFIX + route.path, partial(clients.answer, route), methods=["GET", "POST"] if route.post else ["GET"]
+        )
+        for route in client_routes
+    ]
+    routes.append(routing.Route(PREFIX, partial(clients.answer, Route(""))))  # A mail program may drop the last slash.
+    app = Starlette(routes=routes, exception_handlers={HTTPException: no_page})
+    app.router.redirect_slashes = False  # It would send the link to whatever host the request names.
+    return app
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        message = f"Cannot listen on {host}, port {port}: {error.strerror}."
+        raise FdeError("cannot-listen", message, "Choose another --port or --host, or end what is using it.") from None
