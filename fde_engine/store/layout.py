@@ -17,7 +17,19 @@ LOCKS = "fde/.locks"
 TEAMS = "team"
 
 # All that the engine writes. A folder store may share its root with other files, such as a repo's.
-STORE_PARTS = (ENGAGEMENTS, JOURNALS, INDEX, HANDBACK, SET_ASIDE, LESSONS, PLAYBOOK, WITHHELD, OVERVIEW_LINKS, LOCKS, TEAMS)
+STORE_PARTS = (
+    ENGAGEMENTS,
+    JOURNALS,
+    INDEX,
+    HANDBACK,
+    SET_ASIDE,
+    LESSONS,
+    PLAYBOOK,
+    WITHHELD,
+    OVERVIEW_LINKS,
+    LOCKS,
+    TEAMS,
+)
 
 
 def is_slug(name: str) -> bool:

@@ -135,6 +135,7 @@ class ClientRequests:
             message = f"The journal of {session.slug} cannot be read whole, so its links are closed."
             raise FdeError("incomplete", message, gates.repair_remedy(session.engagement))
         context.link = link.id
+        context.settings = context.settings.model_copy(update={"agent": link.name, "model": ""})
         # Without this, a mirror in a folder above would be taken up and pushed.
         (context.folder / "fde" / session.slug).mkdir(parents=True, exist_ok=True)
         own = {name: value for name, value in request.path_params.items() if name not in ("slug", "token")}

@@ -30,7 +30,9 @@ def foreign_host() -> Refusal:
 
 
 def cross_site() -> Refusal:
-    return Refusal(403, "This was not sent from your page", "Nothing was saved. Open your link, and send it from there.")
+    return Refusal(
+        403, "This was not sent from your page", "Nothing was saved. Open your link, and send it from there."
+    )
 
 
 def too_large(what: str) -> Refusal:
@@ -54,7 +56,15 @@ def is_the_servers(error: Exception) -> bool:
     """Whether the fault is for the engineer to mend. Its message may then name the store or this machine's files."""
     if not isinstance(error, FdeError) or isinstance(error, Unreachable | Damaged):
         return True
-    return error.code in ("busy", "incomplete", "io", "bad-template", "bad-setting", "invalid-event", "worker-forbidden")
+    return error.code in (
+        "busy",
+        "incomplete",
+        "io",
+        "bad-template",
+        "bad-setting",
+        "invalid-event",
+        "worker-forbidden",
+    )
 
 
 def refusal_for(error: Exception, folder: Path) -> Refusal:

@@ -12,7 +12,9 @@ from fde_engine.session.context import Context
 
 def invite_command(
     context: Context,
-    name: Annotated[str, Option("--name", metavar="NAME", help="Whose link it is. What they do is recorded as theirs.")],
+    name: Annotated[
+        str, Option("--name", metavar="NAME", help="Whose link it is. What they do is recorded as theirs.")
+    ],
     slug: Annotated[str, Argument(metavar="SLUG", help="The engagement.", show_default=False)] = "",
     url: Annotated[str, Option(metavar="BASE", help="Where they reach the server.")] = action.DEFAULT_URL,
     days: Annotated[float, Option(metavar="N", help="How long the link lasts.")] = action.DEFAULT_DAYS,
