@@ -1,6 +1,7 @@
 """Bytes to text, for everything that people and their tools write, and text that is safe to show."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 
@@ -55,3 +56,12 @@ def one_line(text: str) -> str:
 def well_formed(text: str) -> str:
     """Text that UTF-8 can hold. Python keeps the undecodable bytes of a file name or a variable as lone surrogates."""
     return re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def listed(names: Collection[str], limit: int = 10) -> str:
+    shown = ", ".join(sorted(names)[:limit])
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit} more"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

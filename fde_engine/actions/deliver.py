@@ -10,7 +10,6 @@ from fde_engine.delivery.archive import write_archive
 from fde_engine.delivery.changes import changes_of
 from fde_engine.delivery.code import Code, bundle_of, code_to_deliver, head_to_deliver, repo_with_the_code
 from fde_engine.delivery.folder import PackFolder, folder_name
-from fde_engine.delivery.open_points import OpenPoints, open_points
 from fde_engine.delivery.pack import PULL_REQUEST, Contents, pack_files, title_of
 from fde_engine.delivery.prove_runbook import Agrees, Candidate, is_trusted, prove_runbook
 from fde_engine.delivery.push import Target, push_commit, push_target
@@ -23,6 +22,7 @@ from fde_engine.git.scratch import scratch
 from fde_engine.remedies import Action, Notice, Remedy, do
 from fde_engine.rules import deliveries, evidence, waiting
 from fde_engine.rules.deliveries import Delivery
+from fde_engine.rules.open_points import OpenPoints, open_points
 from fde_engine.rules.round_records import round_of
 from fde_engine.session import mirror_sync, saved_code
 from fde_engine.session.context import Context

@@ -11,22 +11,22 @@ from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
 
 
-def make_report(context: Context, slug: str, path: Path | None) -> str:
+def make_report(context: Context, slug: str, path: Path | None, costs: bool = True) -> str:
     """Return the page, and write it to `path` if one is given. With no slug it is of every engagement."""
     if path and path.is_dir():
         raise UsageError(f"{path} is a folder.", f"Name a file, such as {path / 'report.html'}.")
-    html = _page(context, slug) if slug else _overview(context)
+    html = _page(context, slug, costs) if slug else _overview(context, costs)
     if path:
         write_atomically(path.resolve(), html.encode(errors="replace"))
     return html
 
 
-def _page(context: Context, slug: str) -> str:
+def _page(context: Context, slug: str, costs: bool) -> str:
     session = open_to_read(context, slug)
-    return report.page(context.templates, session.engagement, session.journal.blob)
+    return report.page(context.templates, session.engagement, session.journal.blob, costs)
 
 
-def _overview(context: Context) -> str:
+def _overview(context: Context, costs: bool) -> str:
     """An engagement that cannot be read is named on the page, and does not hold back the others."""
     unread = {}
 
@@ -42,4 +42,4 @@ def _overview(context: Context) -> str:
 
     _index, slugs = list_store(context.store)
     engagements = [engagement for engagement in context.store.each(read, slugs) if engagement]
-    return report.overview(context.templates, engagements, unread)
+    return report.overview(context.templates, engagements, unread, costs)

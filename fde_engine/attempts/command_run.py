@@ -8,6 +8,7 @@ from fde_engine.engagement.facts import Artifact, ResultRecorded
 from fde_engine.rules import test_results
 from fde_engine.runners.report import Test, TestReport
 from fde_engine.session.session import Session
+from fde_engine.text import listed
 
 TAIL_CHARACTERS = 600
 NO_TESTS = TestReport(runners=(), tests=(), passed=0, failed=0, skipped=0, cut_short=False)
@@ -69,8 +70,3 @@ def recorded_tests(session: Session, result: ResultRecorded | None) -> list[Test
     """The tests that a stored result names."""
     data = session.blob(result.tests.names) if result and result.tests else None
     return [Test(*test) for test in json.loads(data)["tests"]] if data else []
-
-
-def listed(names: Collection[str], limit: int = 10) -> str:
-    shown = ", ".join(sorted(names)[:limit])
-    return shown if len(names) <= limit else f"{shown} and {len(names) - limit} more"

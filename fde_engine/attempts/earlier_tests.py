@@ -5,12 +5,13 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from fde_engine.attempts.changed_tests import ChangedTests
-from fde_engine.attempts.command_run import CommandRun, listed, recorded_tests
+from fde_engine.attempts.command_run import CommandRun, recorded_tests
 from fde_engine.attempts.set_up import run_on
 from fde_engine.documents.items import Item
 from fde_engine.rules import evidence
 from fde_engine.runners.report import Test
 from fde_engine.session.session import Session
+from fde_engine.text import listed
 
 _NOT_LOADED = "unittest.loader._FailedTest."  # How unittest names a module or a test that it could not load.
 

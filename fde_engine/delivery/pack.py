@@ -2,13 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from copy import copy
 from typing import NamedTuple
 
 from fde_engine.attempts.artifacts import safe_names
 from fde_engine.delivery.changes import Changes
-from fde_engine.delivery.open_points import OpenPoints, not_rechecked
-from fde_engine.delivery.recheck import rechecks
 from fde_engine.delivery.runbook_rules import read_runbook
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.errors import Damaged
@@ -16,7 +13,10 @@ from fde_engine.git.messages import conventional
 from fde_engine.render import report
 from fde_engine.render.template_names import engagement_names
 from fde_engine.rules import evidence, waiting
+from fde_engine.rules.client_view import without_lessons
 from fde_engine.rules.deliveries import Delivery
+from fde_engine.rules.open_points import OpenPoints, not_rechecked
+from fde_engine.rules.rechecks import rechecks
 from fde_engine.session.session import Session
 from fde_engine.text import decode, one_line
 
@@ -28,8 +28,6 @@ _PAGES = {
     "UNPROVEN.md": "unproven",
     PULL_REQUEST: "pull_request",
 }
-_FROM_PLAYBOOK = "From the playbook"
-_IN_PLACE_OF_A_LESSON = "A further question"
 
 
 class Contents(NamedTuple):
@@ -42,7 +40,7 @@ class Contents(NamedTuple):
 def pack_files(session: Session, contents: Contents) -> dict[str, bytes]:
     """Every file of the pack but the .zip, by its path in the folder."""
     templates, delivered = session.context.templates, contents.delivery.entry.fact
-    engagement = _without_lessons(waiting.shared(session.engagement))
+    engagement = without_lessons(waiting.shared(session.engagement))
     kept, lost = _evidence_files(session, engagement, contents.delivery)
     runbook = session.blob(delivered.runbook)
     names = {
@@ -106,25 +104,3 @@ def _evidence_blobs(engagement: Engagement, delivery: Delivery) -> Iterator[tupl
         yield f"{item.id}-as-delivered.txt", again.output if again else None
     if delivery.runbook_test:
         yield "runbook.txt", delivery.runbook_test.fact.output
-
-
-def _without_lessons(engagement: Engagement) -> Engagement:
-    """A recalled lesson becomes a topic of the interview. The client's answer stays, and the lesson's words go."""
-    lessons = [lesson.title.rstrip(".") for lesson in engagement.state.lessons]
-
-    def cleared(text: str) -> str:
-        quotes_one = text.startswith(_FROM_PLAYBOOK) or any(lesson in text for lesson in lessons)
-        return _IN_PLACE_OF_A_LESSON if quotes_one else text
-
-    state = copy(engagement.state)
-    state.lessons, state.answers = (), []
-    for entry in engagement.answers:
-        words = {"title": cleared(entry.fact.title), "question": cleared(entry.fact.question)}
-        state.answers.append(entry._replace(fact=entry.fact.model_copy(update=words), documents=state.documents))
-    without = Engagement(
-        engagement.slug, state, engagement.texts, engagement.vocabulary, engagement.local, engagement.stored_text
-    )
-    for topic in without.items("T"):
-        if cleared(topic.title) != topic.title:
-            without.by_id[topic.id] = topic._replace(title=_IN_PLACE_OF_A_LESSON, prose="")
-    return without

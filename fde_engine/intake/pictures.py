@@ -12,8 +12,9 @@ from fde_engine import limits
 from fde_engine.errors import FdeError
 from fde_engine.hashing import blob_id
 from fde_engine.intake import ocr
-from fde_engine.intake.extraction import Extraction, Picture, ReadOptions, counted, listed
+from fde_engine.intake.extraction import Extraction, Picture, ReadOptions, listed
 from fde_engine.intake.pace import Pace
+from fde_engine.text import counted
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fde_engine.documents.turns import Turn
-from fde_engine.intake.extraction import counted
+from fde_engine.text import counted
 
 CLOCK = r"(?:\d{1,2}:)?\d{1,3}:\d{1,2}(?:[.,]\d{1,7})?"
 _LONGEST_SENTENCE_SECONDS = 45  # Captions without punctuation would otherwise make one turn of a whole call.

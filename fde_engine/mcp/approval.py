@@ -14,7 +14,6 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError
 from fde_engine.actions import Json
 from fde_engine.actions.approve import approve, reject, shown_for_approval
 from fde_engine.actions.rule_on_delivery import accept_delivery, latest_delivery, reject_delivery
-from fde_engine.delivery.open_points import open_points
 from fde_engine.documents.catalog import DOCUMENTS
 from fde_engine.engagement.facts import Approvable, Gate
 from fde_engine.errors import FdeError
@@ -25,6 +24,7 @@ from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.template_names import engagement_names
 from fde_engine.rules import gates, waiting
 from fde_engine.rules.blockers import Blocker
+from fde_engine.rules.open_points import open_points
 from fde_engine.rules.warnings import approval_warnings
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read

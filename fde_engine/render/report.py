@@ -1,99 +1,112 @@
 """The client's report: one page that needs nothing from the network, and in which all stored text stays text."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from types import SimpleNamespace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from fde_engine.documents.grammar import is_placeholder
 from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import Gate
 from fde_engine.phases import PHASES, before
 from fde_engine.render import diagram
 from fde_engine.render import trace_formats as tracing
-from fde_engine.render.screenshots import screenshots
+from fde_engine.render.design import notes_for_client
+from fde_engine.render.document_html import document_html, markdown_html, picture_finder
+from fde_engine.render.screenshots import PictureAddress, addresses, embedder
 from fde_engine.render.template_names import engagement_names, shared_names
 from fde_engine.render.templates import Templates
-from fde_engine.rules import approvals, deliveries, evidence, guesses, waiting
-from fde_engine.rules.blockers import Blocker
-from fde_engine.rules.next_step import next_step
+from fde_engine.rules import approvals, asks, cost, evidence, news, open_points, waiting
+from fde_engine.rules.client_view import without_lessons
 from fde_engine.rules.trace import trace
 
-_MARKDOWN = (
-    MarkdownIt("commonmark", {"html": False})
-    .enable("table")
-    .disable(["link", "image", "autolink", "reference", "heading", "lheading"])
+# Every template, a user's own too, learns of costs from the attempts that are counted.
+_WITHOUT_COSTS = {"spending": SimpleNamespace(by_phase=lambda state: {}, counted=lambda state: [], total=cost.total)}
+_FOR_THE_CLIENT = SimpleNamespace(
+    CODE_LENGTH=approvals.CODE_LENGTH,
+    NAMES=asks.NAMES,
+    gate_awaiting_approval=asks.gate_awaiting_approval,
+    notes=notes_for_client,
+    objections=news.objections,
+    open_points=open_points.in_plain_words,
+    setbacks=news.setbacks,
+    version_code=approvals.version_code,
+    where_things_stand=news.where_things_stand,
 )
 
 
-class Ask(NamedTuple):
-    """Something that only the client can give."""
+class Link(NamedTuple):
+    """The addresses of a client's link. With one, the page has buttons where the report says how to reply."""
 
-    title: str
-    details: Sequence[str] = ()
+    ask: Callable[[asks.Ask], str | None]  # Where this is given. With None, it has no button.
+    request: str  # Where they ask for a change, report a bug, or say which of some choices they want.
 
 
-def page(templates: Templates, engagement: Engagement, read_blob: Callable[[str], bytes]) -> str:
-    shared = waiting.shared(engagement)  # The page must be the same from any machine.
-    whole = trace(shared)
+def page(templates: Templates, engagement: Engagement, read_blob: Callable[[str], bytes], costs: bool = True) -> str:
+    names = _names(templates, engagement, embedder(read_blob), costs)
+    return _render(templates, "engagement", **names, **_appendix_names(names), link=None)
+
+
+def client_page(
+    templates: Templates, engagement: Engagement, picture: PictureAddress, link: Link, appendix: bool = False
+) -> Markup:
+    """The report's content for a link, to go in the body of a layout. It holds no costs."""
+    names = _names(templates, engagement, picture, costs=False)
+    html = _render(templates, "client", **names, link=link)
+    if appendix:
+        html += _render(templates, "appendix", **names, **_appendix_names(names), link=link)
+    return Markup(html)
+
+
+def to_approve(templates: Templates, engagement: Engagement, gate: Gate, picture: PictureAddress) -> Markup:
+    """The whole of what an approval at this gate would cover, with headings from the second level down."""
+    names = _names(templates, engagement, picture, costs=False)
+    return Markup(_render(templates, "to_approve", **names, gate=gate, level=2))
+
+
+def style_sheet(templates: Templates) -> str:
+    """For the pages of a link, which extend `report/layout.html.j2` and give it this sheet's address."""
+    return templates.render("report/style.css") + templates.render("report/forms.css")
+
+
+def _names(templates: Templates, engagement: Engagement, picture: PictureAddress, costs: bool) -> dict[str, Any]:
+    shown = without_lessons(waiting.shared(engagement))  # The page must be the same from any machine.
+    find = picture_finder(shown, picture)
+    standings = evidence.checks(shown) + evidence.milestones(shown)
+    kept = [file for standing in standings if standing.result for file in standing.result.fact.artifacts]
+    return {
+        **engagement_names(templates, shown),
+        **({} if costs else _WITHOUT_COSTS),
+        "offline": engagement.local.offline,
+        "screenshots": addresses(kept, picture),
+        "prose": lambda text: markdown_html(text, find, top_level=4),
+        "document": lambda name, level: document_html(shown, name, picture, level),
+    }
+
+
+def _appendix_names(names: Mapping[str, Any]) -> dict[str, Any]:
+    whole = trace(names["engagement"])
     pictures = {
         "wide": diagram.lay_out(whole, box_width=236, gutter=66, title_lines=2),
         "narrow": diagram.lay_out(whole, box_width=92, gutter=28, title_lines=0),
     }
-    standings = evidence.checks(shared) + evidence.milestones(shared)
-    kept = [file for standing in standings if standing.result for file in standing.result.fact.artifacts]
-    names = {**engagement_names(templates, shared), "screenshots": screenshots(kept, read_blob)}
-    return _render(templates, "engagement", **names, trace=whole, pictures=pictures, offline=engagement.local.offline)
+    return {"trace": whole, "pictures": pictures}
 
 
-def overview(templates: Templates, engagements: Sequence[Engagement], unread: Mapping[str, str]) -> str:
+def overview(
+    templates: Templates, engagements: Sequence[Engagement], unread: Mapping[str, str], costs: bool = True
+) -> str:
     """`unread` holds, by slug, why each of the other engagements could not be read."""
     ordered = [waiting.shared(engagement) for engagement in sorted(engagements, key=_place_in_overview)]
-    return _render(templates, "overview", **shared_names(templates), engagements=ordered, unread=unread)
+    names = shared_names(templates) | ({} if costs else _WITHOUT_COSTS)
+    return _render(templates, "overview", **names, prose=markdown_html, engagements=ordered, unread=unread)
 
 
 def _place_in_overview(engagement: Engagement) -> int:
     """Those that wait on the client come first, and those that are complete last."""
     return {"client": 0, "nobody": 2}.get(waiting.waiting(engagement).on, 1)
-
-
-def requests(engagement: Engagement) -> Iterator[Ask]:
-    """All that the engagement needs from the client now."""
-    for attempt, question in engagement.state.open_questions.values():
-        yield Ask(f"Answer a question about {attempt.task}", [question])
-    step = next_step(engagement)
-    if step.kind in ("interview", "attest", "waive"):
-        for blocker in step.blockers:
-            yield _ask_to_clear(engagement, blocker)
-    if engagement.reached("build"):
-        for check in evidence.checks(engagement):
-            if check.item.manual and check.status == "pending":  # It was waived.
-                yield Ask(f"When you can, try this: {check.item.title}", [check.item.manual])
-    if engagement.phase != "retro":
-        for guess in guesses.unconfirmed(engagement):
-            yield Ask("Tell us whether we guessed right", [guess.text])
-    if step.kind == "approve" and approvals.is_the_clients(engagement, step.id):
-        yield _ask_to_approve(engagement, step.id)
-    if deliveries.awaits_acceptance(engagement.state):
-        yield Ask("Look over what we delivered, and accept it or tell us what is wrong")
-
-
-def _ask_to_clear(engagement: Engagement, blocker: Blocker) -> Ask:
-    item = engagement.by_id.get(blocker.item)
-    if item is None:
-        return Ask("Decide whether to go on regardless", [blocker.message])
-    if item.noun == "topic":
-        return Ask(f"Tell us about this: {item.title}", engagement.open_questions(item))
-    if item.noun == "assumption":
-        return Ask("Tell us whether this holds", [item.title])
-    return Ask(f"Try this, and tell us how it went: {item.title}", [item.manual])
-
-
-def _ask_to_approve(engagement: Engagement, gate: str) -> Ask:
-    changed = next(approval.changed for approval in approvals.approvals(engagement) if approval.gate == gate)
-    details = [f"The {' and the '.join(changed)} changed since it was approved."] if changed else []
-    return Ask(f"Read the {gate} below, and approve or ask for changes", details)
 
 
 def _date(stamp: str) -> str:
@@ -121,12 +134,13 @@ def _render(templates: Templates, name: str, /, **values: object) -> str:
     return templates.render(
         f"report/{name}.html.j2",
         before=before,
-        requests=requests,
+        client=_FOR_THE_CLIENT,
+        requests=asks.asks,
+        is_placeholder=is_placeholder,
         tracing=SimpleNamespace(tone=tracing.tone),
         phases=PHASES,
         date=_date,
         duration=_duration,
         today=_date(datetime.now(UTC).isoformat()),
-        prose=lambda text: Markup(_MARKDOWN.render(text)),
         **values,
     )

@@ -1,4 +1,4 @@
-"""The kept files that the report shows as pictures."""
+"""The stored files that a page shows as pictures."""
 
 import re
 from base64 import b64encode
@@ -16,22 +16,36 @@ _SIGNATURES = {
     "image/webp": rb"(?s)RIFF....WEBP",
 }
 
+PictureAddress = Callable[[str], str | None]  # From a blob to where a page finds it, or None if it cannot be shown.
+
+
+def embedder(read: Callable[[str], bytes]) -> PictureAddress:
+    """Pictures as data URLs, for one page. One that cannot be read, or for which there is no room left, has none."""
+    room = limits.REPORT_PICTURES_BYTES
+
+    def address(blob: str) -> str | None:
+        nonlocal room
+        try:
+            data = read(blob)
+        except (Damaged, Unreachable):
+            return None
+        media_type = media_type_of(data)
+        if media_type is None or len(data) > room:
+            return None
+        room -= len(data)
+        return f"data:{media_type};base64,{b64encode(data).decode()}"
+
+    return address
+
 
 def screenshots(artifacts: Iterable[Artifact], read: Callable[[str], bytes]) -> dict[str, str]:
-    """A data URL for each picture, by its blob. One that cannot be read, or for which there is no room, has none."""
-    urls = {}
-    room = limits.REPORT_PICTURES_BYTES
-    for artifact in artifacts:
-        if artifact.size > room:
-            continue
-        try:
-            data = read(artifact.blob)
-        except (Damaged, Unreachable):
-            continue
-        if media_type := media_type_of(data):
-            urls[artifact.blob] = f"data:{media_type};base64,{b64encode(data).decode()}"
-            room -= len(data)
-    return urls
+    """A data URL for each picture, by its blob."""
+    return addresses(artifacts, embedder(read))
+
+
+def addresses(artifacts: Iterable[Artifact], picture: PictureAddress) -> dict[str, str]:
+    blobs = dict.fromkeys(artifact.blob for artifact in artifacts)
+    return {blob: address for blob in blobs if (address := picture(blob))}
 
 
 def media_type_of(data: bytes) -> str | None:

@@ -74,6 +74,7 @@ def shared_names(templates: Templates, wording: Wording = COMMAND_LINE) -> dict[
             VACUOUS=warnings.VACUOUS,
             about_data=platform_warnings,
             before_approving=approval_warnings,
+            failed_items=warnings.failed_items,
             failures=warnings.current_failures,
             last_words=warnings.last_words,
         ),

@@ -50,6 +50,12 @@ def keys_in_force(engagement: Engagement, phase: Phase) -> set[str]:
     return keys
 
 
+def item_of(stored: str) -> str:
+    """The id of the item that a stored key names. For a blocker that has no item, it is no id."""
+    parts = current_key(stored).split("/")
+    return parts[-2] if len(parts) > 3 else ""
+
+
 def current_key(stored: str) -> str:
     """A stored key as `Blocker.key` would give it. Those of format 1 have colons between their parts."""
     old = re.fullmatch(r"([\w-]+):([^:]*):(.*):(\w*)", stored, re.S)

@@ -14,14 +14,19 @@ OFFLINE = "The store is unreachable. This comes from this machine's cache, and m
 VACUOUS = "passed before any work was done, so it may prove nothing"
 
 
-def current_failures(engagement: Engagement) -> list[str]:
-    """The checks, milestones and attempts that are failing now. Each line starts with the id."""
+def failed_items(engagement: Engagement) -> list[str]:
     found = []
     for standing in evidence.checks(engagement) + evidence.milestones(engagement):
         if standing.status == "failed" and standing.result:
             item, result = standing.item, standing.result.fact
             tail = f": {last_words(result.tail)}" if result.tail.strip() else ""
             found.append(f"{item.id} ({item.title}) failed, {test_results.describe(result)}{tail}")
+    return found
+
+
+def current_failures(engagement: Engagement) -> list[str]:
+    """The checks, milestones and attempts that are failing now. Each line starts with the id."""
+    found = failed_items(engagement)
     for task in all_tasks(engagement):
         attempt = last_failure(engagement, task)
         if attempt is None or attempt.ended is None:

@@ -58,24 +58,25 @@ def kept(name, data):
         ([{"in_prototype": True}, {"rerun": True}], "built during the prototype", "was built during the prototype"),
     ],
 )
-def test_it_is_said_at_the_top_of_the_report_and_beside_the_milestone(results, words, detail):
+def test_it_is_said_at_the_top_of_the_appendix_and_beside_the_milestone(results, words, detail):
     builder = built()
     for result in results:
         builder.result("M1", **result)
     assert notes(builder) == [f"M1: {words}"]
-    assert f"Milestones built2 of 2 1 {words}" in page(builder)["top"].replace("2 of 21", "2 of 2 1")
+    assert f"Milestones built2 of 2 1 {words}" in page(builder)["appendix"].replace("2 of 21", "2 of 2 1")
     assert detail in page(builder)["milestones"] and detail in record(builder, "log")
 
 
 def test_a_plain_pass_has_no_caveat():
     builder = built().result("M1", tests=ran())
-    assert notes(builder) == [] and "with care" not in page(builder)["top"]
+    assert notes(builder) == [] and "with care" not in page(builder)["appendix"]
 
 
 def test_a_check_that_was_not_run_on_the_built_code_passed_on_the_prototype():
     builder = at("retro")
     assert notes(builder) == ["V1: passed on the prototype"]  # The deployment check ran on the final code.
-    assert "1 passed on the prototype" in page(builder)["top"]
+    assert "1 passed on the prototype" in page(builder)["appendix"]
+    assert "“The real orders fit” passed on earlier code" in page(builder)["unproven"]
     assert "V1 The real orders fitpassed on the prototype" in page(builder)["checks"]
     assert "### V1 passed on the prototype" in record(builder, "verification")
 
@@ -83,14 +84,15 @@ def test_a_check_that_was_not_run_on_the_built_code_passed_on_the_prototype():
 def test_tests_that_failed_before_the_work_are_named():
     builder = built().result("V3", tests=ran(failed=1, known_failures=1), exit_code=1)
     builder.record(ev.BaselineRecorded(item="V3", command="pytest", commit=commit_of(""), failed=("t.py::old",)))
-    assert "Some tests still fail, as they did before the work began: V3." in page(builder)["top"]
+    assert "Some tests still fail, as they did before the work began: V3." in page(builder)["appendix"]
+    assert "“All the tests” passed, but for tests that failed before the work began." in page(builder)["unproven"]
     assert "t.py::old" in page(builder)["checks"] and "t.py::old" in record(builder, "verification")
 
 
 def test_a_failed_check_is_counted_and_said_beside_the_milestones_that_passed():
-    top = page(built().result("M1").result("V2", passed=False).waive("V2"))["top"]
-    assert "2 of 2 milestones passed their acceptance. But the check V2 failed." in top
-    assert "Checks passed2 of 31 failed" in top
+    shown = page(built().result("M1").result("V2", passed=False).waive("V2"))
+    assert "Everything in the plan is built. 1 check failed." in shown["top"]
+    assert "Checks passed2 of 31 failed" in shown["appendix"]
 
 
 def test_a_weakening_is_shown_with_its_diff():
@@ -100,7 +102,8 @@ def test_a_weakening_is_shown_with_its_diff():
     builder.blobs[blob] = DIFF
     assert DIFF in record(builder, "log") and DIFF in record(builder, "verification")
     shown = page(builder)
-    assert "Commit aaaaaaaaaa passes only because earlier tests changed" in shown["top"]
+    assert "Commit aaaaaaaaaa passes only because earlier tests changed" in shown["appendix"]
+    assert "One change to the code passes only because earlier tests changed." in shown["unproven"]
     assert "It drops a test." in shown["weakenings"] and "assert total == 3 <b>" in shown["weakenings"]
 
 
@@ -119,7 +122,7 @@ def test_pictures_are_embedded_by_their_content_and_other_files_are_listed():
         f"data:image/{kind}" for kind in ("png", "jpeg", "gif", "webp")
     ]
     assert images[0]["alt"] == 'home"><b>.txt'
-    assert "Kept as evidence: drawing.png (19 Bytes), page.html (20 Bytes)." in shown["milestones"]
+    assert "drawing.png (19 Bytes), page.html (20 Bytes)." in shown["milestones"]
 
 
 def test_a_picture_that_is_lost_or_does_not_fit_is_left_out(monkeypatch):

@@ -11,6 +11,7 @@ OURS = {
     *("html", "head", "meta", "title", "style", "body", "header", "nav", "section", "article", "footer", "a", "div"),
     *("h1", "h2", "h3", "p", "span", "strong", "em", "ol", "ul", "li", "dl", "dt", "dd", "time", "blockquote", "pre"),
     *("code", "table", "thead", "tbody", "tr", "th", "td", "svg", "g", "path", "rect", "text"),
+    *("main", "figure", "figcaption", "h4", "h5"),
 }
 
 
@@ -40,20 +41,20 @@ def report(fde, *slug):
 
 def test_it_opens_with_what_is_needed_from_the_client(fde):
     reach(fde, "intake")
-    assert "The next step is ours: write the brief." in report(fde, "acme")["top"]
+    assert "Nothing for now. The next step is ours." in report(fde, "acme")["top"]
     reach(fde, "interview")
     top = report(fde, "acme")["top"]
-    assert "Tell us about this: Who uses it" in top and "Tell us whether this holds Staff have phones" in top
+    assert "Answer 8 questions" in top and "Tell us whether these are true Staff have phones" in top
     reach(fde, "architecture")
     put(fde, "architecture", acme.ARCHITECTURE + "\nGuess: One till is enough.\n")
     fde("sync", "acme", "push")
     top = report(fde, "acme")["top"]
-    assert "Read the architecture below, and approve" in top and "guessed right One till is enough." in top
+    assert "Read the design, and approve" in top and "guessed right One till is enough." in top
     reach(fde, "plan")
     put(fde, "plan", acme.PLAN)
     fde("sync", "acme", "push")
     page = report(fde, "acme")
-    assert "The next step is ours: approve the plan." in page["top"]
+    assert "The next step is ours." in page["top"] and "we can approve this ourselves" in page["top"]
     assert "A1 Staff have phonesdoes not hold" in page["assumptions"]
     assert "$ grep -q good spike" in page["checks"] and "$ grep -q good m2" in page["milestones"]
 
@@ -82,7 +83,9 @@ def test_all_that_people_and_commands_wrote_stays_text_and_nothing_is_loaded(fde
     for section in ("top", "timeline", "goals", "assumptions", "decisions", "architecture", "trace", "milestones"):
         assert HOSTILE in page[section], section
     assert f"$ cat spike; false {HOSTILE}" in page["checks"] and f"The reason given: {HOSTILE}" in page["waivers"]
-    assert page["architecture"].count(HOSTILE) == 4 and ("strong", {}) in page.tags
+    assert (
+        page["architecture"].count(HOSTILE) == 3 and page["product"].count(HOSTILE) == 3 and ("strong", {}) in page.tags
+    )
     for shown in (page, report(fde)):
         assert {tag for tag, _ in shown.tags} <= OURS
         assert not any(name.startswith("on") or name == "src" for _, given in shown.tags for name in given)

@@ -16,13 +16,14 @@ def report_command(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Default: SLUG-report.html. - prints it.")
     ] = None,
+    no_costs: Annotated[bool, Option("--no-costs", help="Leave out what the agents cost.")] = False,
 ) -> Output:
     """Write one self-contained HTML page for the client, or one of every engagement."""
     from fde_engine.actions.report import make_report
 
     if output == Path("-"):
-        html = make_report(context, slug, None)
+        html = make_report(context, slug, None, costs=not no_costs)
         return Output({"slug": slug or None, "html": html}, html)
     path = (output or Path(f"{slug or 'engagements'}-report.html")).expanduser()
-    make_report(context, slug, path)
+    make_report(context, slug, path, costs=not no_costs)
     return Output({"slug": slug or None, "path": str(path.resolve())}, f"wrote {path}")

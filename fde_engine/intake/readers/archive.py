@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from fde_engine import limits
 from fde_engine.errors import FdeError
-from fde_engine.intake.extraction import DAMAGED, Extraction, InnerFile, ReadOptions, counted, encrypted, unreadable
+from fde_engine.intake.extraction import DAMAGED, Extraction, InnerFile, ReadOptions, encrypted, unreadable
 from fde_engine.intake.members import SMALLER_PARTS, is_junk, left_out
-from fde_engine.text import one_line
+from fde_engine.text import counted, one_line
 from fde_engine.zip_files import ZIP_ERRORS, entry_count, is_encrypted, is_safe_to_unpack, unpacked
 
 _UTF_8_FLAG = 0x800

@@ -1,13 +1,14 @@
 """A mail: its headers, its own and its quoted words as turns, and its attachments."""
 
 from fde_engine.documents.turns import write_turns
-from fde_engine.intake.extraction import Extraction, ReadOptions, counted
+from fde_engine.intake.extraction import Extraction, ReadOptions
 from fde_engine.intake.mail_files import open_mail
 from fde_engine.intake.mail_turns import mail_turns
 from fde_engine.intake.pictures import Pictures
 from fde_engine.intake.readers.converter import joined, section
 from fde_engine.intake.readers.html import embedded_pictures
 from fde_engine.intake.readers.plain import read_plain
+from fde_engine.text import counted
 
 
 def read_mail(name: str, data: bytes, options: ReadOptions) -> Extraction:

@@ -6,11 +6,12 @@ import zlib
 from typing import TYPE_CHECKING
 
 from fde_engine import limits
-from fde_engine.intake.extraction import DAMAGED, SPLIT, Extraction, ReadOptions, counted, encrypted, unreadable
+from fde_engine.intake.extraction import DAMAGED, SPLIT, Extraction, ReadOptions, encrypted, unreadable
 from fde_engine.intake.pictures import Pictures
 from fde_engine.intake.readers.converter import embedded_files, joined, section, to_markdown
 from fde_engine.intake.readers.large_tables import with_tables_sampled
 from fde_engine.intake.readers.pdf import read_pdf
+from fde_engine.text import counted
 
 if TYPE_CHECKING:
     from anydoc import Format

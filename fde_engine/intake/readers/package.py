@@ -9,8 +9,8 @@ from urllib.parse import unquote
 from lxml import etree
 
 from fde_engine import limits
-from fde_engine.intake.extraction import SPLIT, counted
-from fde_engine.text import one_line
+from fde_engine.intake.extraction import SPLIT
+from fde_engine.text import counted, one_line
 
 Element = etree._Element
 

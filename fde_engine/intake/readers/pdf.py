@@ -12,13 +12,13 @@ from fde_engine.intake.extraction import (
     SPLIT,
     Extraction,
     ReadOptions,
-    counted,
     encrypted,
     listed,
     unreadable,
 )
 from fde_engine.intake.pace import Pace
 from fde_engine.intake.pictures import TOO_LARGE, Pictures, scale_to_keep
+from fde_engine.text import counted
 
 if TYPE_CHECKING:
     from pypdfium2 import PdfDocument, PdfPage

@@ -8,11 +8,12 @@ import uuid
 
 from lxml import etree
 
-from fde_engine.intake.extraction import DAMAGED, Extraction, ReadOptions, counted, unreadable
+from fde_engine.intake.extraction import DAMAGED, Extraction, ReadOptions, unreadable
 from fde_engine.intake.pictures import Pictures
 from fde_engine.intake.readers.converter import joined, to_markdown
 from fde_engine.intake.readers.layout import Box, arrange, is_figure
 from fde_engine.intake.readers.package import Element, Package, comment_line, text_of
+from fde_engine.text import counted
 
 _DIVIDER = (
     '<p:sp xmlns:p="http://schemas.openxmlformats.org/presentationml/2006/main" '

@@ -2,11 +2,11 @@
 
 import re
 
-from fde_engine.intake.extraction import Extraction, ReadOptions, counted
+from fde_engine.intake.extraction import Extraction, ReadOptions
 from fde_engine.intake.pictures import Pictures
 from fde_engine.intake.readers.converter import joined, section, to_markdown
 from fde_engine.intake.readers.package import Element, Package, attribute, comment_line, text_of
-from fde_engine.text import one_line
+from fde_engine.text import counted, one_line
 
 _QUOTED_CHARACTERS = 120
 

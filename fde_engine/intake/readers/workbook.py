@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from fde_engine import limits
-from fde_engine.intake.extraction import Extraction, ReadOptions, counted
+from fde_engine.intake.extraction import Extraction, ReadOptions
 from fde_engine.intake.pace import Pace
 from fde_engine.intake.pictures import Pictures
 from fde_engine.intake.readers.converter import joined, section, to_markdown
 from fde_engine.intake.readers.large_tables import SAMPLE_ROWS, sampled_warning, shape_of
 from fde_engine.intake.readers.package import Element, Package, comment_line, text_of
-from fde_engine.text import one_line
+from fde_engine.text import counted, one_line
 
 _TRUE = ("1", "true")
 _NAMESPACE = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"

@@ -1,0 +1,54 @@
+"""An engagement as its client may see it: with nothing of what other clients taught us."""
+
+from copy import copy
+
+from fde_engine.documents.items import Item
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.rules import asking
+
+_FROM_PLAYBOOK = "From the playbook"
+_IN_PLACE_OF_A_LESSON = "A further question"
+
+
+def quotes_a_lesson(engagement: Engagement, text: str) -> bool:
+    titles = (lesson.title.rstrip(".") for lesson in engagement.state.lessons)
+    return text.startswith(_FROM_PLAYBOOK) or any(title and title in text for title in titles)
+
+
+def is_from_playbook(engagement: Engagement, topic: Item) -> bool:
+    return topic.title == _IN_PLACE_OF_A_LESSON or quotes_a_lesson(engagement, topic.title)
+
+
+def open_questions(engagement: Engagement) -> list[asking.Question]:
+    """The interview's open questions that may be put to the client in writing, the most decisive first."""
+    return [
+        question
+        for question in asking.open_questions(engagement)
+        if not (is_from_playbook(engagement, question.topic) or quotes_a_lesson(engagement, question.text))
+    ]
+
+
+def without_lessons(engagement: Engagement) -> Engagement:
+    """A recalled lesson becomes a topic of the interview. The client's answer stays, and the lesson's words go."""
+    if not engagement.state.lessons and _FROM_PLAYBOOK not in engagement.texts.get("topics", ""):
+        return engagement
+
+    def cleared(text: str) -> str:
+        return _IN_PLACE_OF_A_LESSON if quotes_a_lesson(engagement, text) else text
+
+    state = copy(engagement.state)
+    state.answers = []
+    for entry in engagement.answers:
+        words = {"title": cleared(entry.fact.title), "question": cleared(entry.fact.question)}
+        state.answers.append(entry._replace(fact=entry.fact.model_copy(update=words), documents=state.documents))
+    state.lessons = ()
+    without = Engagement(
+        engagement.slug, state, engagement.texts, engagement.vocabulary, engagement.local, engagement.stored_text
+    )
+    for topic in without.items("T"):
+        if is_from_playbook(engagement, topic):
+            without.by_id[topic.id] = topic._replace(title=_IN_PLACE_OF_A_LESSON, prose="")
+        elif quotes_a_lesson(engagement, topic.prose):
+            kept = [question for question in topic.questions if not quotes_a_lesson(engagement, question)]
+            without.by_id[topic.id] = topic._replace(prose="\n".join(f"- {question}" for question in kept))
+    return without
