@@ -15,6 +15,7 @@ from fde_engine.cli.examples import EXAMPLES
 from tests import acme, generated, invented_call
 from tests.intake import files
 from tests.standin import StandIn
+from tests.web.served import Served
 
 ROOT = Path(__file__).parent.parent
 SKILL = ROOT / "skills/fulcra-fde"
@@ -54,6 +55,9 @@ def test_the_demo_fails_a_check_goes_back_and_builds_a_program_that_works(fde, p
     assert status["complete"] and len(status["waivers"]) == waivers
     assert ("Fulcra" in out + fde.read("demo/report.html")) == (platform == "fulcra")
     assert "Back to plan" in fde.read("demo/report.html")
+    serve, link = out.splitlines()[-2:]
+    with Served(fde, *shlex.split(serve)[2:]) as served:
+        assert "Toolshed" in served.http.get(link.strip().replace(":8765/", f":{served.port}/")).text
 
 
 def test_the_skill_is_valid():

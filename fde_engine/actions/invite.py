@@ -1,5 +1,6 @@
 """`invite`: giving one person a link, and revoking it. The link is handed out once, and only its hash is stored."""
 
+import re
 import secrets
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -28,6 +29,10 @@ class Invitation(NamedTuple):
 
 def utc_time(days_from_now: float = 0) -> str:
     return (datetime.now(UTC) + timedelta(days=days_from_now)).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def is_token(text: str) -> bool:
+    return re.fullmatch(f"{TOKEN_PREFIX}[0-9a-f]{{40}}", text) is not None
 
 
 def invite(context: Context, slug: str, name: str, base: str, days: float) -> Invitation:

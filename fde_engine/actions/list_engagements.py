@@ -44,9 +44,11 @@ def _indexed(store: Store, index: Listing, slug: str) -> Card | None:
     if version is None:
         return None
     try:
-        return Card.model_validate_json(store.read(layout.card(slug), version) or b"")
+        card = Card.model_validate_json(store.read(layout.card(slug), version) or b"")
     except ValidationError:
         return None
+    is_from_first_release = card.waiting_on and not card.waiting_since
+    return None if is_from_first_release else card
 
 
 def _made(context: Context, slug: str) -> Card | None:

@@ -1,10 +1,27 @@
-"""Who an engagement waits on, and for what. It is the same on every machine."""
+"""Who an engagement waits on, for what, and since when. It is the same on every machine."""
 
 from typing import NamedTuple
 
+from fde_engine.documents.catalog import authored_at
+from fde_engine.engagement import facts as ev
 from fde_engine.engagement.engagement import Engagement, Local
 from fde_engine.rules import deliveries, gates
 from fde_engine.rules.next_step import TRAITS, is_the_clients, next_step
+
+# Recording one of these ends no wait and begins none.
+_ASIDES = (
+    ev.Decided,
+    ev.DirectiveSent,
+    ev.Discovered,
+    ev.Invited,
+    ev.LessonsRecalled,
+    ev.LinksRevoked,
+    ev.Parked,
+    ev.Retitled,
+    ev.SourceAdded,
+    ev.Surveyed,
+    ev.UnknownFact,
+)
 
 
 class Waiting(NamedTuple):
@@ -34,3 +51,20 @@ def waiting(engagement: Engagement) -> Waiting:
     if step.kind == "collect" and not holders:
         holders = [entry.fact.reviewer for entry in state.review_requests if entry.fact.subject == step.id]
     return Waiting(", ".join(dict.fromkeys(holders)) or "engineer", errand)
+
+
+def waiting_since(engagement: Engagement) -> str:
+    """When the work last moved. A worker's question counts from when it was asked, since other work goes on."""
+    state = engagement.state
+    for attempt, text in state.open_questions.values():
+        for fact, at, *_ in state.entries:
+            if isinstance(fact, ev.QuestionAsked) and (fact.attempt, fact.text) == (attempt.id, text):
+                return at
+    moved = next((entry.at for entry in reversed(state.entries) if _moves_the_work(entry.fact)), state.updated_at)
+    return min(moved, state.updated_at)  # An engagement that was imported is older than its events.
+
+
+def _moves_the_work(fact: ev.Fact) -> bool:
+    if isinstance(fact, ev.Revised):
+        return authored_at(fact.path) is not None
+    return not isinstance(fact, _ASIDES)

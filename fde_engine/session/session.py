@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from copy import copy
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,17 @@ class Session:
     def faults(self) -> dict[str, Fault]:
         """The events that cannot be read, less those whose loss was accepted."""
         return {name: fault for name, fault in self.journal.faults.items() if name not in self.state.lost}
+
+    def copy_for(self, context: Context) -> "Session":
+        """A session to read from, made without asking the store. It shares what has been worked out already."""
+        engagement, twin = self.engagement, copy(self)
+        twin.context, twin.store, twin.journal = context, context.store, self.journal.copy()
+        twin.views, twin.rendered = dict(self.views), {}
+        twin.__dict__.pop("repo", None)
+        twin.__dict__.pop("mirror", None)
+        if (twin._own_tree(), twin.memory.get("trusted")) != (engagement.local.tree, engagement.local.trusted):
+            twin.refresh()
+        return twin
 
     def look_at(self, paths: Iterable[str]) -> None:
         """Read more views. None may be overwritten before it has been looked at."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from fde_engine.render.durations import time_since
 from fde_engine.documents.catalog import DOCUMENT_PATHS, STATE_FILE
 from fde_engine.engagement.facts import Later
 from fde_engine.files import write_atomically
@@ -13,7 +14,8 @@ from fde_engine.phases import Phase
 from fde_engine.render import markers, records, state_file
 from fde_engine.render.round_lines import round_lines
 from fde_engine.rules import gates
-from fde_engine.rules.waiting import waiting
+from fde_engine.rules.waiting import shared, waiting, waiting_since
+from fde_engine.rules.setbacks import setbacks
 from fde_engine.secret_patterns import Secret
 from fde_engine.session import withheld
 from fde_engine.session.ownership import SHARED, engine_part_is_cut
@@ -33,8 +35,20 @@ class Card(BaseModel, frozen=True):
     complete: bool = False
     waiting_on: str = ""  # Empty for an engagement of the reference tool that has not been opened.
     waiting_for: str = ""
+    waiting_since: Later[str] = ""
+    setbacks: Later[tuple[str, ...]] = ()  # A line for each failure, rejection or stop.
     round: int = 1
     rounds: Later[tuple[str, ...]] = ()  # A line for each, once there has been a request or a delivery.
+
+    @property
+    def age(self) -> str:
+        """How long it has waited, in words, or nothing if it waits on nobody."""
+        return time_since(self.waiting_since) if self.waiting_for else ""
+
+    @property
+    def stage(self) -> str:
+        phase = "complete" if self.complete else self.phase
+        return f"{phase} (round {self.round})" if self.round > 1 else phase
 
     def as_file(self) -> bytes:
         return self.model_dump_json().encode() + b"\n"
@@ -50,6 +64,8 @@ def card(session: Session) -> Card:
         complete=gates.is_complete(engagement),
         waiting_on=printable(on),
         waiting_for=what,
+        waiting_since=waiting_since(engagement),
+        setbacks=tuple(map(printable, setbacks(shared(engagement)))),
         round=session.state.round,
         rounds=tuple(map(printable, round_lines(engagement))),
     )

@@ -7,7 +7,7 @@ from anyio import CapacityLimiter, Lock, to_thread
 from starlette.requests import Request
 from starlette.responses import Response
 
-from fde_engine.actions.invite import utc_time
+from fde_engine.actions.invite import is_token, utc_time
 from fde_engine.engagement.facts import Invited
 from fde_engine.errors import FdeError
 from fde_engine.hashing import digest
@@ -34,7 +34,7 @@ class ClientRequests:
         self._turns: defaultdict[str, Lock] = defaultdict(Lock)  # One link's posts go one at a time.
         self._outcomes: dict[str, Redirect | None] = {}  # Where each recent post led. None is for one that failed.
         # These bound the memory, and keep pages coming while posts wait. PDFium cannot be used by two threads.
-        self._readers, self._writers, self._uploaders = CapacityLimiter(4), CapacityLimiter(3), CapacityLimiter(1)
+        self._writers, self._uploaders = CapacityLimiter(3), CapacityLimiter(1)
 
     async def answer(self, route: Route, request: Request) -> Response:
         notes = Notes(self._site.log)
@@ -43,7 +43,7 @@ class ClientRequests:
                 if request.method == "POST":
                     reply = await self._post(route, request, context, notes)
                 else:
-                    reply = await to_thread.run_sync(self._get, route, request, context, notes, limiter=self._readers)
+                    reply = await to_thread.run_sync(self._get, route, request, context, notes, limiter=self._site.readers)
             except Exception as error:  # noqa: BLE001 - whatever went wrong, the visitor gets a page
                 reply = refusal_page(context.templates, self._site.refusal(error, context))
         return respond(reply, _base(request))
@@ -54,16 +54,18 @@ class ClientRequests:
 
     async def _post(self, route: Route, request: Request, context: Context, notes: Notes) -> Reply:
         try:
-            _session, link = await to_thread.run_sync(self._find_link, request, context, limiter=self._readers)
+            session, link = await to_thread.run_sync(self._find_link, request, limiter=self._site.readers)
         except FdeError as error:  # The store cannot say whose link it is. The text is given back, and nothing kept.
             posted = await read_post(request, context.folder, takes_files=False)
             return refusal_page(context.templates, self._site.refusal(error, context), form=posted.form)
         guards.check_origin(request, [*self._site.hosts, link.host])
         is_admitted = self._rate.admits(link.id)
+        is_open = links.standing(link, session.state.revoked_links, utc_time()) == "open"
+        del session  # It may be long out of date by the time that this post has its turn.
+        posted = await read_post(request, context.folder, takes_files=is_admitted and is_open)
+        if not is_admitted:
+            posted = posted._replace(refusal=refusals.too_fast())
         async with self._turns[link.id]:
-            posted = await read_post(request, context.folder, takes_files=is_admitted)
-            if not is_admitted:
-                posted = posted._replace(refusal=refusals.too_fast())
             limiter = self._uploaders if posted.form.files else self._writers
             return await to_thread.run_sync(self._act, route, request, context, notes, posted, limiter=limiter)
 
@@ -109,7 +111,7 @@ class ClientRequests:
         """The form's own page with the problem on it, or else a plain one with what was typed."""
         if route.show:
             try:
-                session = self._site.read(visit.context, visit.slug)
+                session = Session(visit.context, visit.slug)
                 reply = route.show(replace(visit, session=session, problem=refusal.message))
                 if isinstance(reply, Page):
                     return reply._replace(status=refusal.status)
@@ -117,17 +119,17 @@ class ClientRequests:
                 self._site.refusal(error, visit.context)
         return refusal_page(visit.context.templates, refusal, visit.base, visit.form)
 
-    def _find_link(self, request: Request, context: Context) -> tuple[Session, Invited]:
-        slug = request.path_params["slug"]
-        session = self._site.read(context, slug) if layout.is_slug(slug) else None
-        link = links.with_token(session.state.links.values(), request.path_params["token"]) if session else None
+    def _find_link(self, request: Request) -> tuple[Session, Invited]:
+        slug, token = request.path_params["slug"], request.path_params["token"]
+        session = self._site.snapshots.current(slug) if layout.is_slug(slug) and is_token(token) else None
+        link = links.with_token(session.state.links.values(), token) if session else None
         if not (session and link):
             raise refusals.unknown_link()
         guards.check_host(request, [*self._site.hosts, link.host])
         return session, link
 
     def _visit(self, request: Request, context: Context, notes: Notes, form: Form) -> Visit:
-        session, link = self._find_link(request, context)
+        session, link = self._find_link(request)
         standing = links.standing(link, session.state.revoked_links, utc_time())
         if standing != "open":
             raise refusals.closed_link(standing)
@@ -145,7 +147,7 @@ class ClientRequests:
             slug=session.slug,
             base=_base(request),
             context=context,
-            session=session,
+            session=session.copy_for(context),
             hidden=guards.hidden_field(request.path_params["token"]),
             path=own,
             query=dict(request.query_params),

@@ -7,6 +7,7 @@ from collections.abc import AsyncGenerator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from anyio import fail_after
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.formparsers import FormParser, MultiPartException, MultiPartParser
@@ -23,6 +24,7 @@ from fde_engine.web.visit import Form
 # A browser shows no answer until it has sent everything, so this much is read, and dropped, before the line is cut.
 _READ_AT_MOST = 10 * limits.POST_BYTES
 _TEXT_KEPT_AT_MOST = 5 * limits.POST_TEXT_BYTES
+_SILENT_SECONDS = 120  # A phone that has lost its signal never says so.
 _FILES_ADVICE = f"Send at most {limits.POST_FILES} files, and {limits.POST_BYTES // 1_000_000} MB in all, at a time."
 _TEXT_ADVICE = "The text is too long. Shorten it, or send it as a file."
 
@@ -60,7 +62,7 @@ async def read_post(request: Request, folder: Path, takes_files: bool) -> Posted
     except MultiPartException as error:
         is_large = "maximum" in error.message.lower()
         return Posted(Form(), refusal=refusals.too_large(_TEXT_ADVICE) if is_large else refusals.unreadable_post())
-    except ClientDisconnect:
+    except (ClientDisconnect, TimeoutError):
         return Posted(Form(), refusal=refusals.unreadable_post())
     try:
         return await run_in_threadpool(_take, data, folder, is_over)
@@ -90,7 +92,12 @@ async def _body(request: Request, limit: int, advice: str) -> AsyncGenerator[byt
     refusal = refusals.too_large(f"{advice} Go back to find what you typed.")
     if int(request.headers.get("content-length", 0)) > _READ_AT_MOST:
         raise refusal
-    async for chunk in request.stream():
+    chunks = request.stream()
+    while True:
+        with fail_after(_SILENT_SECONDS):
+            chunk = await anext(chunks, None)
+        if chunk is None:
+            return
         limit -= len(chunk)
         if limit < 0:
             raise refusal

@@ -15,7 +15,7 @@ from starlette.responses import Response
 
 from fde_engine.errors import FdeError
 from fde_engine.session.context import Context
-from fde_engine.web import refusals
+from fde_engine.web import overview, refusals
 from fde_engine.web.client.routes import ROUTES
 from fde_engine.web.client_requests import PREFIX, ClientRequests
 from fde_engine.web.responses import refusal_page, respond
@@ -33,6 +33,7 @@ def serve(context: Context, host: str, port: int, allowed_hosts: Sequence[str]) 
         server_header=False,
         proxy_headers=False,
         ws="none",
+        limit_concurrency=500,
         lifespan="off",
         timeout_graceful_shutdown=30,
     )
@@ -57,6 +58,7 @@ def application(site: Site, client_routes: Sequence[Route]) -> Starlette:
         for route in client_routes
     ]
     routes.append(routing.Route(PREFIX, partial(clients.answer, Route(""))))  # A mail program may drop the last slash.
+    routes += [routing.Route(overview.PATH + end, partial(overview.answer, site)) for end in ("", "/")]
     app = Starlette(routes=routes, exception_handlers={HTTPException: no_page})
     app.router.redirect_slashes = False  # It would send the link to whatever host the request names.
     return app

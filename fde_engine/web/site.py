@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from anyio import CapacityLimiter
+
 from fde_engine.actions.notify import notify_of_client
 from fde_engine.session.context import Context
 from fde_engine.session.secrets_guard import GuardedStore
-from fde_engine.session.session import Session
+from fde_engine.web.snapshots import Snapshots
 from fde_engine.web import refusals
 from fde_engine.web.refusals import Refusal
 from fde_engine.web.server_log import Notes, ServerLog
@@ -20,7 +22,9 @@ class Site:
         self.served = served
         self.hosts = hosts  # The names that it answers under, besides loopback's and each link's own.
         self.log = ServerLog(served)
-        self._notifier = ThreadPoolExecutor(1)
+        self.snapshots = Snapshots(served)
+        self.readers = CapacityLimiter(4)  # The threads that make pages.
+        self._notifier = ThreadPoolExecutor(4)
         self._store = served.store.unguarded
 
     @contextmanager
@@ -34,9 +38,6 @@ class Site:
             context.templates = served.templates
             context.has_mirror = False
             yield context
-
-    def read(self, context: Context, slug: str) -> Session:
-        return Session(context, slug)
 
     def notify(self, slug: str) -> None:
         """Tell the engineer that a client has done something. The client does not wait for it."""

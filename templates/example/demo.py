@@ -90,6 +90,15 @@ def main(folder: Path, platform: str, fulcra: bool) -> None:
     if not status["complete"]:
         sys.exit("The engagement did not complete.")
     say(f"Complete. Open {folder / 'report.html'}. The documents, the code and the store are beside it.")
+    show_the_way_to_the_page(folder)
+
+
+def show_the_way_to_the_page(folder: Path) -> None:
+    invite = ["fde-engine", "invite", "toolshed", "--name", "The example client", "--json"]
+    link = json.loads(subprocess.run(invite, capture_output=True, check=True).stdout)["url"]
+    serve = [shutil.which("fde-engine") or "fde-engine", "serve", "--store", str(folder / "store")]
+    say("To see the example client's own page, start the server, and open their link:")
+    print(f"\n  {shlex.join(serve)}\n  {link}")
 
 
 if __name__ == "__main__":

@@ -37,6 +37,7 @@ def test_list_says_who_is_waited_on_filters_by_phase_and_stays_plain_in_a_pipe(f
     put(fde, "plan", acme.PLAN)
     fde("sync", "acme", "push")
     rows = [re.split(r" {2,}", line.strip()) for line in plain(at_a_terminal(fde, "list")).splitlines()[2:]]
+    assert all(re.fullmatch(r"\d+ min", row.pop()) for row in rows)
     assert rows == [
         ["acme", "Acme Orders", "plan", "engineer", "approve the plan"],
         ["beta", "[red]Beta[/red]", "intake", "engineer", "write the brief"],

@@ -22,19 +22,25 @@ def list_command(
         Option("--phase", metavar="PHASE", help="Only those in it. Can be repeated.", autocompletion=lambda: PHASES),
     ] = None,
 ) -> Output:
-    """List the engagements in the store. At a terminal or with --json, it also says who each waits on."""
+    """List the engagements in the store. At a terminal or with --json, it says who each waits on, and how long."""
     phases = [phase_named(word) for typed in phase or () for word in typed.split(",")] or PHASES
     cards = [card for card in read_cards(context) if card.phase in phases]
-    data = [{**card.model_dump(mode="json", exclude={"format"}), "rounds": card.rounds} for card in cards]
+    data = [_as_json(card) for card in cards]
     if not sys.stdout.isatty():
         return Output(data, Table([], [[card.slug, card.phase, card.title] for card in cards]))
     if not cards:
         return Output(data, "None is in that phase." if phase else "")
-    rows = [[card.slug, card.title, _phase(card), card.waiting_on, card.waiting_for] for card in cards]
+    rows = [[card.slug, card.title, card.stage, card.waiting_on, card.waiting_for, card.age] for card in cards]
     rounds = [f"{card.slug}, round {line}" for card in cards for line in card.rounds[-_ROUNDS_SHOWN:]]
-    return Output(data, Table(["slug", "title", "phase", "waiting on", "to"], rows, "\n".join(rounds)))
+    return Output(data, Table(["slug", "title", "phase", "waiting on", "to", "age"], rows, "\n".join(rounds)))
 
 
-def _phase(card: Card) -> str:
-    phase = "complete" if card.complete else card.phase
-    return f"{phase} (round {card.round})" if card.round > 1 else phase
+def _as_json(card: Card) -> dict[str, object]:
+    since = card.waiting_since if card.waiting_for else None
+    return {
+        **card.model_dump(mode="json", exclude={"format"}),
+        "rounds": card.rounds,
+        "setbacks": card.setbacks,
+        "waiting_since": since,
+        "age": card.age or None,
+    }

@@ -29,6 +29,13 @@ class Journal:
         self._blobs: dict[str, bytes] = {}
         self._staged: set[str] = set()
 
+    def copy(self) -> "Journal":
+        """A journal with the same events. The blobs that it goes on to read are let go with it."""
+        twin = Journal(self.store, self.slug)
+        twin.events, twin.raw, twin.faults = dict(self.events), dict(self.raw), dict(self.faults)
+        twin._listed, twin._blobs = dict(self._listed), dict(self._blobs)
+        return twin
+
     def listing(self) -> Listing:
         return self.store.listing(f"{self.root}/events")
 
