@@ -5,17 +5,17 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from fde_engine.render.durations import time_since
 from fde_engine.documents.catalog import DOCUMENT_PATHS, STATE_FILE
 from fde_engine.engagement.facts import Later
 from fde_engine.files import write_atomically
 from fde_engine.hashing import blob_id, digest
 from fde_engine.phases import Phase
 from fde_engine.render import markers, records, state_file
+from fde_engine.render.durations import time_since
 from fde_engine.render.round_lines import round_lines
 from fde_engine.rules import gates
-from fde_engine.rules.waiting import shared, waiting, waiting_since
 from fde_engine.rules.setbacks import setbacks
+from fde_engine.rules.waiting import shared, waiting, waiting_since
 from fde_engine.secret_patterns import Secret
 from fde_engine.session import withheld
 from fde_engine.session.ownership import SHARED, engine_part_is_cut

@@ -43,7 +43,9 @@ class ClientRequests:
                 if request.method == "POST":
                     reply = await self._post(route, request, context, notes)
                 else:
-                    reply = await to_thread.run_sync(self._get, route, request, context, notes, limiter=self._site.readers)
+                    reply = await to_thread.run_sync(
+                        self._get, route, request, context, notes, limiter=self._site.readers
+                    )
             except Exception as error:  # noqa: BLE001 - whatever went wrong, the visitor gets a page
                 reply = refusal_page(context.templates, self._site.refusal(error, context))
         return respond(reply, _base(request))

@@ -11,10 +11,10 @@ from anyio import CapacityLimiter
 from fde_engine.actions.notify import notify_of_client
 from fde_engine.session.context import Context
 from fde_engine.session.secrets_guard import GuardedStore
-from fde_engine.web.snapshots import Snapshots
 from fde_engine.web import refusals
 from fde_engine.web.refusals import Refusal
 from fde_engine.web.server_log import Notes, ServerLog
+from fde_engine.web.snapshots import Snapshots
 
 
 class Site:

@@ -76,7 +76,7 @@ def test_the_token_is_kept_nowhere(fde, served, link):
     served.http.get(link + "no/such/page")
     assert fde.error("decide", "acme", f"I sent {link}")["code"] == "secret"
     assert fde.error("add", "acme", fde.write("../reply.txt", f"> {link}\nThanks."))["code"] == "secret"
-    fde("park", "acme")
+    fde("park", "acme", "--next", "Wait for the answers.")
     told = fde("log", "acme").all + fde("resume", "acme").all
     served.stop()
     secret = token_of(link).removeprefix("fdelink_")
