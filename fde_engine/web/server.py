@@ -59,6 +59,7 @@ def application(site: Site, client_routes: Sequence[Route]) -> Starlette:
     ]
     routes.append(routing.Route(PREFIX, partial(clients.answer, Route(""))))  # A mail program may drop the last slash.
     routes += [routing.Route(overview.PATH + end, partial(overview.answer, site)) for end in ("", "/")]
+    routes.append(routing.Route("/favicon.ico", lambda request: Response(status_code=204)))  # Every browser asks.
     app = Starlette(routes=routes, exception_handlers={HTTPException: no_page})
     app.router.redirect_slashes = False  # It would send the link to whatever host the request names.
     return app
