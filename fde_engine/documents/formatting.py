@@ -31,7 +31,7 @@ _HEADING_ENDINGS = ".,;:!。，；：！ "  # markdownlint takes these off the e
 _INLINE_MARKUP = re.compile(r"[\\`*_~\[<&]")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"?|[\w.+-]+|\S', re.S)
 _CJK = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]"
-_SPACE_IN_CJK = re.compile(f"(?<={_CJK}) (?={_CJK})")  # Chinese and Japanese are wrapped between any two characters.
+_SPACE_IN_CJK = f"(?<={_CJK}) (?={_CJK})"  # Chinese and Japanese are wrapped between any two characters.
 
 Definitions = dict[str, Any]  # What markdown-it calls the environment. It holds a document's link definitions.
 
@@ -173,7 +173,7 @@ def _mark(*what: object) -> str:
 
 
 def _unwrapped(reading: str) -> str:
-    return _SPACE_IN_CJK.sub("", one_line(reading))
+    return re.sub(_SPACE_IN_CJK, "", one_line(reading))
 
 
 @cache

@@ -14,13 +14,14 @@ _REACH = 300  # How many characters a quote grows by, on each side, to reach the
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese have no spaces, so each character counts as a word.
 _LETTER = rf"[^\W_{_UNSPACED}]"
-_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+")
+# These patterns are slow to compile, so that is left until one is used.
+_WORD = rf"[{_UNSPACED}]|{_LETTER}+"
 _SENTENCE_END = re.compile(r"[.!?…][\"'”’)]*(?=\s|$)|[。！？]|\n\s*\n|\n(?=\s*[-*#|])")
 _NUMBER_WORD = (
     r"zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|billion|half|dozen"
 )
-_FIGURE = re.compile(rf"[$€£]?\d(?:[\d.,:/]*\d)?[%k]?|\b(?:{_NUMBER_WORD})(?:[ -](?:{_NUMBER_WORD}))*\b", re.I)
+_FIGURE = rf"(?i)[$€£]?\d(?:[\d.,:/]*\d)?[%k]?|\b(?:{_NUMBER_WORD})(?:[ -](?:{_NUMBER_WORD}))*\b"
 
 
 class Passage(NamedTuple):
@@ -59,11 +60,11 @@ def is_short(quote: str) -> bool:
 
 def figures(text: str) -> list[str]:
     """The numbers in a text, in digits or in English words."""
-    return list(dict.fromkeys(_FIGURE.findall(text)))
+    return list(dict.fromkeys(re.findall(_FIGURE, text)))
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFC", text))
+    return re.findall(_WORD, unicodedata.normalize("NFC", text))
 
 
 def _pattern(words: list[str]) -> re.Pattern[str]:

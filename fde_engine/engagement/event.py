@@ -1,11 +1,12 @@
 """An event: the facts of one write to the journal, and what a reader must understand to apply them."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from contextlib import suppress
+from typing import Annotated, Any, get_args
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, GetPydanticSchema, ValidationError
 
-from fde_engine.engagement.facts import Blob, Fact, KnownFact, Later, ResultRecorded, UnknownFact, Value
+from fde_engine.engagement.facts import BaseFact, Blob, Fact, KnownFact, Later, ResultRecorded, UnknownFact, Value
 
 FORMAT = 2  # The latest that this release reads. An event is written in the earliest format that holds it.
 FEATURES = frozenset(
@@ -23,10 +24,24 @@ FEATURES = frozenset(
     }
 )
 
-# Each fact is read on its own, so that one from a later release does not take the others with it.
-_StoredFact = Annotated[
-    Annotated[KnownFact, Field(discriminator="kind")] | UnknownFact, Field(union_mode="left_to_right")
-]
+_MODELS: dict[str, type[BaseFact]] = {model.model_fields["kind"].default: model for model in get_args(KnownFact)}
+
+
+def _read_fact(stored: object) -> BaseFact:
+    """Each fact is read on its own, so that one from a later release does not take the others with it.
+
+    A union of the models would do that too, but every command would then pay to build the schemas of them all.
+    """
+    if isinstance(stored, BaseFact):
+        return stored
+    kind = stored.get("kind") if isinstance(stored, dict) else None
+    if isinstance(kind, str) and kind in _MODELS:
+        with suppress(ValidationError):
+            return _MODELS[kind].model_validate(stored)
+    return UnknownFact.model_validate(stored)
+
+
+_StoredFact = Annotated[Fact, GetPydanticSchema(lambda _, handler: handler(Any)), AfterValidator(_read_fact)]
 
 
 class Event(Value):

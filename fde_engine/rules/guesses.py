@@ -15,7 +15,7 @@ DESIGN = "design"  # Stands for an item's id where a guess is in one of the arch
 
 # A guess runs on over the lines that follow it, up to a blank one, a list entry or another guess.
 _MARK = rf"[ \t]*(?:{BULLET}[ \t]+)?[*_]*Guess[*_]*[ \t]*[:：][*_]*"
-_GUESS = re.compile(rf"^{_MARK}[ \t]*(\S.*(?:\n(?!{_MARK}|[ \t]*{BULLET}\s)[ \t]*\S.*)*)", re.M | re.I)
+_GUESS = rf"(?im)^{_MARK}[ \t]*(\S.*(?:\n(?!{_MARK}|[ \t]*{BULLET}\s)[ \t]*\S.*)*)"
 
 
 class Guess(NamedTuple):
@@ -75,4 +75,6 @@ def _texts_by_owner(engagement: Engagement) -> Iterator[tuple[str, str, list[str
 
 
 def _texts(prose: str) -> list[str]:
-    return [one_line(text) for text in _GUESS.findall(prose)]
+    if "guess" not in prose.lower():  # Most documents have none, and the pattern is slow to compile.
+        return []
+    return [one_line(text) for text in re.findall(_GUESS, prose)]

@@ -64,6 +64,6 @@ def test_a_section_that_was_overwritten_is_still_recalled_and_is_put_back(fde, s
     finish(fde, "one", acme.RETRO)
     (store / PLAYBOOK).write_text("An older copy.\n")
     reach(fde, "interview")
-    assert "Ask for the data first" in fde("answer", "acme", "--blank").out
+    assert "Ask for the data first" in fde.read("fde/acme/interview/plan.md")
     fde("doctor")
     assert "Ask for the data first" in (store / PLAYBOOK).read_text()
