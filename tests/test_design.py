@@ -8,6 +8,7 @@ from graphlib import TopologicalSorter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -57,6 +58,7 @@ def layer(module):
     return next(depth for depth, names in enumerate(LAYERS) if module.partition(".")[0] in names)
 
 
+@pytest.mark.slow
 def test_imports_point_down_and_form_no_cycle():
     graph = {module: own_imports(path) for module, path in FILES.items()}
     assert [(module, used) for module in graph for used in graph[module] if layer(used) < layer(module)] == []
@@ -78,6 +80,7 @@ def library_imports():
     return {name for name in names if name.partition(".")[0] not in ("fde_engine", "__future__")}
 
 
+@pytest.mark.slow
 def test_every_library_that_is_imported_is_a_declared_dependency():
     project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
     requirements = list(project["dependencies"])
@@ -91,5 +94,6 @@ def test_every_library_that_is_imported_is_a_declared_dependency():
     assert {module for module in modules if declared.isdisjoint(map(canonicalize_name, providers[module]))} == set()
 
 
+@pytest.mark.slow
 def test_nothing_private_to_a_library_is_imported():
     assert {name for name in library_imports() if re.search(r"(^|\.)_(?!_)", name)} == set()

@@ -12,6 +12,7 @@ PERMISSION = "M1 may alter or remove the existing tests in tests/test_prices.py"
 APPROVE = ("approve", "acme", "plan", "--by", "Client")
 
 
+@pytest.mark.slow
 def test_a_command_that_can_hide_a_failure_and_a_permission_to_change_tests_are_shown(fde, other):
     reach(fde, "plan")
     put(fde, "plan", PLAN)

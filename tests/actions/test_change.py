@@ -57,6 +57,7 @@ class Shop(unittest.TestCase):
 """
 
 
+@pytest.mark.slow
 def test_a_small_job_is_held_to_the_repos_suite_but_not_to_its_old_failures(shop):
     shop.commit(**{"test_shop.py": TESTS})
     shop("change", "acme", "Play music")
@@ -75,6 +76,7 @@ def test_nothing_is_built_before_the_approval(shop):
     assert acme.calls(shop) == []
 
 
+@pytest.mark.slow
 def test_a_worker_drafts_the_one_page_and_may_ask_first(shop):
     shop.write("../mail.txt", "It says Welcom.")
     shop("change", "acme", "The greeting is wrong", "--from", "../mail.txt")
@@ -91,6 +93,7 @@ def test_a_worker_drafts_the_one_page_and_may_ask_first(shop):
         assert said in acme.prompt(shop, "M1:1")
 
 
+@pytest.mark.slow
 def test_a_command_that_never_failed_shows_nothing_unless_it_is_upkeep(shop):
     shop("change", "acme", "The greeting is wrong", "--accept", "grep -q Welcom greeting")
     stopped = approve_and_run(shop, M1=FIX)
@@ -116,6 +119,7 @@ def test_a_fix_committed_by_hand_before_the_approval_counts(shop):
     assert (done["state"], done["warnings"]) == ("complete", [])
 
 
+@pytest.mark.slow
 def test_earlier_work_stays_done_and_keeps_being_checked(complete):
     complete("change", "acme", "Greet the customer", "--accept", ACCEPT)
     breaks_m1_at_first = f'{FIX}\ntest "$ATTEMPT" = 2 || echo bad > m1'
@@ -156,6 +160,7 @@ def test_for_a_bug_the_needs_may_come_back_unchanged(complete):
     assert (waiting["next"]["kind"], acme.calls(complete)) == ("approve", ["architecture:1", "plan:1"])
 
 
+@pytest.mark.slow
 def test_a_request_in_mid_build_queues_and_can_be_withdrawn(fde):
     acme.reach(fde, "build")
     for text in ("Play music", "Greet the customer", "Greet the customer"):
@@ -193,6 +198,7 @@ def test_slips_are_pointed_out_before_any_work(fde):
     assert rounds(fde) == [(1, "under way", ["M1"])]
 
 
+@pytest.mark.slow
 def test_a_set_up_that_fails_is_not_blamed_on_the_work(shop):
     shop("change", "acme", "Correct the greeting", "--accept", ACCEPT)
     acme.put(shop, "plan", shop.read("fde/acme/plan.md") + "\n### S1: Install\n- Run: `test -f absent`\n")
@@ -201,6 +207,7 @@ def test_a_set_up_that_fails_is_not_blamed_on_the_work(shop):
     assert "Set-up fails before any work on M1" in said and "The set-up fails, so nothing could be run" in said
 
 
+@pytest.mark.slow
 def test_a_stopped_round_is_left_out_of_the_next(shop):
     shop("change", "acme", "Play music")
     shop("stop", "acme", "--reason", "Not wanted")

@@ -3,6 +3,7 @@
 import re
 
 import pexpect
+import pytest
 
 from tests import acme
 from tests.acme import put, reach
@@ -19,6 +20,7 @@ def plain(text):
     return re.sub(r"\x1b\[[\d;]*m", "", text)
 
 
+@pytest.mark.slow
 def test_status_has_a_phase_bar_whose_colour_can_be_turned_off(fde):
     reach(fde, "architecture")
     colour = r"\x1b\[(\d;)?3\d"
@@ -31,6 +33,7 @@ def test_status_has_a_phase_bar_whose_colour_can_be_turned_off(fde):
     assert fde("status", "acme").out.startswith("acme — Acme Orders\nphase: architecture (updated ")
 
 
+@pytest.mark.slow
 def test_list_says_who_is_waited_on_filters_by_phase_and_stays_plain_in_a_pipe(fde, other, store):
     fde("init", "beta", "--title", "[red]Beta[/red]")
     reach(fde, "plan")

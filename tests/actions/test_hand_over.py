@@ -11,6 +11,7 @@ def bundles(fde, store):
     return [store / "fde/journals/acme/blobs" / blob for blob in saved if blob]
 
 
+@pytest.mark.slow
 def test_park_saves_notes_edits_and_commits_and_names_what_it_could_not(fde, other, store):
     reach(fde, "prototype")
     fde.commit(big=os.urandom(200_000))
@@ -82,6 +83,7 @@ def test_park_before_there_is_code_does_not_upload_the_repo_that_the_user_stands
     assert bundles(fde, store) == []
 
 
+@pytest.mark.slow
 def test_a_bundle_that_does_not_read_back_counts_as_not_saved(fde, account):
     reach(fde, "prototype")
     fde.commit(spike="good")
@@ -176,6 +178,7 @@ def test_a_gate_passed_on_reverted_code_saves_that_code(fde, other):
 
 
 @pytest.mark.parametrize("commits_again", [False, True])
+@pytest.mark.slow
 def test_a_committed_mirror_does_not_stand_in_the_way_of_the_code(fde, other, commits_again):
     def commit_all(machine, decision):
         machine("decide", "acme", decision)

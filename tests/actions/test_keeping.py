@@ -1,8 +1,11 @@
 """`copy` and `doctor`."""
 
+import pytest
+
 from tests.acme import BRIEF, reach
 
 
+@pytest.mark.slow
 def test_copy_is_whole_repeatable_and_works_both_ways(fde, other, account, store):
     fde.env["FDE_STORE"] = str(store)
     reach(fde, "build")
@@ -53,6 +56,7 @@ def test_doctor_mends_views_the_index_and_a_blob_from_its_view(fde, store):
     assert {finding["status"] for finding in fde.json("doctor", "acme")["findings"]} == {"ok"}
 
 
+@pytest.mark.slow
 def test_doctor_restores_a_corrupt_event_from_a_machine_that_has_read_it(fde, other, account):
     reach(fde, "architecture")
     account.put(sorted(account.paths("fde/journals/acme/events"))[1], b"rot")
@@ -82,6 +86,7 @@ def test_a_loss_can_be_accepted_whatever_words_the_slug_holds(fde, store):
     fde("decide", "renewer", "Onward")
 
 
+@pytest.mark.slow
 def test_doctor_names_a_missing_git_a_lapsed_login_and_a_store_that_is_down(fde, account):
     def problems(**env):
         return [f["subject"] for f in fde.json("doctor", code=1, **env)["findings"] if f["status"] == "problem"]

@@ -40,6 +40,7 @@ def test_a_result_holds_the_exit_code_output_commit_and_item_hash(fde, store):
 
 
 @pytest.mark.parametrize(("ending", "timed_out"), [("wait", True), ("true", False)])
+@pytest.mark.slow
 def test_a_command_loses_its_whole_process_group(fde, ending, timed_out):
     pid = fde.root / "pid"
     reach(fde, "prototype", plan=with_check(f"sleep 300 & echo $! > {pid}; {ending}"))
@@ -59,6 +60,7 @@ def test_a_command_does_not_outlive_an_engine_that_is_killed(fde):
     wait_until(lambda: is_gone(int(pid.read_text())))
 
 
+@pytest.mark.slow
 def test_a_flood_of_output_keeps_both_ends(fde):
     reach(fde, "prototype", plan=with_check("echo first; yes | head -c 5000000; printf '\\377last'"))
     fde.commit(spike="good")
@@ -98,6 +100,7 @@ def test_the_mirror_and_the_sources_are_no_change_to_the_code(fde):
     fde("verify", "acme")
 
 
+@pytest.mark.slow
 def test_a_commit_outdates_the_checks_that_passed_before_it(fde):
     reach(fde, "prototype")
     fde.commit(spike="good")
@@ -177,6 +180,7 @@ def test_a_block_of_commands_fails_with_its_first_failing_line(fde):
     assert not fde.json("verify", "acme", "V1", code=1)["passed"]
 
 
+@pytest.mark.slow
 def test_a_test_file_with_no_tests_builds_nothing(fde):
     reach(fde, "build", plan=PLAN.replace("grep -q good m1", "python -m unittest test_m1 || test $? = 5"))
     fde.commit(**{"test_m1.py": "# To come.\n"})
@@ -185,6 +189,7 @@ def test_a_test_file_with_no_tests_builds_nothing(fde):
     fde("verify", "acme", "M1")
 
 
+@pytest.mark.slow
 def test_a_check_reads_a_source_on_any_machine_and_a_failure_names_what_it_lacked(fde, other):
     reach(fde, "intake")
     fde("add", "acme", fde.write("orders é.csv", "good"))
@@ -198,6 +203,7 @@ def test_a_check_reads_a_source_on_any_machine_and_a_failure_names_what_it_lacke
     other("verify", "acme", "V1")
 
 
+@pytest.mark.slow
 def test_mending_an_accept_command_does_not_flag_the_work_done_before(fde):
     reach(fde, "build", plan=PLAN.replace("good m1", "good m11"))
     fde.commit(m1="good", m2="good")

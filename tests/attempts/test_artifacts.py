@@ -13,6 +13,7 @@ def kept_by(fde, script, code=0):
     return {kept["name"]: blob(fde, kept["blob"]) for kept in results(fde)[-1].get("artifacts", ())}, output
 
 
+@pytest.mark.slow
 def test_a_failed_check_keeps_its_plain_files_and_says_what_it_left_out(fde):
     private = fde.home / "private"
     private.mkdir()

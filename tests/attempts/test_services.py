@@ -85,6 +85,7 @@ def test_a_screenshot_of_the_running_app_is_kept(fde, flags):
     assert "data:image/png;base64," in fde.read("report.html")
 
 
+@pytest.mark.slow
 def test_each_service_has_its_port_and_a_later_step_can_use_it(fde):
     fill = "### S2: Fill it\n- Run: `python -S get.py $FDE_PORT_S1 app.py > filled`\n\n"
     command = "test $FDE_PORT = $FDE_PORT_S3 -a $FDE_PORT != $FDE_PORT_S1 && python -S get.py $FDE_PORT filled"

@@ -48,6 +48,7 @@ def milestone_results(fde):
 
 
 @pytest.mark.parametrize("sandbox", [0, pytest.param(1, marks=slow)])
+@pytest.mark.slow
 def test_a_virtual_environment_is_reused_until_an_input_changes(fde, sandbox):
     if sandbox:
         skip_without_sandbox()

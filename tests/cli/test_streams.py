@@ -37,6 +37,7 @@ def test_a_broken_pipe_is_quiet_and_leaves_the_exit_code_alone(fde, broken_pipe,
     assert (done.returncode, done.stderr) == (code, "")
 
 
+@pytest.mark.slow
 def test_the_mcp_server_ends_quietly_when_its_client_has_gone(fde, broken_pipe):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})

@@ -103,6 +103,7 @@ def test_a_repo_with_history_is_offered_a_branch_and_its_remote(fde, terminal):
     assert "as holding the code" in fde("log", "acme").out
 
 
+@pytest.mark.slow
 def test_ctrl_c_in_the_interview_loses_nothing_and_asks_nothing_twice(fde, terminal):
     reach(fde, "interview")
     child = terminal("run", "acme")
@@ -120,6 +121,7 @@ def test_ctrl_c_in_the_interview_loses_nothing_and_asks_nothing_twice(fde, termi
     assert "is parked: nobody knows" in fde("resume", "acme").out
 
 
+@pytest.mark.slow
 def test_a_second_approval_shows_what_changed_and_enter_alone_approves_nothing(fde, terminal):
     reach(fde, "plan")
     put(fde, "architecture", ARCHITECTURE.replace("a local file", "a spreadsheet"))
@@ -142,6 +144,7 @@ def test_a_plan_s_warnings_and_permissions_come_before_the_question(fde, termina
     assert WARNING in seen and PERMISSION in seen
 
 
+@pytest.mark.slow
 def test_a_waiver_takes_a_choice_and_then_a_reason(fde, terminal):
     reach(fde, "prototype", architecture=ARCHITECTURE.replace("none", "files", 1))
     fde.commit(spike="good")
@@ -158,6 +161,7 @@ def test_a_waiver_takes_a_choice_and_then_a_reason(fde, terminal):
     assert fde.json("status", "acme")["waivers"][0]["reason"] == "No account yet"
 
 
+@pytest.mark.slow
 def test_with_a_worker_a_follow_up_is_asked_and_a_proposal_is_put_to_the_person(fde, terminal):
     reach(fde, "interview")
     fde("answer", "acme", "--file", fde.write("form.md", SPOKEN))
@@ -173,6 +177,7 @@ def test_with_a_worker_a_follow_up_is_asked_and_a_proposal_is_put_to_the_person(
     assert "- A1 (validated)" in fde("resume", "acme").out
 
 
+@pytest.mark.slow
 def test_the_workers_that_are_found_are_offered_once(fde, terminal):
     scripted_claude(fde, cost=0.25)
     child = terminal("run", "acme", "--idea", "Count orders")
@@ -188,6 +193,7 @@ def test_the_workers_that_are_found_are_offered_once(fde, terminal):
     child.expect_exact("[e]dit")
 
 
+@pytest.mark.slow
 def test_a_slip_at_a_prompt_is_explained_and_a_rejection_can_be_taken_back(fde, terminal):
     reach(fde, "architecture")
     put(fde, "architecture", ARCHITECTURE)

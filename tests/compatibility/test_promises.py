@@ -48,6 +48,7 @@ def test_the_current_format_has_an_archive_with_every_kind_of_fact(tmp_path):
 
 
 @pytest.mark.parametrize("archive", sorted(HERE.glob("*.tar.gz")), ids=lambda path: path.name)
+@pytest.mark.slow
 def test_a_stored_engagement_opens_whole_and_can_be_finished(fde, other, tmp_path, archive):
     expected = unpack(archive, tmp_path)
     assert holds(fde.json("list"), expected["list"])

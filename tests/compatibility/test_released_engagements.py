@@ -95,6 +95,7 @@ def take(fde, slug, step):
 @pytest.mark.parametrize(
     "slug", [pytest.param(slug, marks=() if slug in QUICK else pytest.mark.slow) for slug in STATUSES]
 )
+@pytest.mark.slow
 def test_it_can_be_finished(fde, tmp_path, slug):
     unpack("store", tmp_path)
     then = STATUSES[slug]

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import fde_engine
 from tests.compatibility.released import unpack
 from tests.compatibility.test_released_engagements import STATUSES, meaning
@@ -38,6 +40,7 @@ def reworded_engine(folder):
     return folder
 
 
+@pytest.mark.slow
 def test_no_waiver_lapses_whether_the_first_release_stored_it_or_this_one(fde, tmp_path):
     assert unpack("store", tmp_path) == fde.store
     fde("init", "today")

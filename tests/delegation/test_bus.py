@@ -44,6 +44,7 @@ def bo(store):
     return Team(FolderStore(store), "fde", "bo")
 
 
+@pytest.mark.slow
 def test_documents_and_code_go_out_and_come_back_judged(fde, other):
     reach(fde, "architecture")
     assert delegate(fde) == delegate(fde)
@@ -89,6 +90,7 @@ def test_a_response_is_a_claim_and_a_stranger_s_is_not_even_that(fde, store, bo,
     assert (collect(fde), statuses(fde)["M1"]) == ([("M1", "failed")], "pending")
 
 
+@pytest.mark.slow
 def test_attempts_over_the_bus_stay_capped_across_restarts(fde, other):
     reach(fde, "build")
     other("trust", "acme", "--yes")
@@ -119,6 +121,7 @@ def test_a_delegation_that_was_killed_is_mended_by_running_it_again(fde, other, 
     assert (work(other), collect(fde)) == (["submitted"], [("architecture", "accepted")])
 
 
+@pytest.mark.slow
 def test_a_crash_between_the_task_and_its_event_is_mended(fde, other, account):
     reach(fde, "architecture")
     account.faults.always(403, "POST", "ingest")
@@ -155,6 +158,7 @@ def test_a_question_reaches_the_person_and_the_answer_goes_back(fde, other, bo):
     assert "Which region?\nEurope" in prompt(other, "architecture:1")
 
 
+@pytest.mark.slow
 def test_an_expired_lease_is_reassigned_and_its_late_result_refused(fde, other, tmp_path, store, bo):
     reach(fde, "architecture")
     (ticket,) = delegate(fde, FDE_LEASE=0.001)
@@ -183,6 +187,7 @@ def test_work_on_a_milestone_that_has_changed_is_refused(fde, other):
     assert collect(fde) == [("M1", "superseded")]
 
 
+@pytest.mark.slow
 def test_jobs_run_at_once_and_a_conflict_goes_back_shown(fde):
     reach(fde, "build", plan=INDEPENDENT)
     both = 'touch "$HERE/$1"; until [ -f "$HERE/m1" -a -f "$HERE/m2" ]; do sleep 0.05; done'
@@ -225,6 +230,7 @@ def review(machine, verdict, subject="architecture", **env):
     return [item["outcome"] for item in machine.json("work", "--once", "--worker", agent, **env)["handled"]]
 
 
+@pytest.mark.slow
 def test_required_review_is_independent_and_a_new_hash_starts_a_new_round(fde, other):
     reach(fde, "architecture")
     fde("review", "acme", "--different-model")
@@ -240,6 +246,7 @@ def test_required_review_is_independent_and_a_new_hash_starts_a_new_round(fde, o
         assert (collect(fde), codes(fde)[0]) == ([("architecture", "approved")], left)
 
 
+@pytest.mark.slow
 def test_requested_changes_to_a_milestone_go_back_to_its_author(fde, other, tmp_path, store):
     cy = Machine(tmp_path, store, "cy")
     reach(fde, "build", plan=PLAN[: PLAN.index("### M2")].replace("Delivers: N1", "Delivers: N1, N2"))

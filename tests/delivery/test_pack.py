@@ -8,6 +8,7 @@ from tests.git.test_client_history import needs_lfs, with_all_tools
 from tests.machine import Machine
 
 
+@pytest.mark.slow
 def test_a_delivery_in_mid_build_says_what_is_unfinished_and_leaves_the_repo_clean(fde):
     plan = acme.PLAN.replace("`grep -q good m1`", '`grep -q good m1 && cp m1 "$FDE_ARTIFACTS/seen.txt"`')
     acme.reach(fde, "build", plan=plan)
@@ -112,6 +113,7 @@ def test_the_pack_holds_no_lesson_from_another_client(fde):
     assert "We pay at once." in fde.read("acme-delivery/report.html")
 
 
+@pytest.mark.slow
 def test_a_machine_with_no_checkout_makes_the_same_zip_from_the_store(fde, tmp_path):
     built(fde, **{"spikes/try.py": "pass"})
     first = fde.json("deliver", "acme")

@@ -46,6 +46,7 @@ def test_only_the_branch_is_pushed_only_when_asked_and_it_only_moves_forward(fde
     assert "spikes" not in fde.git("ls-tree", "fde-acme", cwd=remote)
 
 
+@pytest.mark.slow
 def test_a_refusal_is_shown_in_the_remotes_words_and_the_pack_stands(fde):
     built(fde)
     with_remote(fde, hook="git log -1 --format=%s $3 | grep -q SHOP || { echo Subjects need a ticket number; exit 1; }")
@@ -112,6 +113,7 @@ def test_gh_opens_the_request_with_the_packs_text(fde):
     assert fde.json("deliver", "acme", "--push")["request"].endswith("/pull/7")
 
 
+@pytest.mark.slow
 def test_glab_opens_the_request_and_its_failure_does_not_undo_the_push(fde):
     built(fde)
     on_a_forge(fde, with_remote(fde), "https://lab.example/shop/team/orders.git")

@@ -72,6 +72,7 @@ def test_a_ready_step_that_outlives_its_server_shows_nothing(fde):
     assert done["runbook"] == "failed" and "after this server was stopped" in done["steps"][2]["note"]
 
 
+@pytest.mark.slow
 def test_steps_that_could_not_be_run_are_named_and_keep_it_from_being_tested(fde):
     built(fde)
     done = followed(fde, RUNBOOK + "\n```sh manual\nsudo reboot\n```\n\nThen run `shop --repair`.\n")
@@ -152,6 +153,7 @@ def test_commands_of_several_lines_stay_whole_and_the_folder_carries_over(tmp_pa
     assert (tmp_path / "a/b").read_text() == ") $x\n1\n2\nit's\nso"
 
 
+@pytest.mark.slow
 def test_a_section_with_no_commands_is_named_beside_the_word_tested(fde):
     built(fde)
     assert followed(fde, RUNBOOK.partition("## Undo")[0] + "## Undo\n\nDelete the folder.\n")["runbook"] == "tested"

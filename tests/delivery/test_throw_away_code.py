@@ -9,6 +9,7 @@ from tests.machine import Machine
 SPIKE = {"spikes/try.py": "pass"}
 
 
+@pytest.mark.slow
 def test_spikes_that_the_work_added_are_left_out_and_the_rest_is_checked_again(fde):
     fde.commit(**{"spikes/theirs.py": "pass"})
     head = built(fde, **SPIKE)
@@ -20,6 +21,7 @@ def test_spikes_that_the_work_added_are_left_out_and_the_rest_is_checked_again(f
     assert set(acme.statuses(fde).values()) == {"passed"}
 
 
+@pytest.mark.slow
 def test_spikes_stay_in_if_a_milestone_fails_without_them(fde):
     head = built(fde, acme.PLAN.replace("good m2`", "good m2 && test -f spikes/try.py`"), **SPIKE)
     done = fde.json("deliver", "acme")
@@ -27,6 +29,7 @@ def test_spikes_stay_in_if_a_milestone_fails_without_them(fde):
     assert "because a command fails without them: spikes/try.py" in fde.read("acme-delivery/UNPROVEN.md")
 
 
+@pytest.mark.slow
 def test_where_nothing_can_be_run_again_the_pack_says_that_the_evidence_does_not_hold(fde, tmp_path):
     built(fde, **SPIKE)
     other = Machine(tmp_path, fde.store, "bo")

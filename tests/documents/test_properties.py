@@ -1,5 +1,6 @@
 from contextlib import suppress
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -26,6 +27,7 @@ def test_any_document_parses_and_each_problem_has_its_line_and_a_fix(text, docum
 
 @examples
 @given(st.data(), numbers, sentences, sentences)
+@pytest.mark.slow
 def test_a_plan_means_the_same_in_any_mix_of_styles(data, needs, title, prose):
     def one_of(*choices):
         return data.draw(st.sampled_from(choices))
@@ -43,6 +45,7 @@ def test_a_plan_means_the_same_in_any_mix_of_styles(data, needs, title, prose):
     assert item.delivers == tuple(f"N{n}" for n in needs)
 
 
+@pytest.mark.slow
 def test_no_slip_of_one_key_silently_drops_an_item_or_a_field():
     """A slip deletes a character, doubles it, or swaps it with the next."""
     text = acme.PLAN

@@ -38,6 +38,7 @@ def context(client, say=lambda message: None):
     return SimpleNamespace(fulcra=client, settings=SimpleNamespace(record_wait=0), warn=say)
 
 
+@pytest.mark.slow
 def test_everything_holds_on_the_stand_in_and_nothing_else_is_touched(fde, standin, tmp_path):
     fde.env |= standin.sign_in(fde.home)
     standin.put("fde/playbook.md", b"Mine")

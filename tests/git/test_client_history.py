@@ -82,6 +82,7 @@ def with_submodule(fde):
     return library
 
 
+@pytest.mark.slow
 def test_a_submodule_comes_from_the_users_copy_and_another_machine_is_told_of_its_absence(fde):
     shutil.rmtree(with_submodule(fde))
     config = fde.read(".git/config")
@@ -92,6 +93,7 @@ def test_a_submodule_comes_from_the_users_copy_and_another_machine_is_told_of_it
     assert "The submodule vendor will be missing" in other("resume", "acme", "--checkout", ".").err
 
 
+@pytest.mark.slow
 def test_another_machine_fetches_a_submodule_and_an_edit_inside_it_is_not_kept(fde):
     with_submodule(fde)
     fde("run", "acme", "--worker", "bus:bo")

@@ -33,6 +33,7 @@ def test_code_parked_from_a_linked_worktree_is_checked_out(fde, other, kind):
     assert (kind_of(other, "shop"), other.read("shop/spike")) == (kind, "good")
 
 
+@pytest.mark.slow
 def test_a_run_on_a_new_machine_builds_on_the_saved_code(other, kind):
     assert other.json("run", "acme", "--worker", acme.worker(other))["state"] == "complete"
     assert (kind_of(other, "acme"), other.read("acme/spike")) == (kind, "good")

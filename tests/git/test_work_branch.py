@@ -19,6 +19,7 @@ def prototyped(fde):
     fde("run", "acme", "--branch", "work", "--worker", acme.worker(fde))
 
 
+@pytest.mark.slow
 def test_work_lands_on_its_branch_and_a_dirty_checkout_is_left_alone(fde):
     before = fde.git("rev-parse", "HEAD")
     fde.write("README", "Half an edit.")
@@ -40,6 +41,7 @@ def test_a_run_stays_on_the_branch_where_it_began(fde):
     assert not (fde.folder / "spike").exists()
 
 
+@pytest.mark.slow
 def test_only_commits_on_the_work_branch_count(fde):
     fde("run", "acme", "--branch", "work")
     assert "The work goes on the branch work" in fde("next", "acme").out
@@ -66,6 +68,7 @@ def test_work_lands_in_the_worktree_that_has_the_branch(fde):
     assert fde.git("status", "--porcelain", cwd=beside) == ""
 
 
+@pytest.mark.slow
 def test_a_second_machine_gets_the_branch_and_the_first_takes_its_work(fde):
     prototyped(fde)
     other = client.second_machine(fde)
@@ -77,6 +80,7 @@ def test_a_second_machine_gets_the_branch_and_the_first_takes_its_work(fde):
     assert (files_on(fde, "work"), files_on(fde, "trunk")) == (["README", "notes", "spike"], ["README"])
 
 
+@pytest.mark.slow
 def test_a_checkout_into_a_clone_leaves_its_branch_alone(fde):
     prototyped(fde)
     other = client.second_machine(fde)
@@ -96,6 +100,7 @@ def test_delegated_work_lands_on_the_branch(fde):
     assert (files_on(fde, "work"), files_on(fde, "trunk")) == (["README", "spike"], ["README"])
 
 
+@pytest.mark.slow
 def test_a_deleted_branch_keeps_its_evidence_and_is_made_again(fde):
     prototyped(fde)
     tip = fde.git("rev-parse", "work")
@@ -123,6 +128,7 @@ def next_round(fde):
     ],
     ids=["merged", "squashed", "squashed and deleted", "rebased"],
 )
+@pytest.mark.slow
 def test_the_branch_takes_in_a_base_that_took_its_work_and_edited_it(fde, steps):
     prototyped(fde)
     tip = fde.git("rev-parse", "work")
@@ -136,6 +142,7 @@ def test_the_branch_takes_in_a_base_that_took_its_work_and_edited_it(fde, steps)
     assert fde.git("merge-base", "trunk", "work") == fde.git("rev-parse", "trunk")
 
 
+@pytest.mark.slow
 def test_a_base_that_was_fetched_but_not_pulled_is_merged(fde):
     prototyped(fde)
     fde.git("update-ref", "refs/remotes/origin/trunk", fde.commit(other="Someone else's."))
@@ -144,6 +151,7 @@ def test_a_base_that_was_fetched_but_not_pulled_is_merged(fde):
     assert files_on(fde, "work") == ["README", "other", "spike"]
 
 
+@pytest.mark.slow
 def test_a_base_that_conflicts_is_left_out_with_a_warning(fde):
     prototyped(fde)
     tip = fde.git("rev-parse", "work")

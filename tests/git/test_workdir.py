@@ -31,6 +31,7 @@ def test_a_failure_from_a_subfolder_names_the_flag_that_mends_it(fde):
     assert acme.statuses(fde)["V1"] == "outdated"
 
 
+@pytest.mark.slow
 def test_workers_start_there_and_it_stays_once_a_milestone_is_built(fde):
     monorepo(fde)
     (fde.folder / "apps/new").mkdir()
@@ -49,6 +50,7 @@ def test_a_folder_that_is_not_the_repos_is_refused(fde, typed, told):
     assert told in fde("run", "acme", "--workdir", typed, code=2).err
 
 
+@pytest.mark.slow
 def test_work_that_makes_the_workdir_a_link_is_refused(fde):
     monorepo(fde)
     worker = acme.worker(fde, prototype="cd ..; rm -r shop; ln -s other shop; echo good > other/spike")

@@ -122,6 +122,7 @@ def test_a_failed_fetch_serves_the_stale_copy_and_is_no_miss(fde, account):
     assert "Second" in say(fde)
 
 
+@pytest.mark.slow
 def test_a_hanging_store_is_not_waited_for_and_what_is_cached_is_shown(fde, account):
     fde.commit(readme="")
     fde("init", "acme", "--title", "Acme Orders")
@@ -157,6 +158,7 @@ def test_with_its_miss_cached_it_imports_nothing_heavy(fde):
     assert not imported & {"typer", "pydantic_core", "platformdirs"}
 
 
+@pytest.mark.slow
 def test_the_installed_hooks_brief_and_park_but_not_inside_a_worker(fde, store):
     fde("init", "acme")
     fde.commit(readme="")
@@ -200,6 +202,7 @@ def test_the_next_session_is_told_that_parking_failed(fde):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="The opencode plugin needs node.")
+@pytest.mark.slow
 def test_the_opencode_plugin_briefs_and_parks_through_both_of_its_interfaces(fde, store):
     fde("init", "acme")
     fde("install", "--for", "opencode")

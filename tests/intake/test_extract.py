@@ -49,6 +49,7 @@ def test_a_hyphen_that_ends_a_pdf_line_survives():
     assert extract("a.pdf", pdf(["a well-\nknown risk"])).text == "## Page 1\n\na well-\nknown risk\n"
 
 
+@pytest.mark.slow
 def test_pdf_pages_without_text_are_named():
     result = extract("plan.pdf", pdf([None, "Goals", None]))
     assert "## Page 1\n\n[Picture: page-1.png]\n\n## Page 2\n\nGoals\n\n## Page 3\n" in result.text

@@ -16,6 +16,7 @@ def newest_first(versions):
     return [versions[-1], *(pytest.param(version, marks=pytest.mark.slow) for version in versions[:-1])]
 
 
+@pytest.mark.slow
 def test_nothing_but_a_complete_approval_is_recorded(chat):
     chat.reach_first_gate()
     before = chat("read_document", name="history")
@@ -52,6 +53,7 @@ def test_the_form_for_a_plan_shows_its_services_warnings_and_permissions(chat):
 
 
 @pytest.mark.parametrize("version", newest_first(KNOWN_PROTOCOL_VERSIONS[:2]))
+@pytest.mark.slow
 def test_a_protocol_from_before_elicitation_is_refused_plainly(chat, host, monkeypatch, version):
     monkeypatch.setattr("mcp.client.session.LATEST_HANDSHAKE_VERSION", version)
     with connect(host, mode="legacy") as old:
@@ -61,6 +63,7 @@ def test_a_protocol_from_before_elicitation_is_refused_plainly(chat, host, monke
 
 
 @pytest.mark.parametrize("version", newest_first(KNOWN_PROTOCOL_VERSIONS[2:]))
+@pytest.mark.slow
 def test_a_change_meanwhile_is_refused_and_an_approval_is_recorded(chat, host, monkeypatch, version):
     def edit_then_approve():
         chat.write("architecture", f"{acme.ARCHITECTURE}\nAnd the bank's.\n")
@@ -83,6 +86,7 @@ def test_a_change_meanwhile_is_refused_and_an_approval_is_recorded(chat, host, m
     assert chat("advance", to="plan")["phase"] == "plan"
 
 
+@pytest.mark.slow
 def test_a_client_without_forms_is_given_the_command_that_works(fde, account):
     with connect(fde, forms=False, cwd=fde.folder) as chat:
         chat.reach_first_gate()

@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+import pytest
+
 from tests import acme
 from tests.machine import COMMAND
 from tests.mcp.chat import SUBJECTS, says
@@ -17,6 +19,7 @@ def step(chat, tool):
     return found["step"]
 
 
+@pytest.mark.slow
 def test_an_agent_goes_from_an_idea_through_two_gates_and_no_command_runs(chat, host):
     chat("start", title="Acme Orders", text="Count the shop's orders.")
     assert chat("add_source", name="deck.pdf", text="Forty orders a day.")["sources"] == ["intake/deck.pdf.txt.md"]
@@ -116,6 +119,7 @@ def run(fde, **env):
     return subprocess.run(command, input=f"{request}\n", env=fde.env | env, capture_output=True, text=True, timeout=60)
 
 
+@pytest.mark.slow
 def test_stdout_holds_only_the_protocol_even_with_json(fde):
     done = run(fde)
     assert done.returncode == 0

@@ -44,6 +44,7 @@ def test_the_default_is_fulcra_only_where_it_is_in_use(fde):
     assert "Did you mean fulcra?" in fde.error("init", "typo", "--platform", "fulcr", code=2)["hint"]
 
 
+@pytest.mark.slow
 def test_on_no_platform_nobody_hears_of_fulcra_and_workers_get_the_design(fde):
     worker = acme.worker(fde, architecture=f'cat "$OUTPUT" > "$HERE/scaffold"; printf "{PLAIN}" > "$OUTPUT"')
     run = ("run", "acme", "--worker", worker)

@@ -1,5 +1,7 @@
 from html.parser import HTMLParser
 
+import pytest
+
 from tests import acme
 from tests.acme import put, reach
 
@@ -59,6 +61,7 @@ def test_it_opens_with_what_is_needed_from_the_client(fde):
     assert "$ grep -q good spike" in page["checks"] and "$ grep -q good m2" in page["milestones"]
 
 
+@pytest.mark.slow
 def test_all_that_people_and_commands_wrote_stays_text_and_nothing_is_loaded(fde):
     def spoil(text):
         return "\n".join(f"{line} {HOSTILE}" if line.startswith("###") else line for line in text.split("\n"))
@@ -104,6 +107,7 @@ def test_with_no_slug_it_shows_every_engagement_and_names_one_that_cannot_be_rea
     assert "broken could not be read" in text
 
 
+@pytest.mark.slow
 def test_the_file_has_a_default_name_and_a_folder_is_refused(fde):
     reach(fde, "intake")
     assert fde.json("report", "acme")["path"] == str(fde.folder / "acme-report.html")
@@ -112,6 +116,7 @@ def test_the_file_has_a_default_name_and_a_folder_is_refused(fde):
     reach(fde, "build")  # A report left in the repo is no uncommitted code.
 
 
+@pytest.mark.slow
 def test_a_waived_manual_check_is_still_asked_for_and_a_late_edit_is_warned_of(fde):
     reach(fde, "prototype", plan=acme.PLAN.replace("Run: `test -f spike`", "Manual: watch it start"))
     fde.commit(spike="good")

@@ -1,3 +1,5 @@
+import pytest
+
 from tests import acme
 from tests.acme import put, reach
 
@@ -19,6 +21,7 @@ def ids(fde, id):
     return [node["id"] for node in fde.json("trace", "acme", id)["nodes"] if node["kind"] not in ("commit", "answer")]
 
 
+@pytest.mark.slow
 def test_an_item_is_followed_both_ways_and_an_edit_makes_only_its_own_work_stale(fde):
     commit = built(fde)
     assert ids(fde, "n1") == ids(fde, "M1") == ["idea.txt", "G1", "A2", "N1", "X1", "V2", "M1"]

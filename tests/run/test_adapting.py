@@ -15,6 +15,7 @@ def interviewed(fde):
     fde("answer", "acme", "--file", fde.write("form.md", SPOKEN))
 
 
+@pytest.mark.slow
 def test_the_topics_are_tailored_once_before_the_first_question(fde):
     agent = worker(fde, topics='sed -i "s/Three months after this goes live/When orders are counted/" "$OUTPUT"')
     for _ in range(2):
@@ -29,6 +30,7 @@ def test_a_worker_that_cannot_tailor_leaves_the_bank_to_be_asked(fde):
     assert (step["kind"], len(calls(fde, topics=True))) == ("interview", 3)
 
 
+@pytest.mark.slow
 def test_follow_ups_block_the_gate_and_come_to_an_end(fde):
     interviewed(fde)
     fde("answer", "acme", "A1", "--kills", "A1", "--parks", "A2")

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests import acme
 from tests.acme import calls, reach, worker
 
@@ -24,6 +26,7 @@ def scripted_claude(machine, cost):
     script.chmod(0o755)
 
 
+@pytest.mark.slow
 def test_usage_is_totalled_by_phase_and_model_and_an_unknown_cost_is_not_zero(fde):
     scripted_claude(fde, cost=0.25)
     reach(fde, "prototype")
@@ -55,6 +58,7 @@ def test_the_transcript_is_stored_redacted(fde, other, store):
     assert other.error("log", "acme", "--attempt", "nope")["code"] == "unknown-item"
 
 
+@pytest.mark.slow
 def test_the_budget_stops_dispatch_and_holds_across_runs(fde):
     scripted_claude(fde, cost=0.25)
     reach(fde, "build")
@@ -64,6 +68,7 @@ def test_the_budget_stops_dispatch_and_holds_across_runs(fde):
     assert fde.json("run", "acme", "--worker", "claude", "--budget", "1")["state"] == "complete"
 
 
+@pytest.mark.slow
 def test_a_budget_says_what_it_cannot_count(fde):
     reach(fde, "build")
     assert "the budget does not count it" in fde("run", "acme", "--worker", worker(fde), "--budget", "1").err

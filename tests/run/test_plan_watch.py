@@ -18,6 +18,7 @@ def stopped(fde, script):
     return error["message"]
 
 
+@pytest.mark.slow
 def test_a_worker_that_approves_a_weaker_plan_stops_the_run_until_a_person_has_looked(fde):
     reach(fde, "build")
     message = stopped(fde, f"{WEAKEN}; {APPROVE}")

@@ -10,6 +10,7 @@ ASK = 'echo "Which till: \\"A\\" or #2?" > "$QUESTION"'
 QUESTION = 'Which till: "A" or #2?'
 
 
+@pytest.mark.slow
 def test_a_question_waits_for_a_person_while_other_work_goes_on(fde):
     reach(fde, "build", plan=INDEPENDENT)
     told = fde.root / "told"
@@ -43,6 +44,7 @@ def test_a_link_out_of_the_task_s_folder_is_no_question(fde):
     assert run(fde, brief=f'cp "$HERE/brief.md" "$OUTPUT"; python -c "{link}" "$QUESTION"')["phase"] == "interview"
 
 
+@pytest.mark.slow
 def test_work_blocks_its_ticket_and_a_repeated_question_needs_a_person_again(fde, other):
     reach(fde, "architecture")
     delegate(fde)

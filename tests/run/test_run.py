@@ -10,6 +10,7 @@ def run(fde, *arguments, **scripts):
     return fde.json("run", "acme", "--worker", worker(fde, **scripts), *arguments)
 
 
+@pytest.mark.slow
 def test_a_worker_takes_an_idea_to_a_complete_retro_stopping_only_for_people(fde):
     assert run(fde, "--idea", "Count orders")["next"]["kind"] == "interview"
     fde("answer", "acme", "--file", fde.write("answers.md", acme.ANSWERS))
@@ -51,6 +52,7 @@ def test_a_worker_gets_the_task_file_the_documents_and_the_scaffold(fde):
 
 
 @pytest.mark.parametrize(("phase", "task"), [("intake", "brief"), ("prototype", "prototype"), ("build", "M1")])
+@pytest.mark.slow
 def test_a_worker_that_exits_0_having_done_nothing_fails_up_to_the_cap(fde, phase, task):
     reach(fde, phase)
     for _ in range(2):
@@ -68,6 +70,7 @@ def test_a_retry_is_told_why_the_last_attempt_failed(fde):
     assert "plan.md:15: M1 has an unknown field, 'Acept'. Did you mean '- Accept: ...'?" in prompt(fde, "plan:2")
 
 
+@pytest.mark.slow
 def test_a_later_milestone_that_breaks_an_earlier_one_is_refused(fde):
     reach(fde, "build")
     result = run(fde, M2="echo good > m2; echo broken > m1")
@@ -84,6 +87,7 @@ def test_a_worker_cannot_approve_its_own_work(fde):
     assert "cannot approve" in (fde.root / "worker/said").read_text()
 
 
+@pytest.mark.slow
 def test_a_worker_out_of_quota_gives_way_and_spends_no_attempt(fde):
     reach(fde, "build")
     tired = worker(fde, "tired", M1="exit 75")
@@ -107,6 +111,7 @@ def test_a_worker_that_hangs_crashes_or_is_missing(fde):
     assert "exited with 9.\nno luck" in prompt(fde, "brief:3")
 
 
+@pytest.mark.slow
 def test_work_lands_on_the_current_branch_and_leaves_uncommitted_work_alone(fde):
     reach(fde, "build")
     fde.git("switch", "--quiet", "-c", "feature")
@@ -120,6 +125,7 @@ def test_work_lands_on_the_current_branch_and_leaves_uncommitted_work_alone(fde)
     assert fde.read("spike") == "my edit"
 
 
+@pytest.mark.slow
 def test_accepted_work_waits_rather_than_overwrite_the_user_s_file(fde):
     reach(fde, "build")
     fde.write("m1", "mine")
@@ -130,6 +136,7 @@ def test_accepted_work_waits_rather_than_overwrite_the_user_s_file(fde):
     assert calls(fde).count("M1:1") == 1
 
 
+@pytest.mark.slow
 def test_work_is_judged_merged_with_what_the_user_committed_meanwhile(fde):
     reach(fde, "build")
     git = "git -c user.name=U -c user.email=u@example.com"
@@ -140,6 +147,7 @@ def test_work_is_judged_merged_with_what_the_user_committed_meanwhile(fde):
     assert (fde.read("m1"), fde.read("notes")) == ("good\n", "mine\n")
 
 
+@pytest.mark.slow
 def test_the_engine_s_commit_leaves_out_caches_secrets_and_what_set_up_made(fde):
     reach(fde, "build", plan=PLAN + "\n### S1: Build\n- Run: `touch artefact`\n")
     script = """
@@ -166,6 +174,7 @@ def test_an_accept_command_that_passed_before_any_work_is_flagged(fde):
     assert "passed before any work" in fde.read("fde/acme/build/log.md")
 
 
+@pytest.mark.slow
 def test_milestones_run_in_dependency_order_and_a_stuck_one_holds_up_only_its_own(fde):
     third = (
         "\n### M3: Print\n- Delivers: N2\n- Accept: `test -f m3`\n\n### M4: Post\n- Delivers: N2\n- Accept: `false`\n"

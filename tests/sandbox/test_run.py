@@ -32,6 +32,7 @@ def where_it_runs(fde, *flags, **variables):
     return ended(fde)[-1].transcript.strip()
 
 
+@pytest.mark.slow
 def test_a_confined_worker_reaches_nothing_else_and_yet_builds_its_milestone(building):
     fde = building
     fde.git("remote", "add", "origin", "https://ada:hunter2@example.com/shop.git")

@@ -40,6 +40,7 @@ def test_plain_prose_stays_prose_through_later_edits(ada, plan):
 
 
 @pytest.mark.parametrize("plan", ["`login.html`"], indirect=True)
+@pytest.mark.slow
 def test_prose_that_looks_like_a_field_becomes_one_only_with_an_edit_that_needs_approval(ada, plan):
     before = standing(ada)
     assert before[0] == ["current"] * 3 and before[3] == []

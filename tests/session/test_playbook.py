@@ -17,6 +17,7 @@ def finish(fde, slug, lessons):
     fde("sync", slug, "push")
 
 
+@pytest.mark.slow
 def test_lessons_reach_the_next_interview_and_its_prompts_and_a_repeated_one_is_marked(fde, store):
     finish(fde, "one", acme.RETRO + "\n### L2: Calibrate the scales\n- Tags: hardware\n")
     finish(fde, "two", "### L1: Always ask for their data first!\n\n### L2: Print a receipt\n- Tags: orders\n")

@@ -91,6 +91,7 @@ def test_sources_and_typed_text_are_guarded_too(fde, store):
     assert RANDOM not in stored(store)
 
 
+@pytest.mark.slow
 def test_captured_output_is_redacted(fde, store):
     reach(fde, "prototype", plan=PLAN.replace("grep -q good spike", "echo $ONE $MY_PASSWORD; false"))
     agent = worker(fde, prototype="echo $ONE; touch spike") + f" {KEY}"
@@ -99,6 +100,7 @@ def test_captured_output_is_redacted(fde, store):
     assert all(secret not in stored(store) + done.all for secret in (KEY, "correct horse"))
 
 
+@pytest.mark.slow
 def test_a_worker_s_secret_fails_its_attempt(fde, store):
     reach(fde, "build")
     script = 'echo good > m1; if [ $ATTEMPT = 1 ]; then echo "$ONE" > config.py; fi'

@@ -26,6 +26,7 @@ def fulcra(*arguments) -> bytes:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, timeout=60).stdout
 
 
+@pytest.mark.slow
 def test_the_official_command_and_the_store_share_files_and_a_login(standin, tmp_path):
     store = FulcraStore(tmp_path / "cache")
     (tmp_path / "theirs.md").write_bytes(b"# Theirs\n")

@@ -65,6 +65,7 @@ def test_eight_writers_with_stale_listings_and_faults_lose_nothing_and_agree(fde
     assert all(min(logs).count(text) == 1 for text in acknowledged if text.startswith("said"))
 
 
+@pytest.mark.slow
 def test_a_writer_sees_what_a_stale_listing_hides(fde, other, account):
     account.files.freeze_listings()
     reach(fde, "architecture")
@@ -82,6 +83,7 @@ def blind(account, action):
         account.put(path, before[path]) if path in before else account.remove(path)
 
 
+@pytest.mark.slow
 def test_identical_concurrent_moves_agree(fde, other, account):
     fde("init", "acme")
     put(fde, "brief", BRIEF)
@@ -111,6 +113,7 @@ def test_moves_that_disagree_stop_moves_and_dispatch_until_they_are_settled(fde,
 
 
 @pytest.mark.parametrize(("theirs", "conflict"), [("line 8", False), ("line 1", True)])
+@pytest.mark.slow
 def test_sibling_revisions_merge_or_are_both_kept(fde, other, account, theirs, conflict):
     fde("init", "acme")
     fde.write("fde/acme/notes.md", LINES)
@@ -181,6 +184,7 @@ def test_the_cache_does_not_bring_back_an_engagement_that_was_deleted(fde, accou
     assert fde.error("status", "acme")["code"] == "not-found"
 
 
+@pytest.mark.slow
 def test_fulcra_is_the_default_once_signed_in_and_what_is_left_behind_is_named(fde, account):
     credentials = fde.home / ".config/fulcra/credentials.json"
     saved = credentials.rename(fde.home / "saved.json")
@@ -200,6 +204,7 @@ def round_trips(account, action):
     return account.round_trips(start)
 
 
+@pytest.mark.slow
 def test_with_a_warm_cache_status_and_resume_wait_for_one_round_trip_and_one_more_for_the_bus(fde, account):
     reach(fde, "prototype")
     assert [round_trips(account, lambda c=command: fde(c, "acme")) for command in ("status", "resume")] == [1, 2]
@@ -221,6 +226,7 @@ def test_a_cold_resume_of_a_thousand_events_waits_for_at_most_15_round_trips(fde
     assert other("log", "acme").out == fde("log", "acme").out
 
 
+@pytest.mark.slow
 def test_list_makes_three_requests_with_a_warm_cache(fde, account):
     for n in range(20):
         account.put(f"fde/engagements/e{n}/engagement.md", b"---\nphase: plan\n---\n")

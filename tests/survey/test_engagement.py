@@ -30,6 +30,7 @@ def shop(fde):
     return fde.root / "shop"
 
 
+@pytest.mark.slow
 def test_the_survey_reaches_another_machine_in_prompts_and_scaffolds(fde, shop, tmp_path):
     assert SUITE in fde(*START, "--repo", shop).out
     acme.reach(fde, "architecture")
@@ -58,6 +59,7 @@ def test_the_scaffold_s_suite_runs_as_it_is_and_catches_a_break(fde, shop):
     assert "test_price" in fde("verify", "acme", "V4", code=1).all
 
 
+@pytest.mark.slow
 def test_approval_warns_of_a_suite_that_the_plan_leaves_out(fde, shop):
     fde(*START, "--repo", shop)
     acme.reach(fde, "plan")
@@ -111,6 +113,7 @@ def test_a_secret_in_a_ci_file_is_blanked(fde):
     assert surveys(fde)[0]["written"][0]["command"] == "pytest --token [redacted]"
 
 
+@pytest.mark.slow
 def test_a_document_s_worker_reads_a_checkout_and_cannot_change_the_repo(fde, shop):
     fde(*START, "--repo", shop)
     acme.reach(fde, "architecture")
@@ -128,6 +131,7 @@ def test_with_no_repo_a_document_s_worker_gets_no_code(fde):
     assert json.loads((fde.root / "worker/task.json").read_text())["code"] is None
 
 
+@pytest.mark.slow
 def test_a_document_s_worker_on_the_bus_reads_the_saved_code(fde, shop, tmp_path):
     fde(*START, "--repo", shop)
     acme.reach(fde, "architecture")

@@ -73,6 +73,7 @@ def test_discover_stores_names_and_counts_and_reads_no_record(fde, fulcra, store
     assert fde("log", "acme").out.count("found 2 data type(s) in the account, 1 with data") == 1
 
 
+@pytest.mark.slow
 def test_a_type_that_the_account_lacks_blocks_and_a_duplicate_warns(fde, fulcra):
     fulcra.records.define("Orders")
     reach(fde, "architecture")
@@ -110,6 +111,7 @@ def test_a_need_that_cannot_be_provisioned_is_reported_with_its_fix(fde):
         assert [blocker["code"] for blocker in fde.error("provision", "acme")["blockers"]] == [code] == codes(fde)
 
 
+@pytest.mark.slow
 def test_provision_creates_each_once_and_only_what_is_approved(fde, fulcra):
     own = fulcra.records.define("Count the orders")
     reach(fde, "architecture")
@@ -142,6 +144,7 @@ def test_provision_creates_each_once_and_only_what_is_approved(fde, fulcra):
     assert not any(entry.method == "DELETE" for entry in fulcra.log)
 
 
+@pytest.mark.slow
 def test_every_base_type_can_be_created_and_read_by_the_official_command(fde, fulcra):
     bases = [
         "Event",
@@ -194,6 +197,7 @@ def test_a_late_record_is_waited_for_and_makes_the_mode_live(fde, fulcra, store)
     assert fde.json("phase", "acme", "build")["waived"] == []
 
 
+@pytest.mark.slow
 def test_a_check_that_writes_nothing_stays_sample_whatever_the_type_holds(fde, fulcra):
     (id,) = prototype(fde, MOMENTS, "- Reads: N1\n- Writes: N1", "echo Data mode: Fulcra live read/write")
     for date in (ago(days=3), ago(minutes=1), ago(hours=-1)):
@@ -204,6 +208,7 @@ def test_a_check_that_writes_nothing_stays_sample_whatever_the_type_holds(fde, f
     assert f"In V1, N1 ({id}) gained 0 record(s) dated during the run" in blocker["fix"]
 
 
+@pytest.mark.slow
 def test_a_record_dated_before_the_run_is_reported_and_not_counted(fde, fulcra):
     """The engine cannot tell it from an earlier one that came late."""
     prototype(fde, MOMENTS, "- Writes: N1", f"python write.py {ago(seconds=5)}")
@@ -211,6 +216,7 @@ def test_a_record_dated_before_the_run_is_reported_and_not_counted(fde, fulcra):
     assert mode(fde) == "sample"
 
 
+@pytest.mark.slow
 def test_a_read_is_live_only_while_the_type_holds_records(fde, fulcra):
     fulcra.records.add_type("HeartRate", "Heart Rate")
     prototype(fde, HEART, "- Reads: N1", 'test "$FDE_TYPE_N1" = HeartRate')
@@ -222,6 +228,7 @@ def test_a_read_is_live_only_while_the_type_holds_records(fde, fulcra):
     assert mode(fde) == "Fulcra live read"
 
 
+@pytest.mark.slow
 def test_trouble_with_fulcra_fails_no_check_and_is_named(fde, fulcra):
     (id,) = prototype(fde, MOMENTS, "- Writes: N1", "true")
     fulcra.faults.always(403, path="/data/v1alpha1")
@@ -233,6 +240,7 @@ def test_trouble_with_fulcra_fails_no_check_and_is_named(fde, fulcra):
     assert (mode(fde), acme.statuses(fde)["V1"]) == ("sample", "passed")
 
 
+@pytest.mark.slow
 def test_run_provisions_and_hands_the_ids_to_a_worker(fde, fulcra):
     reach(fde, "prototype", architecture=design(EVENTS))
     script = 'echo good > spike; echo "$FDE_TYPE_N1 $FDE_TAGS_N1" > "$HERE/seen"; cp "$FDE_TASK" "$HERE/task"'

@@ -147,6 +147,7 @@ def test_a_weak_model_fails_at_the_attempt_cap_and_is_never_done(fde, server, lo
     assert "as it was given" in boast.detail and "goal" in malformed.detail and "6 times in a row" in loop.detail
 
 
+@pytest.mark.slow
 def test_ordinary_commands_import_nothing_of_the_extra(fde):
     extra = {"pydantic_ai", "pydantic_ai_harness", "openai", "fastmcp", "mcp", "keyring"}
     for arguments in (("run", "acme", "--idea", "Count orders", "--worker", acme.worker(fde)), ("status", "acme")):

@@ -11,6 +11,7 @@ from fde_engine.workers.builtin.endpoint import named_endpoint
 from tests.workers.builtin.server import Refusal, call, calling, turns
 
 
+@pytest.mark.slow
 def test_each_key_goes_only_to_its_own_endpoint(bench, server, monkeypatch):
     def sent(**settings):
         bench.work(**settings)

@@ -130,6 +130,7 @@ def test_the_repo_s_agents_file_is_read(bench, server):
 
 
 @pytest.mark.parametrize("delay", ["0", pytest.param("6", marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_the_user_s_mcp_server_is_used_without_the_key_and_then_closed(bench, server, tmp_path, monkeypatch, delay):
     monkeypatch.setenv("FDE_API_KEY", "a-key-of-no-known-shape")
     shed = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py")), delay]}
