@@ -21,7 +21,7 @@ EXAMPLES = {
     "log": ["log acme", "log acme --evidence M1 --output shots"],
     "cost": ["cost acme"],
     "trace": ["trace acme", "trace acme N2 --mermaid"],
-    "report": ["report acme --output acme.html", "report"],
+    "report": ["report acme --output acme.html", "report acme --no-costs", "report"],
     "answer": [
         'answer acme T3 "Only the owner sees it" --kills A1',
         "answer acme --file reply.eml",

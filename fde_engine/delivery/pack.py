@@ -56,7 +56,8 @@ def pack_files(session: Session, contents: Contents) -> dict[str, bytes]:
         "plain": plain,
     }
     texts = {path: templates.render(f"delivery/{name}.md.j2", **names) for path, name in _PAGES.items()}
-    texts["report.html"] = report.page(templates, engagement, session.journal.blob)
+    # The pack can be fetched through the client's link, which shows no costs.
+    texts["report.html"] = report.page(templates, session.engagement, session.journal.blob, costs=False)
     if runbook:
         texts["RUNBOOK.md"] = templates.render("delivery/runbook.md.j2", **names, text=decode(runbook) or "")
     return {path: text.encode(errors="replace") for path, text in texts.items()} | kept

@@ -10,7 +10,8 @@ MOST_ARROWS = 60
 _MOST_CHARACTERS = 10_000
 
 _OPENING = re.compile(r"(?:flowchart|graph)(?:\s+(?:TB|TD|BT|LR|RL))?")
-_ONLY_LOOKS = re.compile(r"(?:style|classDef|class|linkStyle)\s")
+_ONLY_LOOKS = re.compile(r"(?:style|classDef|class|linkStyle|direction)\s")
+_SUBGRAPH = re.compile(r"subgraph (?P<id>[^\[]+?) ?(?:\[(?P<title>.*)\])?")
 _STATEMENT = re.compile(r'(?:"[^"\n]*"|#\w+;|[^;\n])+')
 _BRACKETS = {"((": "))", "([": "])", "[(": ")]", "[[": "]]", "{{": "}}", "[/": "/]", "[": "]", "(": ")", "{": "}"}
 _SHAPES = "|".join(
@@ -26,6 +27,11 @@ _ARROW = re.compile(
 class Box(NamedTuple):
     words: str
     is_decision: bool = False
+    group: str = ""  # The titles of the subgraphs that it is in.
+
+    @property
+    def caption(self) -> str:
+        return f"{self.words} ({self.group})" if self.group else self.words
 
 
 class Arrow(NamedTuple):
@@ -50,22 +56,31 @@ def read_flowchart(text: str) -> Flowchart | None:
     if not statements or not _OPENING.fullmatch(statements[0]):
         return None
     chart = Flowchart({}, [])
+    groups: dict[str, str] = {}  # The title of each subgraph, by its id.
+    inside: list[str] = []
     for statement in statements[1:]:
-        if not _ONLY_LOOKS.match(statement) and not _read_statement(statement, chart):
+        if group := _SUBGRAPH.fullmatch(statement):
+            groups[group["id"]] = _plain(group["title"] or group["id"])
+            inside.append(groups[group["id"]])
+        elif statement == "end" and inside:
+            inside.pop()
+        elif not _ONLY_LOOKS.match(statement) and not _read_statement(statement, chart, ", ".join(inside)):
             return None
+    if groups.keys() & chart.boxes.keys():
+        return None  # An arrow meets a whole subgraph.
     has_a_loop_of_one = any(arrow.start == arrow.end for arrow in chart.arrows)
     fits = 0 < len(chart.boxes) <= MOST_BOXES and len(chart.arrows) <= MOST_ARROWS
     return chart if fits and not has_a_loop_of_one else None
 
 
-def _read_statement(statement: str, chart: Flowchart) -> bool:
+def _read_statement(statement: str, chart: Flowchart, group: str) -> bool:
     """Add a chain such as `A & B -->|yes| C --> D` to the chart, and say whether all of it was understood."""
-    starts, rest = _read_boxes(statement, chart)
+    starts, rest = _read_boxes(statement, chart, group)
     while starts and rest:
         arrow = _ARROW.match(rest)
         if arrow is None:
             return False
-        ends, rest = _read_boxes(rest[arrow.end() :], chart)
+        ends, rest = _read_boxes(rest[arrow.end() :], chart, group)
         line = arrow["line"] or arrow["start"] + arrow["end"]
         words = _plain(arrow["words"] or arrow["inside"] or "")
         for start, end in product(dict.fromkeys(starts), dict.fromkeys(ends)):
@@ -74,16 +89,17 @@ def _read_statement(statement: str, chart: Flowchart) -> bool:
     return bool(starts)
 
 
-def _read_boxes(text: str, chart: Flowchart) -> tuple[list[str], str]:
+def _read_boxes(text: str, chart: Flowchart, group: str) -> tuple[list[str], str]:
     """The ids of the boxes that the text starts with, and the rest of it."""
     ids = []
     while box := _BOX.match(text):
         id, shape = box["id"], box["shape"]
+        known = chart.boxes.get(id, Box(id))
+        known = known._replace(group=known.group or group)
         if shape:
             words = next(group for group in box.groups()[2:] if group is not None)
-            chart.boxes[id] = Box(_plain(words), is_decision=shape.startswith("{"))
-        else:
-            chart.boxes.setdefault(id, Box(id))
+            known = known._replace(words=_plain(words), is_decision=shape.startswith("{"))
+        chart.boxes[id] = known
         ids.append(id)
         text = text[box.end() :]
         if not text.startswith("&"):

@@ -21,17 +21,23 @@ from fde_engine.text import printable
 
 _COMMENT = re.compile(r"<!--.*?-->", re.S)
 _FIELD = re.compile(rf"(?:{'|'.join(sorted({key for kind in KINDS.values() for key in kind.fields}))}):")
+_ITEM_HEADING = re.compile(r"([A-Z])\d+:")
 _FOR_THE_CLIENT = ("Deferred:", "Workaround:", "Manual:")  # The other fields hold ids and commands.
 
 
 def document_html(engagement: Engagement, name: str, picture: PictureAddress, top_level: int = 2) -> Markup:
     """The whole of an authored document, such as "plan"."""
     find = picture_finder(engagement, picture, posixpath.dirname(AUTHORED[name].path))
-    return markdown_html(engagement.texts.get(name, ""), find, top_level)
+    return markdown_html(engagement.texts.get(name, ""), find, top_level, AUTHORED[name].letters)
 
 
-def markdown_html(text: str, find: Callable[[str], str | None] = lambda path: None, top_level: int = 2) -> Markup:
-    """`find` gives the address of the picture at a path, or None. The highest heading is given `top_level`."""
+def markdown_html(
+    text: str, find: Callable[[str], str | None] = lambda path: None, top_level: int = 2, letters: str = ""
+) -> Markup:
+    """`find` gives the address of the picture at a path, or None. The highest heading is given `top_level`.
+
+    `letters` are those of the items that the text may hold.
+    """
     tokens = _PARSER.parse(printable(text))
     _place_headings(tokens, top_level)
     for place, token in enumerate(tokens):
@@ -41,7 +47,7 @@ def markdown_html(text: str, find: Callable[[str], str | None] = lambda path: No
             opening = tokens[place + 2].content
             if _FIELD.match(opening) and not opening.startswith(_FOR_THE_CLIENT):
                 token.attrSet("class", "soft")
-    return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {"find": find}))
+    return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {"find": find, "letters": letters}))
 
 
 def picture_finder(engagement: Engagement, picture: PictureAddress, folder: str = "") -> Callable[[str], str | None]:
@@ -67,6 +73,14 @@ def _place_headings(tokens: Sequence[Token], top_level: int) -> None:
 
 
 class _Renderer(RendererHTML):
+    def heading_open(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
+        """A client cannot tell that A1 is an assumption, so an item's heading says so."""
+        item = _ITEM_HEADING.match(tokens[idx + 1].content)
+        noun = (
+            f'<span class="id">{KINDS[item[1]].noun.capitalize()}</span> ' if item and item[1] in env["letters"] else ""
+        )
+        return f"<{tokens[idx].tag}>{noun}"
+
     def html_inline(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
         return str(escape(_COMMENT.sub("", tokens[idx].content)))
 

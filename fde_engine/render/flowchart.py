@@ -46,7 +46,7 @@ def as_svg(chart: Flowchart) -> str:
     rows: list[list[_Place]] = [[] for _ in range(2 * max(depths.values()) + 1)]
     boxes = {}
     for id, box in chart.boxes.items():
-        boxes[id] = _Place(_wrapped(box.words), "decision" if box.is_decision else "box")
+        boxes[id] = _Place(_wrapped(box.caption), "decision" if box.is_decision else "box")
         rows[2 * depths[id]].append(boxes[id])
     routes = []
     for arrow in chart.arrows:
@@ -142,9 +142,9 @@ def _in_words(chart: Flowchart) -> str:
     sentences = ["A flowchart."]
     for arrow in chart.arrows:
         words = f" ({arrow.words})" if arrow.words else ""
-        sentences.append(f"From {chart.boxes[arrow.start].words} to {chart.boxes[arrow.end].words}{words}.")
+        sentences.append(f"From {chart.boxes[arrow.start].caption} to {chart.boxes[arrow.end].caption}{words}.")
     joined = {id for arrow in chart.arrows for id in (arrow.start, arrow.end)}
-    return " ".join(sentences + [f"{box.words}." for id, box in chart.boxes.items() if id not in joined])
+    return " ".join(sentences + [f"{box.caption}." for id, box in chart.boxes.items() if id not in joined])
 
 
 def _wrapped(words: str) -> list[str]:

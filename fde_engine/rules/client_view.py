@@ -12,7 +12,7 @@ _IN_PLACE_OF_A_LESSON = "A further question"
 
 def quotes_a_lesson(engagement: Engagement, text: str) -> bool:
     titles = (lesson.title.rstrip(".") for lesson in engagement.state.lessons)
-    return text.startswith(_FROM_PLAYBOOK) or any(title and title in text for title in titles)
+    return _FROM_PLAYBOOK in text or any(title and title in text for title in titles)
 
 
 def is_from_playbook(engagement: Engagement, topic: Item) -> bool:
@@ -41,6 +41,10 @@ def without_lessons(engagement: Engagement) -> Engagement:
     for entry in engagement.answers:
         words = {"title": cleared(entry.fact.title), "question": cleared(entry.fact.question)}
         state.answers.append(entry._replace(fact=entry.fact.model_copy(update=words), documents=state.documents))
+    state.waivers = []
+    for waiver in engagement.state.waivers:
+        waived = {key: cleared(message) for key, message in waiver.fact.waived.items()}
+        state.waivers.append(waiver._replace(fact=waiver.fact.model_copy(update={"waived": waived})))
     state.lessons = ()
     without = Engagement(
         engagement.slug, state, engagement.texts, engagement.vocabulary, engagement.local, engagement.stored_text

@@ -44,6 +44,8 @@ class Objection(NamedTuple):
 
 def where_things_stand(engagement: Engagement) -> str:
     sentences = [_present_request(engagement), _present_work(engagement)]
+    if engagement.phase == "retro" and (queue := engagement.state.queue):
+        sentences.append(f"We have yet to start on {counted(len(queue), 'request')}.")
     if failed := [check for check in evidence.checks(engagement) if check.status == "failed"]:
         sentences.append(f"{counted(len(failed), 'check')} failed.")
     return " ".join(filter(None, sentences))
@@ -53,8 +55,10 @@ def _present_request(engagement: Engagement) -> str:
     request, delivery = engagement.request, deliveries.latest(engagement.state)
     if request is None or engagement.phase == "retro":
         return ""
-    delivered = f"The earlier work was {delivery.status}. " if delivery else ""
-    return f"{delivered}We are on the request “{request.title}”."
+    sentence = f"We are working on “{request.title.rstrip('.')}”."
+    if delivery and delivery.entry.round < engagement.state.round:
+        return f"The earlier work was {delivery.status}. {sentence}"
+    return sentence
 
 
 def _present_work(engagement: Engagement) -> str:
@@ -82,14 +86,19 @@ def _built(engagement: Engagement) -> str:
         return "Everything in the plan is built."
     if milestones and passed + outdated == len(milestones):
         return "Everything in the plan is built, but must be checked again, because the code has changed."
-    opening = "The build is over." if engagement.phase == "retro" else "We are building."
+    is_over = engagement.phase == "retro" or all(
+        one.status == "passed" for one in evidence.milestones_in_play(engagement)
+    )
+    opening = "The build is over." if is_over else "We are building."
     return f"{opening} Built and checked: {passed} of {counted(len(milestones), 'part')}."
 
 
 def _handed_over(engagement: Engagement) -> str:
     state, delivery = engagement.state, deliveries.latest(engagement.state)
-    if delivery is None or delivery.entry.round != state.round:
+    if delivery is None:
         return "The work is complete." if gates.is_complete(engagement) else ""
+    if delivery.entry.round != state.round:
+        return "The latest changes are not delivered yet." if engagement.phase == "retro" else ""
     if delivery.ruling:
         said = f"{delivery.ruling.fact.by} {delivery.status} the delivery."
     else:

@@ -161,6 +161,8 @@ class _Sentences:
     def _lapses(self) -> list[str]:
         if self.with_ids:
             return approvals.lapses(self.engagement)
+        if self.engagement.phase != "retro":  # Until then the approval is asked for again.
+            return []
         stale = [found for found in approvals.approvals(self.engagement) if found.status == "stale"]
         return [f"The approval of the {NAMES[found.gate]} was for an earlier version." for found in stale]
 
