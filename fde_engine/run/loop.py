@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 from fde_engine.actions.change import Placement, begin_next_round
 from fde_engine.actions.init import Beginning, amend, init
+from fde_engine.actions.invite import utc_time
 from fde_engine.actions.notify import notify
 from fde_engine.actions.phase import move
 from fde_engine.actions.retry import allow_retries
@@ -27,9 +28,9 @@ from fde_engine.git import scratch
 from fde_engine.git.repo import Repo
 from fde_engine.progress import CommandOver, EngagementStarted, HaltReason, PhaseChanged, RoundBegun, RunHalted
 from fde_engine.remedies import Action
-from fde_engine.rules import final_code, follow_ups, proposals, retries, reviews, rounds
+from fde_engine.rules import final_code, follow_ups, links, proposals, retries, reviews, rounds
 from fde_engine.rules.gates import lasting_blockers
-from fde_engine.rules.next_step import Step, gate_step, next_step, ready_tasks
+from fde_engine.rules.next_step import TRAITS, Step, gate_step, is_the_clients, next_step, ready_tasks
 from fde_engine.rules.tasks import unproven_items
 from fde_engine.run.scheduler import Scheduler
 from fde_engine.session import saved_code
@@ -187,6 +188,8 @@ class RunLoop:
     def _interview(self, session: Session) -> bool:
         engagement = session.engagement
         is_due = engagement.phase == "interview" and gate_step(engagement).kind in ("interview", "advance")
+        if is_due and self._is_left_to_a_link(engagement, Step("interview", "")):
+            return False
         return is_due and self.guide is not None and self.guide.interview(session, self.scheduler.is_local)
 
     def _take_own_step(self, session: Session) -> bool:
@@ -220,9 +223,10 @@ class RunLoop:
         engagement = session.engagement
         step = next_step(engagement)
         if step.kind == "collect" or (step.actor == "author" and engagement.state.delegated_attempts):
-            if self.wait:
+            stays = self.wait or self.guide is not None
+            if stays:
                 time.sleep(self.context.poll_seconds)
-            return self.wait
+            return stays
         if step.actor == "author" and self.scheduler.has_workers:
             self.halted = "budget" if self.scheduler.is_over_budget(session) else "quota"
             self.context.progress.tell(RunHalted(self.halted))
@@ -231,7 +235,19 @@ class RunLoop:
             self._verify(ids)
             return True
         notify(session)
+        if self._is_left_to_a_link(engagement, step):
+            self.context.warn_once(
+                f"Waiting for the client to {TRAITS[step.kind].errand.format(step.id)}, by their link."
+            )
+            time.sleep(self.context.poll_seconds)
+            return True
         return step.kind != "complete" and self.guide is not None and self.guide.take(session, step)
+
+    def _is_left_to_a_link(self, engagement: Engagement, step: Step) -> bool:
+        """Whether the run was told to wait, and the step is one that a client can take on the web pages."""
+        state, now = engagement.state, utc_time()
+        has_a_link = any(links.standing(link, state.revoked_links, now) == "open" for link in state.links.values())
+        return self.wait and has_a_link and step.kind != "waive" and is_the_clients(engagement, step)
 
     def _verify(self, ids: list[str]) -> None:
         with open_to_edit(self.context, self.slug) as session:

@@ -56,7 +56,7 @@ def run_command(
     jobs: Annotated[
         int | None, Option(metavar="N", min=1, help="Milestones at once. Default: 1, or one for each bus worker.")
     ] = None,
-    wait: Annotated[bool, Option("--wait", help="Stay until delegated work comes back, as at a terminal.")] = False,
+    wait: Annotated[bool, Option("--wait", help="Stay for delegated work, and for a client who has a link.")] = False,
     sandbox: Sandbox = None,
 ) -> Output:
     """Start or continue, and drive until a person is needed or it is complete."""
@@ -75,7 +75,7 @@ def run_command(
 
         guide = TerminalGuide(context)
     workers = choose_workers(context.settings, worker or (), guide.offer if guide else None)
-    loop = RunLoop(context, slug, Scheduler(context, slug, workers, jobs), guide, wait or guide is not None)
+    loop = RunLoop(context, slug, Scheduler(context, slug, workers, jobs), guide, wait)
     session, step = loop.run(
         Start(Beginning(title, sources or (), idea, platform, encoding), repo, retry or (), branch, workdir)
     )
