@@ -38,12 +38,8 @@ def embedder(read: Callable[[str], bytes]) -> PictureAddress:
     return address
 
 
-def screenshots(artifacts: Iterable[Artifact], read: Callable[[str], bytes]) -> dict[str, str]:
-    """A data URL for each picture, by its blob."""
-    return addresses(artifacts, embedder(read))
-
-
 def addresses(artifacts: Iterable[Artifact], picture: PictureAddress) -> dict[str, str]:
+    """The address of each kept file that can be shown, by its blob."""
     blobs = dict.fromkeys(artifact.blob for artifact in artifacts)
     return {blob: address for blob in blobs if (address := picture(blob))}
 

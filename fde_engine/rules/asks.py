@@ -67,7 +67,7 @@ def _interview(engagement: Engagement, step: Step) -> Iterator[Ask]:
     if step.kind != "interview":
         return
     if heard := proposals.open_proposals(engagement):
-        yield Ask("proposals", "Tell us whether we understood you", [proposal.text for proposal in heard])
+        yield Ask("proposals", "Tell us whether we understood you", [_what_we_heard(engagement, one) for one in heard])
     questions = client_view.open_questions(engagement) if engagement.phase == "interview" else []
     if batch := [question.text for question in questions[: asking.BATCH]]:
         yield Ask("interview", f"Answer {counted(len(batch), 'question')}", batch)
@@ -78,6 +78,12 @@ def _interview(engagement: Engagement, step: Step) -> Iterator[Ask]:
             for item in open_ones
         ]
         yield Ask("assumptions", f"Tell us whether {'these are' if details[1:] else 'this is'} true", details)
+
+
+def _what_we_heard(engagement: Engagement, proposal: proposals.OpenProposal) -> str:
+    about = proposal.fact.question or proposal.topic.title
+    heard = f"{proposal.fact.speaker or 'We heard'}: {proposal.text}"
+    return heard if client_view.quotes_a_lesson(engagement, about) else f"{about}\n{heard}"
 
 
 def _guesses(engagement: Engagement) -> Iterator[Ask]:

@@ -137,7 +137,7 @@ def _stuck_tasks(engagement: Engagement) -> Iterator[Setback]:
 
 def _failures(engagement: Engagement) -> Iterator[Setback]:
     """A milestone whose attempt was refused is only work in progress. One that fails on accepted code is news."""
-    is_over = engagement.phase == "retro"
+    is_over, is_stuck = engagement.phase == "retro", any(_stuck_tasks(engagement))
     waived = set(map(waivers.item_of, waivers.keys_in_force(engagement, "prototype")))
     for one in evidence.checks(engagement) + evidence.milestones(engagement):
         if one.status != "failed" or one.result is None:
@@ -152,7 +152,7 @@ def _failures(engagement: Engagement) -> Iterator[Setback]:
             yield Setback(what, ["Leave it as it is.", "Ask us to put it right, as a change."], is_under_way=True)
         else:
             choices = ["We put it right, and check again.", "We change the plan, so that it is not needed."]
-            yield Setback(what, [*choices, "We go on regardless, and you accept the risk."], is_under_way=True)
+            yield Setback(what, [*choices, "We go on regardless, and you accept the risk."], is_under_way=not is_stuck)
 
 
 def _killed(engagement: Engagement) -> Iterator[Setback]:

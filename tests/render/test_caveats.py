@@ -8,7 +8,7 @@ from fde_engine.engagement import facts as ev
 from fde_engine.errors import Damaged
 from fde_engine.hashing import blob_id
 from fde_engine.render import records, report
-from fde_engine.render.screenshots import screenshots
+from fde_engine.render.screenshots import addresses, embedder
 from fde_engine.render.templates import Templates
 from fde_engine.rules import evidence
 from fde_engine.rules.caveats import caveat_lines
@@ -131,8 +131,8 @@ def test_a_picture_that_is_lost_or_does_not_fit_is_left_out(monkeypatch):
 
     monkeypatch.setattr(limits, "REPORT_PICTURES_BYTES", len(PNG) + 1)
     files = [kept("a.png", PNG), kept("b.png", PNG + b".")]
-    assert list(screenshots(files, lambda blob: PNG)) == [files[0].blob]
-    assert screenshots(files, lost) == {}
+    assert list(addresses(files, embedder(lambda blob: PNG))) == [files[0].blob]
+    assert addresses(files, embedder(lost)) == {}
 
 
 def test_status_and_trace_note_them(fde):

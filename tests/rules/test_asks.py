@@ -36,6 +36,13 @@ def test_each_phase_asks_for_its_own_kind():
     assert asked(deliver(at("retro"), "built")) == [("accept", commit_of("built"), False)]
 
 
+def test_a_proposed_answer_is_put_with_its_question_and_speaker():
+    quote = ev.Quote(source="intake/call.md", words="Ten a day")
+    proposed = ev.Proposed(topic="T1", title="About success", question="How many?", speaker="Owner", quote=quote)
+    first = asks(at("interview").record(proposed).engagement)[0]
+    assert (first.kind, first.details) == ("proposals", ["How many?\nOwner: Ten a day"])
+
+
 def test_a_question_from_the_playbook_is_not_asked():
     builder = at("interview").record(ev.LessonsRecalled(lessons=(ev.Lesson(title="Globex pays late."),)))
     builder.append("topics", "### T7: From the playbook: Globex pays late\n- Priority: P1\n\n- Do you?\n\n")
@@ -84,6 +91,11 @@ def test_each_kind_of_bad_news_comes_with_choices_and_no_id():
 def test_work_in_progress_and_an_approved_design_are_no_bad_news():
     refused = at("build").attempt("M1", "failed").result("M1", passed=False, tree="try", landed=False)
     assert news.setbacks(refused.engagement) == [] and news.setbacks(at("plan").engagement) == []
+
+
+def test_a_failure_is_not_said_to_be_in_hand_once_the_attempts_have_run_out():
+    builder = at("prototype").commit("a").result("V1", passed=False).attempts("prototype", "failed", "failed", "failed")
+    assert [setback.is_under_way for setback in news.setbacks(builder.engagement)] == [False, False]
 
 
 def test_a_waived_failure_is_not_said_to_be_in_hand():
