@@ -84,11 +84,17 @@ def answer_worker(context: Context, slug: str, id: str, text: str) -> Relayed:
 
 
 def record_reply(context: Context, slug: str, reply: Reply, voice: Voice = UNNAMED) -> Recorded:
+    return record_replies(context, slug, [reply], voice)
+
+
+def record_replies(context: Context, slug: str, replies: Sequence[Reply], voice: Voice) -> Recorded:
+    """They are one event, so that if one is refused, none is recorded."""
     context.require_person("answer")
-    if not (any(text.strip() for text in reply.answers.values()) or reply.parked or reply.verdicts):
-        raise UsageError("The answer is empty.", "Give the client's words, or park the topic.")
+    for reply in replies:
+        if not (any(text.strip() for text in reply.answers.values()) or reply.parked or reply.verdicts):
+            raise UsageError("The answer is empty.", "Give the client's words, or park the topic.")
     with open_to_edit(context, slug, push=True) as session:
-        return record_said(session, new_facts(session.engagement, reply, voice))
+        return record_said(session, [fact for reply in replies for fact in new_facts(session.engagement, reply, voice)])
 
 
 def record_said(session: Session, facts: Sequence[Fact]) -> Recorded:

@@ -66,6 +66,12 @@ def to_approve(templates: Templates, engagement: Engagement, gate: Gate, picture
     return Markup(_render(templates, "to_approve", **names, gate=gate, level=2))
 
 
+def requests_made(templates: Templates, engagement: Engagement) -> Markup:
+    """Each request and rejection, with what became of it."""
+    names = _names(templates, engagement, lambda blob: None, costs=False)
+    return Markup(_render(templates, "requests", **names))
+
+
 def style_sheet(templates: Templates) -> str:
     """For the pages of a link, which extend `report/layout.html.j2` and give it this sheet's address."""
     return templates.render("report/style.css") + templates.render("report/forms.css")
@@ -109,7 +115,7 @@ def _place_in_overview(engagement: Engagement) -> int:
     return {"client": 0, "nobody": 2}.get(waiting.waiting(engagement).on, 1)
 
 
-def _date(stamp: str) -> str:
+def date(stamp: str) -> str:
     try:
         moment = datetime.fromisoformat(stamp)
     except ValueError:
@@ -139,8 +145,8 @@ def _render(templates: Templates, name: str, /, **values: object) -> str:
         is_placeholder=is_placeholder,
         tracing=SimpleNamespace(tone=tracing.tone),
         phases=PHASES,
-        date=_date,
+        date=date,
         duration=_duration,
-        today=_date(datetime.now(UTC).isoformat()),
+        today=date(datetime.now(UTC).isoformat()),
         **values,
     )

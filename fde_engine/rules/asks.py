@@ -66,11 +66,14 @@ def _workers_questions(engagement: Engagement) -> Iterator[Ask]:
 def _interview(engagement: Engagement, step: Step) -> Iterator[Ask]:
     if step.kind != "interview":
         return
-    if heard := proposals.open_proposals(engagement):
+    if heard := client_view.open_proposals(engagement):
         yield Ask("proposals", "Tell us whether we understood you", [_what_we_heard(engagement, one) for one in heard])
-    questions = client_view.open_questions(engagement) if engagement.phase == "interview" else []
+    questions = client_view.next_questions(engagement) if engagement.phase == "interview" else []
     if batch := [question.text for question in questions[: asking.BATCH]]:
-        yield Ask("interview", f"Answer {counted(len(batch), 'question')}", batch)
+        if client_view.first_questions(engagement) or not step.blockers:
+            yield Ask("interview", f"Answer {counted(len(batch), 'question')}", batch)
+        else:
+            yield Ask("interview", "If you have time, tell us more", batch, is_optional=True)
     blocking = {blocker.item for blocker in step.blockers}
     if open_ones := [item for item in engagement.items("A") if item.id in blocking]:
         details = [

@@ -4,7 +4,7 @@ from copy import copy
 
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.rules import asking
+from fde_engine.rules import asking, proposals
 
 _FROM_PLAYBOOK = "From the playbook"
 _IN_PLACE_OF_A_LESSON = "A further question"
@@ -21,11 +21,32 @@ def is_from_playbook(engagement: Engagement, topic: Item) -> bool:
 
 def open_questions(engagement: Engagement) -> list[asking.Question]:
     """The interview's open questions that may be put to the client in writing, the most decisive first."""
-    return [
-        question
-        for question in asking.open_questions(engagement)
-        if not (is_from_playbook(engagement, question.topic) or quotes_a_lesson(engagement, question.text))
-    ]
+    return [question for question in asking.open_questions(engagement) if may_be_put(engagement, question)]
+
+
+def may_be_put(engagement: Engagement, question: asking.Question) -> bool:
+    return not (is_from_playbook(engagement, question.topic) or quotes_a_lesson(engagement, question.text))
+
+
+def first_questions(engagement: Engagement) -> list[asking.Question]:
+    """One for each topic that has no answer and cannot wait. One that only tests an assumption is put as that."""
+    found: dict[str, asking.Question] = {}
+    for question in open_questions(engagement):
+        topic = question.topic
+        is_due = topic.is_required or not (topic.tests or topic.priority == "P3")
+        if is_due and not engagement.is_answered(topic):
+            found.setdefault(topic.id, question)
+    return list(found.values())
+
+
+def next_questions(engagement: Engagement) -> list[asking.Question]:
+    """The others are offered once the first ones have their answers."""
+    return first_questions(engagement) or open_questions(engagement)
+
+
+def open_proposals(engagement: Engagement) -> list[proposals.OpenProposal]:
+    every = proposals.open_proposals(engagement)
+    return [one for one in every if may_be_put(engagement, asking.Question(one.topic, one.fact.question))]
 
 
 def without_lessons(engagement: Engagement) -> Engagement:

@@ -1,0 +1,20 @@
+"""Asking for a change or reporting a bug, and seeing what became of each request."""
+
+from fde_engine.actions.change import Placement, Request, change
+from fde_engine.actions.init import Beginning
+from fde_engine.render import report
+from fde_engine.web.client.pages import done, not_saved, page, words
+from fde_engine.web.visit import Page, Redirect, Visit
+
+
+def show(visit: Visit) -> Page:
+    return page(visit, "requests", earlier=report.requests_made(visit.context.templates, visit.session.engagement))
+
+
+def post(visit: Visit) -> Redirect:
+    text = words(visit.form, "request")
+    if not text:
+        raise not_saved("Please write what you want changed, or what went wrong.")
+    request = Request(text, visit.form.uploads("files"), by=visit.name)
+    change(visit.context, visit.slug, request, Placement(), Beginning())
+    return done("requested", "/requests")
