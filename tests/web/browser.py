@@ -56,7 +56,8 @@ class Client:
     def choose(self, name, group=0):
         radios = self.page.get_by_role("group").nth(group).get_by_role("radio")
         wanted = self.page.get_by_role("group").nth(group).get_by_label(name)
-        self._tab_to(radios.first)
+        checked = radios.and_(self.page.locator(":checked"))
+        self._tab_to(checked if checked.count() else radios.first)
         self.page.keyboard.press("Space")
         for _ in range(radios.count()):
             if not wanted.is_checked():
