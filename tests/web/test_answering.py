@@ -55,7 +55,7 @@ def test_a_refused_page_of_answers_records_none_and_keeps_them_all(fde, served, 
     typed = ["\nOn paper.", f"The key is {KEY}", "The baker."]
     refused = opened(served, served.invite() + "questions").send(CONTINUE, *typed)
     assert (refused.status, refused.typed) == (422, typed)
-    assert "What you typed seems to hold a password" in refused.problem
+    assert "What you sent seems to hold a password" in refused.problem
     assert "On paper." not in fde("log", "acme").out
     refused.send(CONTINUE, "On paper.", "Ask me for the key.", "The baker.")
     assert "Ask me for the key." in findings(store)

@@ -1,5 +1,6 @@
 """An action's errors are worded for the engineer, with ids, paths and commands. These are the client's words."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 
@@ -43,11 +44,11 @@ def _refusal(error: FdeError, visit: Visit) -> Refusal | None:
     """None means that the client can do nothing about it."""
     if error.code in _OVERTAKEN:
         return overtaken(_OVERTAKEN[error.code])
-    names = [path.name for paths in visit.form.files.values() for path in paths if path.name in error.message]
+    names = [path.name for paths in visit.form.files.values() for path in paths if _names(error, path.name)]
     file = f"The file “{max(names, key=len)}”" if names else ""
     if isinstance(error, Secret):
         what = (
-            f"{file or 'What you typed'} seems to hold a password, a key or a private link, and we never store those."
+            f"{file or 'What you sent'} seems to hold a password, a key or a private link, and we never store those."
         )
         return not_saved(f"{what} Take that out, and send it again.")
     if error.code == "too-large":
@@ -56,3 +57,8 @@ def _refusal(error: FdeError, visit: Visit) -> Refusal | None:
         advice = "It may be empty, damaged or locked with a password. Save a new copy, and send that."
         return not_saved(f"{file} could not be read. {advice}")
     return None
+
+
+def _names(error: FdeError, file: str) -> bool:
+    """A source is stored without a leading dot."""
+    return re.search(rf"(?:^|[\s/])\.*{re.escape(file.lstrip('.'))}[\s:/]", error.message) is not None
