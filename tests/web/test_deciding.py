@@ -9,6 +9,7 @@ import pytest
 from fde_engine.hashing import blob_id
 from tests import acme
 from tests.delivery import shop
+from tests.run.test_cost import scripted_claude
 from tests.web import bakery
 from tests.web.forms import opened
 from tests.web.served import Served
@@ -130,19 +131,17 @@ def test_a_machine_with_only_the_store_gives_the_same_zip_and_runs_no_command(fd
     assert not ran.exists() and fde("log", "acme").out == before
 
 
-def test_costs_and_lessons_are_on_no_page_and_in_no_download(fde, served, store):
-    (store / "fde").mkdir(parents=True, exist_ok=True)
+def test_costs_transcripts_and_lessons_are_on_no_page_and_in_no_download(fde, served):
     acme.reach(fde, "build")
-    spends = 'echo good > m1; echo "Thinking aloud"; echo \'{"cost": 73.21}\' > "$FDE_USAGE"'
-    fde("run", "acme", "--worker", acme.worker(fde, M1=spends))
+    scripted_claude(fde, cost=24.37)
+    assert "73.11" in fde("run", "acme", "--worker", "claude").out
     fde("deliver", "acme")
-    assert "73.21" in fde.read("acme-delivery/report.html")
     link = served.invite()
     texts = [served.http.get(link + path).text for path in ("", "report", "delivery", "requests", "checks")]
     address = opened(served, link + "delivery").address("Download the documents")
     with ZipFile(BytesIO(served.http.get(address).content)) as documents:
         texts += [documents.read(name).decode() for name in documents.namelist()]
-    for private in ("73.21", "Thinking aloud", "Ask for the data first"):
+    for private in ("73.11", "24.37", "The key is", "Ask for the data first"):
         assert private not in "".join(texts)
 
 
@@ -197,7 +196,7 @@ def test_markup_in_every_field_stays_text(fde, served):
     assert name in holds(at("files").send("Send", marked("note"), files={name: b"Hello."})).text
     acme.reach(fde, "architecture")
     publish(fde, "architecture", bakery.ARCHITECTURE.replace("six in the evening", marked("guess")))
-    at("guesses", "guess").send("Save", marked("right"), choose=["No, that"])
+    at("guesses", "guess").send("Save", marked("doubt"), choose=["I do not know"])
     at("approve/architecture").send("Ask for a change", marked("reason"))
     publish(fde, "architecture", bakery.ARCHITECTURE.replace("six in the evening", marked("changed")))
     at("approve/architecture", "reason").send("Approve", marked("approval"))

@@ -34,6 +34,8 @@ def readable_gates(engagement: Engagement) -> list[Gate]:
 def show(visit: Visit) -> Page:
     engagement = engagement_of(visit)
     gate = _gate(visit, engagement)
+    if gate is None:
+        raise no_page()
     seen = _last_seen(visit, engagement, gate)
     return page(
         visit,
@@ -56,8 +58,8 @@ def post(visit: Visit) -> Redirect:
     engagement = engagement_of(visit)
     gate = _gate(visit, engagement)
     text, code = words(visit.form, "reason"), visit.form.get("version")
-    if not _takes_a_ruling(engagement, gate):
-        raise overtaken(f"The {asks.NAMES[gate]} is no longer waiting for approval. You can still ask for a change.")
+    if gate is None or not _takes_a_ruling(engagement, gate):
+        raise overtaken("This is no longer waiting for approval. You can still ask for a change from your page.")
     if visit.form.get("decision") == "approve":
         approve(visit.context, visit.slug, gate, visit.name, text, seen=code)
         return done("approved")
@@ -67,11 +69,8 @@ def post(visit: Visit) -> Redirect:
     return done("objected")
 
 
-def _gate(visit: Visit, engagement: Engagement) -> Gate:
-    for gate in readable_gates(engagement):
-        if gate == visit.path["gate"]:
-            return gate
-    raise no_page()
+def _gate(visit: Visit, engagement: Engagement) -> Gate | None:
+    return next((gate for gate in readable_gates(engagement) if gate == visit.path["gate"]), None)
 
 
 def _takes_a_ruling(engagement: Engagement, gate: Gate) -> bool:

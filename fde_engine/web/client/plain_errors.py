@@ -47,9 +47,7 @@ def _refusal(error: FdeError, visit: Visit) -> Refusal | None:
     names = [path.name for paths in visit.form.files.values() for path in paths if _names(error, path.name)]
     file = f"The file “{max(names, key=len)}”" if names else ""
     if isinstance(error, Secret):
-        what = (
-            f"{file or 'What you sent'} seems to hold a password, a key or a private link, and we never store those."
-        )
+        what = f"{file or 'What you sent'} seems to hold a password, a key or a private link, and we never store those."
         return not_saved(f"{what} Take that out, and send it again.")
     if error.code == "too-large":
         return not_saved(f"{file or 'What you sent'} is too large. Send a smaller copy, or a part at a time.", 413)
