@@ -20,6 +20,7 @@ NAMES = (
     "milestones",
     "survey",
     "sources",
+    "web",
 )
 
 if __name__ == "__main__":

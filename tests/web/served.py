@@ -45,3 +45,9 @@ class Served:
     def hidden(self, url):
         """The hidden fields of the page's forms."""
         return dict(re.findall(r'<input type="hidden" name="([^"]+)" value="([^"]*)"', self.http.get(url).text))
+
+    def answers(self, link, text):
+        """The fields that answer the first of the questions that the link is asked now."""
+        page = self.http.get(link + "questions").text
+        form_key, key = (re.search(f'name="{name}" value="([^"]*)"', page)[1] for name in ("form-key", "key"))
+        return {"form-key": form_key, "key": key, f"words-{key}": text}
