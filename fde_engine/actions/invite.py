@@ -35,6 +35,21 @@ def is_token(text: str) -> bool:
     return re.fullmatch(f"{TOKEN_PREFIX}[0-9a-f]{{40}}", text) is not None
 
 
+def host_of(base: str) -> str:
+    """The host as a browser will name it."""
+    advice = "Give the scheme and the host alone, such as https://pages.example.com."
+    refusal = UsageError(f"'{base}' cannot be the address of the server.", advice)
+    try:
+        parts = urlsplit(base)
+        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+    except ValueError:
+        raise refusal from None
+    has_more = parts.path.strip("/") or any(mark in base for mark in "?#@ ")
+    if parts.scheme not in ("http", "https") or not host or port == 0 or has_more:
+        raise refusal
+    return host
+
+
 def invite(context: Context, slug: str, name: str, base: str, days: float) -> Invitation:
     """A person's earlier links stay open, since one may already have been sent."""
     link, token = _new_link(context, name, base, days)
@@ -83,23 +98,8 @@ def _new_link(context: Context, name: str, base: str, days: float) -> tuple[Invi
     name = one_line(required(name, "The name"))
     if not 0 < days <= MOST_DAYS:
         raise UsageError(f"A link cannot last {days:g} days.", f"Give more than 0 days, and at most {MOST_DAYS}.")
-    host = _host_of(base)
+    host = host_of(base)
     if base.lower().startswith("http:") and host not in LOOPBACK_NAMES:
         context.warn("The address is not HTTPS, so anyone on the network in between can read and use the link.")
     token = TOKEN_PREFIX + secrets.token_hex(20)
     return Invited(name=name, token_hash=links.token_hash(token), expires=utc_time(days), host=host), token
-
-
-def _host_of(base: str) -> str:
-    """The host as a browser will name it."""
-    advice = "Give the scheme and the host alone, such as https://pages.example.com."
-    refusal = UsageError(f"'{base}' cannot be the address of the server.", advice)
-    try:
-        parts = urlsplit(base)
-        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
-    except ValueError:
-        raise refusal from None
-    has_more = parts.path.strip("/") or any(mark in base for mark in "?#@ ")
-    if parts.scheme not in ("http", "https") or not host or port == 0 or has_more:
-        raise refusal
-    return host

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from fde_engine.actions.invite import LOOPBACK_NAMES, host_of
 from fde_engine.errors import FdeError
 from fde_engine.session.context import Context
 from fde_engine.web import overview, refusals
@@ -24,7 +25,9 @@ from fde_engine.web.visit import Route
 
 
 def serve(context: Context, host: str, port: int, allowed_hosts: Sequence[str]) -> None:
-    site = Site(context, [name.lower() for name in (host, *allowed_hosts)])
+    site = Site(
+        context, [host.lower(), *(host_of(name if "://" in name else f"https://{name}") for name in allowed_hosts)]
+    )
     logging.getLogger().addHandler(site.log)
     config = uvicorn.Config(
         application(site, ROUTES),
@@ -41,6 +44,8 @@ def serve(context: Context, host: str, port: int, allowed_hosts: Sequence[str]) 
         shown = f"[{host}]" if ":" in host else host
         address = f"http://{shown}:{listener.getsockname()[1]}"
         context.warn(f"Serving {context.store.name} at {address}. Only a link from `fde-engine invite` opens a page.")
+        if host not in LOOPBACK_NAMES:
+            context.warn("This is plain HTTP. Put HTTPS in front of it, or anyone on the network can read a link.")
         with suppress(KeyboardInterrupt):  # That is how serving ends.
             uvicorn.Server(config).run([listener])
 
@@ -67,7 +72,10 @@ def application(site: Site, client_routes: Sequence[Route]) -> Starlette:
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         message = f"Cannot listen on {host}, port {port}: {error.strerror}."
         raise FdeError("cannot-listen", message, "Choose another --port or --host, or end what is using it.") from None
+    # asyncio sets this only on sockets that it makes. Without it, a page's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

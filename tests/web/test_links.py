@@ -66,7 +66,7 @@ def test_a_link_opens_only_under_its_own_host(fde, served, link):
 
     assert [status(outside, "pages.example.com"), status(outside, "localhost:1")] == [200, 200]
     assert {status(link, host) for host in ("pages.example.com", "127.0.0.1.example.com", "[")} == {400}
-    with Served(fde, "--allow-host", "Moved.example.com") as moved:
+    with Served(fde, "--allow-host", "Moved.example.com:8443") as moved:
         assert status(link.replace(served.url, moved.url), "moved.example.com") == 200
 
 
@@ -99,8 +99,13 @@ def test_on_fulcra_a_revocation_acts_although_listings_lag(fde, other, account):
     fde("init", "acme", "--idea", "Count the orders.")
     with Served(other) as served:
         link = fde.json("invite", "acme", "--name", "The owner", "--url", served.url)["url"]
-        assert served.http.get(link).status_code == 200
+        account.faults.always(503)
+        assert served.http.get(link).status_code == 503
+        account.faults.clear()
         account.files.freeze_listings()
+        note = served.hidden(link + "files") | {"words-note": "We open at six."}
+        served.http.post(link + "files", data=note).raise_for_status()
+        assert "The owner" in next(line for line in fde("log", "acme").out.splitlines() if "note.txt" in line)
         fde("invite", "acme", "--name", "The owner", "--revoke")
         assert served.http.get(link).status_code == 410
 
@@ -112,7 +117,7 @@ def test_no_link_opens_while_an_event_that_may_be_its_revocation_is_damaged(fde,
     answer = served.http.get(link)
     assert answer.status_code == 503 and str(fde.store) not in answer.text
     served.stop()
-    assert "cannot be read whole" in served.log
+    assert "cannot be read whole" in served.log and served.process.returncode == 0
 
 
 @pytest.mark.parametrize(
