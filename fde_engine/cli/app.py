@@ -36,7 +36,8 @@ COMMANDS = {
 }
 NAMES = [name for names in COMMANDS.values() for name in names]
 # These store nothing that they are given, so they take no --unsafe-allow-secrets.
-READ_ONLY = {"status", "next", "resume", "list", "log", "cost", "trace", "report", "serve"}
+READ_ONLY = {"status", "next", "resume", "list", "log", "cost", "trace", "report"}
+ALWAYS_GUARDED = {*READ_ONLY, "serve"}  # What comes through a link must pass the guard, whoever started the server.
 INTERRUPTED = 130
 
 Store = Annotated[str, typer.Option("--store", metavar="STORE", help="A folder, or fulcra. Also FDE_STORE.")]
@@ -118,7 +119,7 @@ def build(wanted: str = "") -> typer.Typer:
     app.callback(epilog=epilog(""))(_root)
     for name in names:
         function = getattr(import_module(f"fde_engine.cli.commands.{name}"), f"{name}_command")
-        app.command(name, epilog=epilog(name))(_with_shared_options(function, writes=name not in READ_ONLY))
+        app.command(name, epilog=epilog(name))(_with_shared_options(function, writes=name not in ALWAYS_GUARDED))
     return app
 
 

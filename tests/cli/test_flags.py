@@ -52,7 +52,7 @@ def test_a_worker_s_question_takes_no_verdict_and_cannot_be_parked(fde, flags):
 def test_only_the_commands_that_read_lack_the_flag_for_secrets():
     commands = typer.main.get_command(build()).commands
     lacking = {name for name in NAMES if all("--unsafe-allow-secrets" not in p.opts for p in commands[name].params)}
-    assert lacking == {"status", "next", "resume", "list", "log", "cost", "trace", "report"}
+    assert lacking == {"status", "next", "resume", "list", "log", "cost", "trace", "report", "serve"}
 
 
 @pytest.mark.parametrize("command", [(), ("answer",)])
