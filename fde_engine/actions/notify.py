@@ -1,7 +1,5 @@
 """Telling a person, once, that an engagement has started to wait for them, and what a client has done."""
 
-from itertools import takewhile
-
 from fde_engine.engagement.state import State
 from fde_engine.git.command import git_environment
 from fde_engine.hashing import digest
@@ -31,17 +29,19 @@ def notify(session: Session) -> None:
     session.memory.set("notified", wait)
 
 
-def notify_of_client(context: Context, slug: str) -> None:
-    """Tell the engineer what a client has just done through their link, and what comes next."""
+def notify_of_client(context: Context, slug: str, post: str) -> None:
+    """Tell the engineer what a client's post has recorded, and what comes next."""
     if not context.settings.notify:
         return
     session = open_to_read(context, slug)
     state, engagement = session.state, shared(session.engagement)
-    last = state.entries[-1]
-    latest = takewhile(lambda entry: (entry.at, entry.actor) == (last.at, last.actor), reversed(state.entries))
-    done = [f"- {one_line(log.sentence(state, entry.fact))[:300]}" for entry in latest][::-1]
+    events = sorted(session.journal.events.values(), key=lambda event: event.seq)
+    posted = [event for event in events if event.op.startswith(post)]
+    if not posted:
+        return
+    done = [f"- {one_line(log.sentence(state, fact))[:300]}" for event in posted for fact in event.facts]
     step = COMMAND_LINE.step(engagement, next_step(engagement))
-    _send(context, "\n".join([f"{state.title} ({slug}): {last.actor} used their link.", *done, f"Next: {step}"]))
+    _send(context, "\n".join([f"{state.title} ({slug}): {posted[0].actor} used their link.", *done, f"Next: {step}"]))
 
 
 def _send(context: Context, message: str) -> bool:

@@ -88,7 +88,7 @@ class ClientRequests:
             return self._show_again(route, visit, self._site.refusal(error, context))
         finally:
             if context.has_recorded:
-                self._site.notify(visit.slug)
+                self._site.notify(visit.slug, context.post)
 
     def _post_once(self, route: Route, visit: Visit) -> Reply:
         """A repeat of a post that succeeded records nothing. One of a post that failed is tried again."""

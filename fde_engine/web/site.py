@@ -39,13 +39,13 @@ class Site:
             context.has_mirror = False
             yield context
 
-    def notify(self, slug: str) -> None:
+    def notify(self, slug: str, post: str) -> None:
         """Tell the engineer that a client has done something. The client does not wait for it."""
-        self._notifier.submit(self._notify, slug)
+        self._notifier.submit(self._notify, slug, post)
 
-    def _notify(self, slug: str) -> None:
+    def _notify(self, slug: str, post: str) -> None:
         try:
-            notify_of_client(self.served, slug)
+            notify_of_client(self.served, slug, post)
         except Exception as error:  # noqa: BLE001 - nobody else would hear of it
             self.log.failure(error)
 
