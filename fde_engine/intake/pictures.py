@@ -46,6 +46,15 @@ def open_picture(name: str, data: bytes) -> "Image | None":
     return image
 
 
+def smaller_copy(name: str, data: bytes) -> tuple[str, bytes] | None:
+    """The extension and bytes of the picture at the size that is kept, or None if it cannot be read as one."""
+    image = open_picture(name, data)
+    try:
+        return _encoded(_fit_to_look_at(image)) if image else None
+    except (OSError, ValueError, SyntaxError):  # The library raises the last for a broken PNG.
+        return None
+
+
 def scale_to_keep(width: float, height: float) -> float:
     return min(math.sqrt(KEPT_PIXELS / (width * height)), KEPT_SIDE / max(width, height))
 

@@ -42,6 +42,7 @@ class Link(NamedTuple):
 
     ask: Callable[[asks.Ask], str | None]  # Where this is given. With None, it has no button.
     request: str  # Where they ask for a change, report a bug, or say which of some choices they want.
+    form: str = ""  # The markup that follows the first screen, in which the first thing that is needed can be given.
 
 
 def page(templates: Templates, engagement: Engagement, read_blob: Callable[[str], bytes], costs: bool = True) -> str:

@@ -10,7 +10,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from fde_engine.render.screenshots import media_type_of
 from fde_engine.render.templates import Templates
 from fde_engine.web.refusals import Refusal
-from fde_engine.web.visit import Download, Form, Page, Redirect, Reply
+from fde_engine.web.visit import WORDS, Download, Form, Page, Redirect, Reply
 
 _POLICY = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"
 _HEADERS = {
@@ -40,7 +40,8 @@ def respond(reply: Reply, base: str = "") -> Response:
 
 def refusal_page(templates: Templates, refusal: Refusal, base: str = "", form: Form | None = None) -> Page:
     """`base` is given only if the link holds. What was posted is shown, so that it can be copied."""
-    typed = [text for texts in form.fields.values() for text in texts if text.strip()] if form else []
+    fields = form.fields if form else {}
+    typed = [text for name in fields if name.startswith(WORDS) for text in fields[name] if text.strip()]
     return Page(templates.render("web/refusal.html.j2", refusal=refusal, base=base, typed=typed), refusal.status)
 
 

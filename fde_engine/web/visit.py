@@ -14,6 +14,8 @@ from markupsafe import Markup
 from fde_engine.session.context import Context
 from fde_engine.session.session import Session
 
+WORDS = "words-"  # Begins the name of each field that is typed in. Only those are given back after a refusal.
+
 
 @dataclass(frozen=True)
 class Form:

@@ -46,6 +46,12 @@ class Client:
     def follow(self, name):
         self._go(self.page.get_by_role("link", name=name, exact=True).first)
 
+    def scroll_by(self, name):
+        """Follow a link to the form further down the page."""
+        self._tab_to(self.page.get_by_role("link", name=name, exact=True))
+        self.page.keyboard.press("Enter")
+        self.page.wait_for_url("**#now")
+
     def press(self, name):
         self._go(self.page.get_by_role("button", name=name, exact=True))
 

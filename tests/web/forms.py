@@ -23,6 +23,7 @@ class Opened:
         return urljoin(self.url, self.html.xpath("//a[starts-with(., $name)]/@href", name=name)[0])
 
     def follow(self, name):
+        """A link to a part of the same page gives that page."""
         return opened(self._served, self.address(name))
 
     def send(self, button, *words, choose=(), files=None):

@@ -5,7 +5,9 @@ from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
+from PIL import Image
 
+from fde_engine import limits
 from fde_engine.hashing import blob_id
 from tests import acme
 from tests.delivery import shop
@@ -93,7 +95,7 @@ def test_a_double_tap_records_once(fde, served):
 
 def test_a_sign_off_is_of_the_code_that_was_shown(fde, served):
     at_the_manual_check(fde)
-    page = opened(served, served.invite()).follow("Say how it went")
+    page = opened(served, served.invite() + "checks/V2")
     (picture,) = page.html.xpath("//img/@src")
     assert served.http.get(served.url + picture).content == bakery.picture()
     fde.commit(spike="good, and changed")
@@ -102,6 +104,30 @@ def test_a_sign_off_is_of_the_code_that_was_shown(fde, served):
     assert (refused.status, refused.typed, acme.statuses(fde)["V2"]) == (409, ["It reads well."], "pending")
     refused.send("Sign off", "It reads well.", choose=["It worked"])
     assert acme.statuses(fde)["V2"] == "passed"
+
+
+def test_a_large_photo_is_shrunk_for_a_sign_off_and_another_large_file_is_refused(fde, served):
+    at_the_manual_check(fde)
+    page, photo = opened(served, served.invite() + "checks/V2"), BytesIO()
+    Image.effect_noise((4000, 3000), 40).save(photo, "JPEG", quality=98)
+    assert photo.tell() > limits.ARTIFACT_BYTES
+    refused = page.send("Sign off", choose=["It worked"], files={"film.mov": bytes(limits.ARTIFACT_BYTES + 1)})
+    assert refused.status == 413 and "The file “film.mov” is too large." in refused.problem
+    home = page.send("Sign off", choose=["It worked"], files={"photo.jpeg": photo.getvalue()})
+    assert len(home.follow("Checks").html.xpath("//img")) == 2
+
+
+def test_a_rounds_plan_is_approved_on_the_front_page_with_the_design_that_changed(fde, served):
+    acme.reach(fde, "retro")
+    publish(fde, "retro", acme.RETRO)
+    fde("change", "acme", "Print the list.")
+    publish(fde, "architecture", acme.ARCHITECTURE.replace("### X1", "### N3: Print it\n- Serves: R2\n\n### X1"))
+    publish(fde, "plan", acme.PLAN + "\n### M3: Print\n- Delivers: N3, R2\n- Accept: `test -f m3`\n\nIt costs 300.\n")
+    home = opened(served, served.invite())
+    added = " ".join(home.html.xpath("//ins/text()"))
+    assert "It costs 300." in added and "Print it" in added
+    assert "Your approval is recorded" in home.send("Approve").text
+    fde("phase", "acme", "build")
 
 
 def test_only_pictures_can_be_had_by_their_hash(fde, served):

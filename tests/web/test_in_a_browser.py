@@ -41,7 +41,7 @@ def interview(fde, client, link):
         client.press("Save and continue")
     client.choose("Not sure", group=1)
     client.press("Save")
-    client.follow("Check what we heard")
+    client.scroll_by("Check what we heard")
     client.type("Forty on a Friday, and ten on other days.")
     client.choose("Yes, that is right", group=1)
     client.press("Save")
@@ -54,19 +54,21 @@ def interview(fde, client, link):
 
 
 def design(fde, client, link):
+    fde("run", "acme", "--worker", acme.worker(fde, architecture='echo "Which tablet is it?" > "$QUESTION"'))
+    client.open(link)
+    client.type("The grey one by the till.")
+    client.press("Send the answer")
     acme.put(fde, "architecture", bakery.ARCHITECTURE)
     fde("sync", "acme", "push")
     client.open(link)
-    client.follow("Check our guesses")
     client.choose("Yes, that is right")
     client.press("Save")
-    client.follow("Read and approve")
+    client.scroll_by("Read and approve")
     client.type("Twelve a month is too much.")
     client.press("Ask for a change")
     acme.put(fde, "architecture", bakery.ARCHITECTURE.replace("12 euros", "5 euros"))
     fde("sync", "acme", "push")
     client.open(link)
-    client.follow("Read and approve")
     assert (client.page.inner_text("del").strip(), client.page.inner_text("ins").strip()) == ("12", "5")
     client.press("Approve")
     fde("phase", "acme", "plan")
@@ -103,7 +105,7 @@ def delivery(fde, client, link):
     fde.write("fde/acme/runbook.md", shop.RUNBOOK)
     fde("deliver", "acme")
     client.open(link)
-    client.follow("See the delivery")
+    client.follow("Delivery")
     with ZipFile(client.download("Download the software")) as code:
         assert code.read("acme/m2") == b"good"
     client.press("Accept the delivery")

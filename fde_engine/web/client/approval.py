@@ -12,8 +12,8 @@ from fde_engine.render import report
 from fde_engine.rules import approvals, asks
 from fde_engine.web.client import pictures
 from fde_engine.web.client.changes import Change, Run, changes
-from fde_engine.web.client.pages import done, engagement_of, no_page, not_saved, overtaken, page, words
-from fde_engine.web.visit import Page, Redirect, Visit
+from fde_engine.web.client.pages import View, done, engagement_of, no_page, not_saved, overtaken, view, words
+from fde_engine.web.visit import Redirect, Visit
 
 _FOUND = {"validated": "true", "killed": "not true", "parked": "not known yet", None: "not known yet"}
 
@@ -31,14 +31,13 @@ def readable_gates(engagement: Engagement) -> list[Gate]:
     return [gate for gate in approvals.GATE_PHASES if gate == awaited or gate in engagement.state.rulings]
 
 
-def show(visit: Visit) -> Page:
+def show(visit: Visit) -> View:
     engagement = engagement_of(visit)
     gate = _gate(visit, engagement)
     if gate is None:
         raise no_page()
     seen = _last_seen(visit, engagement, gate)
-    return page(
-        visit,
+    return view(
         "approval",
         gate=gate,
         name=asks.NAMES[gate],

@@ -5,8 +5,8 @@ from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.hashing import digest
 from fde_engine.rules.replies import Reply, Voice
-from fde_engine.web.client.pages import VERDICTS, choice, done, engagement_of, not_saved, overtaken, page, words
-from fde_engine.web.visit import Page, Redirect, Visit
+from fde_engine.web.client.pages import VERDICTS, View, choice, done, engagement_of, not_saved, overtaken, view, words
+from fde_engine.web.visit import Redirect, Visit
 
 
 def open_to(engagement: Engagement, name: str) -> list[Item]:
@@ -18,10 +18,10 @@ def open_to(engagement: Engagement, name: str) -> list[Item]:
     ]
 
 
-def show(visit: Visit) -> Page:
+def show(visit: Visit) -> View:
     engagement = engagement_of(visit)
     shown = {_key(assumption): assumption for assumption in _unsettled(engagement)}
-    return page(visit, "assumptions", assumptions=shown, engagement=engagement)
+    return view("assumptions", assumptions=shown, engagement=engagement)
 
 
 def post(visit: Visit) -> Redirect:

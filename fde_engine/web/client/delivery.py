@@ -9,17 +9,16 @@ from fde_engine.rules.approvals import CODE_LENGTH
 from fde_engine.rules.deliveries import Delivery
 from fde_engine.text import decode
 from fde_engine.web import refusals
-from fde_engine.web.client.pages import done, engagement_of, no_page, not_saved, overtaken, page, words
-from fde_engine.web.visit import Download, Page, Redirect, Visit
+from fde_engine.web.client.pages import View, done, engagement_of, no_page, not_saved, overtaken, view, words
+from fde_engine.web.visit import Download, Redirect, Visit
 
 _DOWNLOADS = {"code": code_zip, "documents": documents_zip}
 
 
-def show(visit: Visit) -> Page:
+def show(visit: Visit) -> View:
     delivery = _latest(visit)
     runbook = decode(visit.session.blob(delivery.entry.fact.runbook) or b"") or ""
-    return page(
-        visit,
+    return view(
         "delivery",
         delivery=delivery,
         code=delivery.commit[:CODE_LENGTH],

@@ -4,14 +4,14 @@ from pathlib import PurePosixPath
 
 from fde_engine.actions.init import add
 from fde_engine.engagement.facts import SourceAdded
-from fde_engine.web.client.pages import done, not_saved, page, words
-from fde_engine.web.visit import Page, Redirect, Visit
+from fde_engine.web.client.pages import View, done, not_saved, view, words
+from fde_engine.web.visit import Redirect, Visit
 
 
-def show(visit: Visit) -> Page:
+def show(visit: Visit) -> View:
     own = [entry for entry in visit.session.state.entries if entry.actor == visit.name]
     sent = {PurePosixPath(entry.fact.original).name: entry for entry in own if isinstance(entry.fact, SourceAdded)}
-    return page(visit, "files", sent=sent)
+    return view("files", sent=sent)
 
 
 def post(visit: Visit) -> Redirect:

@@ -3,12 +3,12 @@
 from fde_engine.actions.rule_on_guesses import rule_on_guesses
 from fde_engine.hashing import digest
 from fde_engine.rules.guesses import Guess, guesses, unconfirmed
-from fde_engine.web.client.pages import VERDICTS, choice, done, engagement_of, not_saved, overtaken, page, words
-from fde_engine.web.visit import Page, Redirect, Visit
+from fde_engine.web.client.pages import VERDICTS, View, choice, done, engagement_of, not_saved, overtaken, view, words
+from fde_engine.web.visit import Redirect, Visit
 
 
-def show(visit: Visit) -> Page:
-    return page(visit, "guesses", guesses={_key(guess): guess for guess in unconfirmed(engagement_of(visit))})
+def show(visit: Visit) -> View:
+    return view("guesses", guesses={_key(guess): guess for guess in unconfirmed(engagement_of(visit))})
 
 
 def post(visit: Visit) -> Redirect:

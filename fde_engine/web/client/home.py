@@ -1,26 +1,29 @@
-"""The page that a link opens on, which is the client's report with a button for each thing that is needed."""
+"""The page that a link opens on: the client's report, with the form for the first thing that is needed from them."""
+
+from dataclasses import replace
 
 from fde_engine.render import report
 from fde_engine.rules import client_view, deliveries, evidence
-from fde_engine.rules.asks import NAMES, Ask, AskKind
-from fde_engine.web.client import approval, pictures
-from fde_engine.web.client.pages import engagement_of, page
-from fde_engine.web.visit import Page, Visit
+from fde_engine.rules.asks import NAMES, Ask, AskKind, asks
+from fde_engine.web.client import approval, assumptions, checks, delivery, guesses, pictures, proposals, questions
+from fde_engine.web.client.pages import Show, View, as_part, engagement_of, view
+from fde_engine.web.visit import Visit
 
-_PATHS: dict[AskKind, str] = {
-    "question": "/question/{}",
-    "proposals": "/heard",
-    "interview": "/questions",
-    "assumptions": "/assumptions",
-    "guesses": "/guesses",
-    "approve": "/approve/{}",
-    "attest": "/checks/{}",
-    "waive": "/requests",
-    "accept": "/delivery",
+# Where each kind of thing is given, and its view. A waiver has no form, so the client's choice comes as a request.
+_FORMS: dict[AskKind, tuple[str, Show | None]] = {
+    "question": ("/question/{}", questions.show_workers),
+    "proposals": ("/heard", proposals.show),
+    "interview": ("/questions", questions.show),
+    "assumptions": ("/assumptions", assumptions.show),
+    "guesses": ("/guesses", guesses.show),
+    "approve": ("/approve/{}", approval.show),
+    "attest": ("/checks/{}", checks.show),
+    "waive": ("/requests", None),
+    "accept": ("/delivery", delivery.show),
 }
 
 
-def show(visit: Visit) -> Page:
+def show(visit: Visit) -> View:
     engagement = engagement_of(visit)
     places = {f"/approve/{gate}": NAMES[gate].capitalize() for gate in approval.readable_gates(engagement)}
     if engagement.phase in ("interview", "architecture") and client_view.open_questions(engagement):
@@ -29,17 +32,26 @@ def show(visit: Visit) -> Page:
         places["/checks"] = "Checks"
     if deliveries.latest(engagement.state):
         places["/delivery"] = "Delivery"
-    return page(visit, "home", content=_content(visit, appendix=False), places=places)
+    first = next((ask for ask in asks(engagement) if not ask.is_optional), None)
+    return view("home", content=_report(visit, _link(visit, first), appendix=False), places=places)
 
 
-def show_report(visit: Visit) -> Page:
-    return page(visit, "report", content=_content(visit, appendix=True))
+def show_report(visit: Visit) -> View:
+    return view("report", content=_report(visit, _link(visit, None), appendix=True))
 
 
-def _content(visit: Visit, appendix: bool) -> str:
+def _link(visit: Visit, first: Ask | None) -> report.Link:
+    """The form for `first` is on the page itself, and each other is a page of its own."""
+    form = ""
+    if first and (show_form := _FORMS[first.kind][1]):
+        form = as_part(replace(visit, path={"id": first.subject, "gate": first.subject}), show_form)
+
     def address(ask: Ask) -> str:
-        return visit.base + _PATHS[ask.kind].format(ask.subject)
+        return "#now" if form and ask == first else visit.base + _FORMS[ask.kind][0].format(ask.subject)
 
-    link = report.Link(address, f"{visit.base}/requests")
+    return report.Link(address, f"{visit.base}/requests", form)
+
+
+def _report(visit: Visit, link: report.Link, appendix: bool) -> str:
     templates, engagement = visit.context.templates, visit.session.engagement
     return report.client_page(templates, engagement, pictures.addresses(visit), link, appendix)

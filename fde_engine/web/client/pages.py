@@ -1,19 +1,21 @@
 """What the client's pages share: the engagement as they may see it, and giving back what they typed."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
+
+from markupsafe import Markup
 
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Verdict
 from fde_engine.render import report
 from fde_engine.rules import waiting
 from fde_engine.web.refusals import Refusal
-from fde_engine.web.visit import Form, Page, Redirect, Visit
+from fde_engine.web.visit import WORDS, Form, Page, Redirect, Visit
 
 AT_A_TIME = 3  # Questions on one page. With no script, what is typed is saved only when the page is sent.
 VERDICTS: dict[str, Verdict] = {"yes": "validated", "no": "killed", "unsure": "parked"}
 
-_WORDS = "words-"  # Begins the name of each field that is typed in.
 _DONE = {
     "saved": "Thank you. That is saved.",
     "skipped": "You can come back to those at any time.",
@@ -26,6 +28,16 @@ _DONE = {
 }
 
 
+class View(NamedTuple):
+    """A template and its values. It is a page of its own, or a part of the front page."""
+
+    name: str
+    values: dict[str, Any]
+
+
+Show = Callable[[Visit], View]
+
+
 class Typed:
     """What a refused post held. Words whose field is no longer on the page are still given back, as `rest`."""
 
@@ -34,19 +46,19 @@ class Typed:
         self._shown: set[str] = set()
 
     def words(self, key: str) -> str:
-        self._shown.add(_WORDS + key)
-        return self._form.get(_WORDS + key)
+        self._shown.add(WORDS + key)
+        return self._form.get(WORDS + key)
 
     def choice(self, key: str) -> str:
         return choice(self._form, key)
 
     def rest(self) -> list[str]:
-        names = [name for name in self._form.fields if name.startswith(_WORDS) and name not in self._shown]
+        names = [name for name in self._form.fields if name.startswith(WORDS) and name not in self._shown]
         return [text for name in names if (text := self._form.get(name).strip())]
 
 
 def words(form: Form, key: str) -> str:
-    return form.get(_WORDS + key).strip()
+    return form.get(WORDS + key).strip()
 
 
 def choice(form: Form, key: str) -> str:
@@ -58,14 +70,28 @@ def engagement_of(visit: Visit) -> Engagement:
     return waiting.shared(visit.session.engagement)
 
 
-def page(visit: Visit, name: str, /, **values: Any) -> Page:
+def view(name: str, /, **values: Any) -> View:
+    return View(name, values)
+
+
+def as_page(show: Show) -> Callable[[Visit], Page]:
+    return lambda visit: _render(visit, show(visit), "base")
+
+
+def as_part(visit: Visit, show: Show) -> Markup:
+    """A view to go inside another."""
+    return Markup(_render(visit, show(visit), "part").html)
+
+
+def _render(visit: Visit, shown: View, frame: str) -> Page:
     return visit.page(
-        f"web/client/{name}.html.j2",
+        f"web/client/{shown.name}.html.j2",
+        frame=f"web/client/{frame}.html.j2",
         title=visit.session.state.title,
         typed=Typed(visit.form),
         done="" if visit.problem else _DONE.get(visit.query.get("done", ""), ""),
         date=report.date,
-        **values,
+        **shown.values,
     )
 
 

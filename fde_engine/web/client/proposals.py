@@ -4,12 +4,12 @@ from fde_engine.actions.propose import Ruling, rule_on_proposals
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.rules import client_view
 from fde_engine.rules.proposals import OpenProposal
-from fde_engine.web.client.pages import VERDICTS, choice, done, engagement_of, not_saved, overtaken, page, words
-from fde_engine.web.visit import Page, Redirect, Visit
+from fde_engine.web.client.pages import VERDICTS, View, choice, done, engagement_of, not_saved, overtaken, view, words
+from fde_engine.web.visit import Redirect, Visit
 
 
-def show(visit: Visit) -> Page:
-    return page(visit, "proposals", proposals=_by_key(engagement_of(visit)), verdicts=VERDICTS)
+def show(visit: Visit) -> View:
+    return view("proposals", proposals=_by_key(engagement_of(visit)), verdicts=VERDICTS)
 
 
 def post(visit: Visit) -> Redirect:

@@ -8,11 +8,11 @@ from fde_engine.rules import client_view
 from fde_engine.rules.asking import Question
 from fde_engine.rules.replies import Reply, Voice
 from fde_engine.web.client import assumptions
-from fde_engine.web.client.pages import AT_A_TIME, choice, done, engagement_of, not_saved, overtaken, page, words
-from fde_engine.web.visit import Page, Redirect, Visit
+from fde_engine.web.client.pages import AT_A_TIME, View, choice, done, engagement_of, not_saved, overtaken, view, words
+from fde_engine.web.visit import Redirect, Visit
 
 
-def show(visit: Visit) -> Page:
+def show(visit: Visit) -> View:
     """The address holds the questions that were passed over in this sitting, since nothing is stored of that."""
     engagement = engagement_of(visit)
     left = _left(engagement, _skipped(visit))
@@ -21,8 +21,7 @@ def show(visit: Visit) -> Page:
         shown = {key: known[key] for key in visit.form.all("key") if key in known}
     else:
         shown = dict(list(left.items())[:AT_A_TIME])
-    return page(
-        visit,
+    return view(
         "questions",
         questions=shown,
         later=len(left.keys() - shown.keys()),
@@ -76,9 +75,9 @@ def _left(engagement: Engagement, skipped: list[str]) -> dict[str, Question]:
     return {_key(one): one for one in client_view.next_questions(engagement) if _key(one) not in skipped}
 
 
-def show_workers(visit: Visit) -> Page:
+def show_workers(visit: Visit) -> View:
     waiting = visit.session.state.open_questions.get(visit.path["id"])
-    return page(visit, "question", question=waiting[1] if waiting else "")
+    return view("question", question=waiting[1] if waiting else "")
 
 
 def post_workers(visit: Visit) -> Redirect:

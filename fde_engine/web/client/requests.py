@@ -3,12 +3,12 @@
 from fde_engine.actions.change import Placement, Request, change
 from fde_engine.actions.init import Beginning
 from fde_engine.render import report
-from fde_engine.web.client.pages import done, not_saved, page, words
-from fde_engine.web.visit import Page, Redirect, Visit
+from fde_engine.web.client.pages import View, done, not_saved, view, words
+from fde_engine.web.visit import Redirect, Visit
 
 
-def show(visit: Visit) -> Page:
-    return page(visit, "requests", earlier=report.requests_made(visit.context.templates, visit.session.engagement))
+def show(visit: Visit) -> View:
+    return view("requests", earlier=report.requests_made(visit.context.templates, visit.session.engagement))
 
 
 def post(visit: Visit) -> Redirect:
