@@ -1,13 +1,13 @@
 """Telling a person, once, that an engagement has started to wait for them, and what a client has done."""
 
+from fde_engine.engagement.facts import Revised
 from fde_engine.engagement.state import State
 from fde_engine.git.command import git_environment
 from fde_engine.hashing import digest
 from fde_engine.machine.shell import run_shell
 from fde_engine.render import log
-from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.rules.next_step import Step, next_step
-from fde_engine.rules.waiting import shared
+from fde_engine.rules.waiting import waiting
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
 from fde_engine.session.session import Session
@@ -34,14 +34,16 @@ def notify_of_client(context: Context, slug: str, post: str) -> None:
     if not context.settings.notify:
         return
     session = open_to_read(context, slug)
-    state, engagement = session.state, shared(session.engagement)
+    state, engagement = session.state, session.engagement
     events = sorted(session.journal.events.values(), key=lambda event: event.seq)
     posted = [event for event in events if event.op.startswith(post)]
     if not posted:
         return
-    done = [f"- {one_line(log.sentence(state, fact))[:300]}" for event in posted for fact in event.facts]
-    step = COMMAND_LINE.step(engagement, next_step(engagement))
-    _send(context, "\n".join([f"{state.title} ({slug}): {posted[0].actor} used their link.", *done, f"Next: {step}"]))
+    facts = [fact for event in posted for fact in event.facts if not isinstance(fact, Revised)]
+    done = [f"- {one_line(log.sentence(state, fact))[:300]}" for fact in facts]
+    on, what = waiting(engagement)
+    outlook = f"Next, it waits on the {on} to {what}." if on in ("client", "engineer") else f"It waits on {on}."
+    _send(context, "\n".join([f"{state.title} ({slug}): {posted[0].actor} used their link.", *done, outlook]))
 
 
 def _send(context: Context, message: str) -> bool:

@@ -28,7 +28,8 @@ def documents_zip(session: Session, delivery: Delivery) -> bytes:
     """The rest of the pack."""
     with _made_again(session, delivery) as (repo, archive, lacking):
         points = open_points(waiting.shared(session.engagement), delivery, lacking)
-        contents = Contents(delivery, changes_of(session, repo, delivery.entry.fact), points, archive.name)
+        changes = changes_of(session, repo, delivery.entry.fact)
+        contents = Contents(delivery, changes, points, f"{archive.name}, which is a download of its own")
     packed = BytesIO()
     with ZipFile(packed, "w", ZIP_DEFLATED) as zipped:
         for path, data in pack_files(session, contents).items():

@@ -9,7 +9,7 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.remedies import Action, Notice, Remedy, do
-from fde_engine.rules import approvals, gates, guesses, reviews
+from fde_engine.rules import approvals, deliveries, evidence, gates, guesses, reviews
 from fde_engine.rules.blockers import Blocked, Blocker, StepKind
 from fde_engine.rules.interview_gate import UNCONFIRMED
 from fde_engine.rules.next_step import Actor, Step
@@ -183,6 +183,9 @@ class Wording(ABC):
             case "verify":
                 return "Run the plan's commands on the current code.", Action("verify", slug)
             case "attest":
+                if evidence.failed_on_this_code(engagement, engagement.by_id[id]):
+                    summary = f"The manual check {named} failed. Mend what it found, and then have it done again."
+                    return summary, Action("attest", slug, id)
                 return f"A person must do the manual check {named}.", Action("attest", slug, id)
             case "waive":
                 return f"A person must decide whether to enter {onward} regardless.", Action("waive", slug, onward)
@@ -212,4 +215,7 @@ class Wording(ABC):
                 summary = f"The client has asked for {named}. The engineer must decide to begin it, or withdraw it."
                 return summary, Action("begin-round", slug)
             case "complete":
+                if rejection := deliveries.open_rejection(engagement.state):
+                    summary = f"The engagement is complete, but {rejection.by} rejected the delivery"
+                    return f"{summary}: {one_line(rejection.note)}", Action("change", slug)
                 return "The engagement is complete.", None

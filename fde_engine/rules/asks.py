@@ -108,7 +108,10 @@ def _manual_checks(engagement: Engagement, step: Step) -> Iterator[Ask]:
         item = check.item
         if not item.manual or check.status == "passed":
             continue
-        if step.kind == "attest":
+        if step.kind == "attest" and evidence.failed_on_this_code(engagement, item):
+            title = f"We have yet to mend this, but you can try it again: {item.title}"
+            yield Ask("attest", title, [item.manual], item.id, is_optional=True)
+        elif step.kind == "attest":
             yield Ask("attest", f"Try this, and tell us how it went: {item.title}", [item.manual], item.id)
         elif engagement.reached("build") and check.status == "pending" and item not in rounds.new_checks(engagement):
             title = f"When you can, try this: {item.title}"  # It was waived.

@@ -97,6 +97,15 @@ def awaits_acceptance(state: State) -> bool:
     return delivery is not None and delivery.status == "delivered"
 
 
+def open_rejection(state: State) -> DeliveryRuled | None:
+    """The client's refusal of the last delivery, until a later request or delivery answers it."""
+    delivery = latest(state)
+    if delivery is None or delivery.ruling is None or delivery.ruling.fact.accepted:
+        return None
+    is_answered = state.round > delivery.entry.round or state.queue
+    return None if is_answered else delivery.ruling.fact
+
+
 def runbook_test(state: State, blob: str | None, commit: str) -> Entry[RunbookFollowed] | None:
     """The last time that this text was followed on this commit."""
     tests = (entry for entry in reversed(state.runbook_tests) if (entry.fact.blob, entry.fact.commit) == (blob, commit))

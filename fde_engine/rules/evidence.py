@@ -122,6 +122,11 @@ def build_order(engagement: Engagement) -> list[Item]:
     return ordered
 
 
+def failed_on_this_code(engagement: Engagement, item: Item) -> bool:
+    found = standing(engagement, item)
+    return found.status == "failed" and found.result is not None and found.result.fact.tree == engagement.tree
+
+
 def has_ever_passed(engagement: Engagement, id: str) -> bool:
     return any(entry.fact.passed for entry in engagement.state.results.get(id, []))
 

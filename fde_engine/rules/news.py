@@ -142,7 +142,9 @@ def _failures(engagement: Engagement) -> Iterator[Setback]:
     for one in evidence.checks(engagement) + evidence.milestones(engagement):
         if one.status != "failed" or one.result is None:
             continue
-        if one.item.noun == "check":
+        if tester := one.result.fact.attested_by:
+            what = f"{tester} tried “{one.item.title}”, and it did not work."
+        elif one.item.noun == "check":
             what = f"We checked “{one.item.title}”, and the check failed."
         elif evidence.has_ever_passed(engagement, one.item.id) and one.result.fact.landed:
             what = f"“{one.item.title}” worked before, and does not work now."

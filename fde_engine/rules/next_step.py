@@ -88,7 +88,11 @@ def gate_step(engagement: Engagement) -> Step:
 
 def is_the_clients(engagement: Engagement, step: Step) -> bool:
     """Whether only the client can give what the step needs."""
-    return approvals.is_the_clients(engagement, step.id) if step.kind == "approve" else TRAITS[step.kind].of_client
+    if step.kind == "approve":
+        return approvals.is_the_clients(engagement, step.id)
+    if step.kind == "attest":  # Trying the same code again would be no use.
+        return not evidence.failed_on_this_code(engagement, engagement.by_id[step.id])
+    return TRAITS[step.kind].of_client
 
 
 def step_for(engagement: Engagement, kind: StepKind, id: str = "") -> Step:

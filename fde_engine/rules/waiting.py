@@ -41,6 +41,8 @@ def shared(engagement: Engagement) -> Engagement:
 
 def waiting(engagement: Engagement) -> Waiting:
     if gates.is_complete(engagement):
+        if deliveries.open_rejection(engagement.state):
+            return Waiting("engineer", "act on the rejected delivery")
         is_open = deliveries.awaits_acceptance(engagement.state)
         return Waiting("client", "accept the delivery") if is_open else Waiting("nobody", "")
     state, step = engagement.state, next_step(shared(engagement))

@@ -234,13 +234,13 @@ class RunLoop:
         if ids := _committed_by_hand(engagement, step):
             self._verify(ids)
             return True
-        notify(session)
         if self._is_left_to_a_link(engagement, step):
             self.context.warn_once(
                 f"Waiting for the client to {TRAITS[step.kind].errand.format(step.id)}, by their link."
             )
             time.sleep(self.context.poll_seconds)
             return True
+        notify(session)
         return step.kind != "complete" and self.guide is not None and self.guide.take(session, step)
 
     def _is_left_to_a_link(self, engagement: Engagement, step: Step) -> bool:

@@ -127,6 +127,10 @@ class GuardedStore:
         self._guard = guard
         self._journals: dict[str, Journal] = {}
 
+    def afresh(self) -> "GuardedStore":
+        """The same store, on the same connections, with no memory of the journals that were opened through this."""
+        return GuardedStore(self.unguarded, self._guard)
+
     def open_journal(self, slug: str) -> Journal:
         """From now on a file, such as a ticket or a checkpoint, may quote what this journal holds."""
         journal = Journal(self.unguarded, slug)

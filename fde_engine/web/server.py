@@ -43,7 +43,7 @@ def serve(context: Context, host: str, port: int, allowed_hosts: Sequence[str]) 
     with _listen(host, port) as listener:
         shown = f"[{host}]" if ":" in host else host
         address = f"http://{shown}:{listener.getsockname()[1]}"
-        context.warn(f"Serving {context.store.name} at {address}. Only a link from `fde-engine invite` opens a page.")
+        context.warn(f"Serving {context.store.name} at {address}. Only an invitation's link opens a page.")
         if host not in LOOPBACK_NAMES:
             context.warn("This is plain HTTP. Put HTTPS in front of it, or anyone on the network can read a link.")
         with suppress(KeyboardInterrupt):  # That is how serving ends.

@@ -10,7 +10,6 @@ from anyio import CapacityLimiter
 
 from fde_engine.actions.notify import notify_of_client
 from fde_engine.session.context import Context
-from fde_engine.session.secrets_guard import GuardedStore
 from fde_engine.web import refusals
 from fde_engine.web.refusals import Refusal
 from fde_engine.web.server_log import Notes, ServerLog
@@ -25,7 +24,7 @@ class Site:
         self.snapshots = Snapshots(served)
         self.readers = CapacityLimiter(4)  # The threads that make pages.
         self._notifier = ThreadPoolExecutor(4)
-        self._store = served.store.unguarded
+        self._store = served.store
 
     @contextmanager
     def context(self, notes: Notes) -> Iterator[Context]:
@@ -34,7 +33,7 @@ class Site:
         with TemporaryDirectory(prefix="fde-web-") as folder:
             context = Context(served.settings, notes, Path(folder), "link", served.guard)
             # With a store of its own, what the guard once allowed in one engagement is not allowed in another.
-            context.store = GuardedStore(self._store, served.guard)
+            context.store = self._store.afresh()
             context.templates = served.templates
             context.has_mirror = False
             yield context

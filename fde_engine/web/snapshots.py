@@ -8,7 +8,6 @@ from typing import NamedTuple
 from fde_engine.documents.catalog import STATE_FILE
 from fde_engine.render import state_file
 from fde_engine.session.context import Context
-from fde_engine.session.secrets_guard import GuardedStore
 from fde_engine.session.session import Session
 from fde_engine.store import layout
 from fde_engine.store.journal.journal import Journal
@@ -24,7 +23,7 @@ class _Snapshot(NamedTuple):
 class Snapshots:
     def __init__(self, served: Context) -> None:
         self._served = served
-        self._store = served.store.unguarded
+        self._store = served.store
         self._kept: OrderedDict[str, _Snapshot] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -62,5 +61,5 @@ class Snapshots:
         """A guarded store holds on to each journal that it opens, so each snapshot has its own."""
         served = self._served
         context = Context(served.settings, served.progress, served.folder, "link", served.guard)
-        context.store = GuardedStore(self._store, served.guard)
+        context.store = self._store.afresh()
         return context

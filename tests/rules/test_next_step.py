@@ -141,3 +141,11 @@ def test_who_is_waited_on_is_the_same_on_every_machine():
     assert waiting(at("build").attempt("M1", delegate_to="bo").engagement).on == "bo"
     assert waiting(at("build").on_this_machine(trusted="", tree="mine").engagement) == ("engineer", "build M1")
     assert waiting(at("retro").finish_phase().engagement).on == "nobody"
+
+
+def test_a_manual_check_that_failed_waits_on_the_engineer_until_the_code_changes():
+    plan = PLAN.replace("Run: `test -f spike`", "Manual: watch it run")
+    acme = at("prototype", plan=plan).commit("first").result("V1")
+    assert waiting(acme.engagement).on == "client"
+    assert waiting(acme.result("V2", passed=False).engagement).on == "engineer"
+    assert waiting(acme.commit("mended").result("V1").engagement).on == "client"

@@ -64,6 +64,8 @@ def test_a_complete_engagement_waits_on_the_client_until_they_rule_on_its_delive
     commit = commit_of("built")
     acme = at("retro").finish_phase().record(ev.Delivered(commit=commit, head=commit, tree="built"))
     assert waiting(acme.engagement) == ("client", "accept the delivery")
+    acme.record(ev.DeliveryRuled(commit=commit, accepted=False, by="Client", how="link", note="It will not open"))
+    assert waiting(acme.engagement) == ("engineer", "act on the rejected delivery")
     acme.record(ev.DeliveryRuled(commit=commit, accepted=True, by="Client", how="relayed"))
     assert waiting(acme.engagement) == ("nobody", "")
 

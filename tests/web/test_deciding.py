@@ -12,6 +12,7 @@ from fde_engine.hashing import blob_id
 from tests import acme
 from tests.delivery import shop
 from tests.run.test_cost import scripted_claude
+from tests.sandbox.support import eventually
 from tests.web import bakery
 from tests.web.forms import opened
 from tests.web.served import Served
@@ -42,8 +43,10 @@ def test_a_stale_approval_is_refused_and_the_page_shows_what_changed(fde, served
     page = opened(served, served.invite()).follow("Read and approve")
     assert "The price is 4,000 euros, and excludes training." in page.text
     publish(fde, "plan", bakery.PLAN.replace("4,000", "9,000"))
-    refused = page.send("Approve", "Fine by me.")
-    assert (refused.status, refused.typed) == (409, ["Fine by me."])
+    unclear = page.send("Approve", "But not on Mondays.")
+    assert (unclear.status, unclear.typed) == (422, ["But not on Mondays."])
+    refused = page.send("Approve")
+    assert refused.status == 409
     assert "This changed while you had it open" in refused.problem
     assert refused.html.xpath("//del/text() | //ins/text()") == ["4,000", "9,000"]
     assert "approved the plan" not in fde("log", "acme").out
@@ -51,6 +54,17 @@ def test_a_stale_approval_is_refused_and_the_page_shows_what_changed(fde, served
     assert "The owner approved the plan (through their own link" in fde("log", "acme").out
     fde("phase", "acme", "prototype")
     assert fde.json("next", "acme")["kind"] == "trust"
+
+
+def test_the_engineer_is_told_what_the_client_did_and_whose_turn_it_is(fde):
+    acme.reach(fde, "plan")
+    publish(fde, "plan", bakery.PLAN)
+    told = fde.root / "told"
+    with Served(fde, FDE_NOTIFY=f"cat > {told}.part && mv {told}.part {told}") as served:
+        opened(served, served.invite() + "approve/plan").send("Ask for a change", "Too dear.")
+        eventually(told.exists)
+    assert "The owner rejected the plan: Too dear." in told.read_text()
+    assert "it waits on the engineer to write the plan" in told.read_text()
 
 
 def test_each_person_sees_what_changed_since_their_own_ruling(fde, served):

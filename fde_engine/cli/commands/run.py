@@ -94,7 +94,7 @@ def _where_it_stopped(session: Session, step: Step, halted: HaltReason | None) -
         **{key: status[key] for key in ("blockers", "failures", "warnings", "cost")},
     }
     lines = [f"{session.slug}: {state} (phase: {status['phase']})", *cost_lines(session.state), *trouble_lines(status)]
-    if state == "waiting":
+    if state == "waiting" or deliveries.open_rejection(session.state):
         lines.append(step_text(COMMAND_LINE.step(session.engagement, step)))
     elif deliveries.has_undelivered_code(session.state):
         lines.append(f"To hand it over to the client, run {COMMAND_LINE.reference(Action('deliver', session.slug))}.")

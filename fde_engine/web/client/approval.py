@@ -12,7 +12,17 @@ from fde_engine.render import report
 from fde_engine.rules import approvals, asks
 from fde_engine.web.client import pictures
 from fde_engine.web.client.changes import Change, Run, changes
-from fde_engine.web.client.pages import View, done, engagement_of, no_page, not_saved, overtaken, view, words
+from fde_engine.web.client.pages import (
+    View,
+    asks_for_a_change_too,
+    done,
+    engagement_of,
+    no_page,
+    not_saved,
+    overtaken,
+    view,
+    words,
+)
 from fde_engine.web.visit import Redirect, Visit
 
 _FOUND = {"validated": "true", "killed": "not true", "parked": "not known yet", None: "not known yet"}
@@ -60,7 +70,9 @@ def post(visit: Visit) -> Redirect:
     if gate is None or not _takes_a_ruling(engagement, gate):
         raise overtaken("This is no longer waiting for approval. You can still ask for a change from your page.")
     if visit.form.get("decision") == "approve":
-        approve(visit.context, visit.slug, gate, visit.name, text, seen=code)
+        if text:
+            raise asks_for_a_change_too()
+        approve(visit.context, visit.slug, gate, visit.name, seen=code)
         return done("approved")
     if not text:
         raise not_saved("Please write what you want changed.")

@@ -9,7 +9,17 @@ from fde_engine.rules.approvals import CODE_LENGTH
 from fde_engine.rules.deliveries import Delivery
 from fde_engine.text import decode
 from fde_engine.web import refusals
-from fde_engine.web.client.pages import View, done, engagement_of, no_page, not_saved, overtaken, view, words
+from fde_engine.web.client.pages import (
+    View,
+    asks_for_a_change_too,
+    done,
+    engagement_of,
+    no_page,
+    not_saved,
+    overtaken,
+    view,
+    words,
+)
 from fde_engine.web.visit import Download, Redirect, Visit
 
 _DOWNLOADS = {"code": code_zip, "documents": documents_zip}
@@ -45,7 +55,9 @@ def post(visit: Visit) -> Redirect:
     if code != delivery.commit[:CODE_LENGTH]:
         raise overtaken("We delivered a new version while you had this open. Please look at it before you decide.")
     if visit.form.get("decision") == "approve":
-        accept_delivery(visit.context, visit.slug, visit.name, text, delivery.commit)
+        if text:
+            raise asks_for_a_change_too()
+        accept_delivery(visit.context, visit.slug, visit.name, shown=delivery.commit)
         return done("accepted")
     if not text:
         raise not_saved("Please write what is wrong.")

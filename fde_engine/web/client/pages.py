@@ -104,6 +104,11 @@ def not_saved(why: str, status: int = 422) -> Refusal:
     return Refusal(status, "That was not saved", why)
 
 
+def asks_for_a_change_too() -> Refusal:
+    """Words in the box for changes, with a yes, could be a condition that nobody would then act on."""
+    return not_saved("You said yes, but also wrote what should change. Press “Ask for a change”, or empty the box.")
+
+
 def overtaken(why: str) -> Refusal:
     """The engagement moved on while the page was open."""
     return not_saved(why, 409)
