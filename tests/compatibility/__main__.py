@@ -44,7 +44,9 @@ def freeze(name, root, fde, other):
     journal.read(journal.listing())
     for file, data in packs.due(journal.raw, ()).items():
         store.write(f"{journal.root}/events/{file}", data)
-    expected = {"status": fde.json("status", "acme"), "list": fde.json("list")}
+    # An age grows while the archive lies there.
+    cards = [{key: value for key, value in card.items() if key != "age"} for card in fde.json("list")]
+    expected = {"status": fde.json("status", "acme"), "list": cards}
     expected |= {slug: [entry["fact"] for entry in fde.json("log", slug)] for slug in ("acme", "done", "small")}
     (root / "expected.json").write_text(json.dumps(expected))
     parts = {"store": fde.store, "mirror": fde.folder / "fde/acme", "project": other.folder}
