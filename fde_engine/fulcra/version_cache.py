@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,6 +37,9 @@ class VersionCache:
     def drop(self, path: str) -> None:
         with suppress(OSError):
             self._entry(path).unlink()
+
+    def clear(self) -> None:
+        shutil.rmtree(self._root / "files", ignore_errors=True)
 
     def _entry(self, path: str) -> Path:
         return self._root / "files" / hashlib.sha256(os.fsencode(path)).hexdigest()

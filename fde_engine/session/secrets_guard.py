@@ -150,6 +150,12 @@ class GuardedStore:
     def delete(self, path: str) -> None:
         self.unguarded.delete(path)
 
+    def drop_old_versions(self) -> str:
+        return self.unguarded.drop_old_versions()
+
+    def clear_cache(self) -> None:
+        self.unguarded.clear_cache()
+
     def lock(self, name: str, wait: bool = True) -> AbstractContextManager[object]:
         return self.unguarded.lock(name, wait)
 

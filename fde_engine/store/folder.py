@@ -55,6 +55,12 @@ class FolderStore:
         except OSError as error:
             raise self._unreachable("delete", error) from error
 
+    def drop_old_versions(self) -> str:
+        return ""
+
+    def clear_cache(self) -> None:
+        """A folder is read in place, so there are no copies."""
+
     @contextmanager
     def lock(self, name: str, wait: bool = True) -> Iterator[None]:
         from filelock import FileLock, Timeout

@@ -52,6 +52,12 @@ class FulcraStore:
             self._files.delete(version)
         self._versions.drop(path)
 
+    def drop_old_versions(self) -> str:
+        return "Fulcra keeps replaced and deleted files as hidden versions. Ask Fulcra to erase them."
+
+    def clear_cache(self) -> None:
+        self._versions.clear()
+
     @contextmanager
     def lock(self, name: str, wait: bool = True) -> Iterator[None]:
         """Keeps out this machine's other processes only. Nothing rests on it, so an unusable cache goes without."""

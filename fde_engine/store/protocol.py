@@ -45,6 +45,15 @@ class Store(Protocol):
 
     def delete(self, path: str) -> None: ...
 
+    def drop_old_versions(self) -> str:
+        """Drop the earlier versions of files that were replaced or deleted.
+
+        Returns what the host may still keep and what to do about it, in full sentences, or nothing.
+        """
+
+    def clear_cache(self) -> None:
+        """Drop this machine's copies of any file that the store no longer holds in that version."""
+
     def lock(self, name: str, wait: bool = True) -> AbstractContextManager[object]:
         """Keep out the other holders of `name`, as far as this kind of store can."""
 
