@@ -20,9 +20,16 @@ def open_store(name: str) -> Store:
         return FulcraStore(FOLDERS.user_cache_path)
     if not name:
         return default_folder()
+    if name.startswith("git+"):
+        from fde_engine.store.git.store import GitStore
+
+        return GitStore(name, FOLDERS.user_cache_path)
+    if name.startswith("s3://"):
+        return _open_bucket(name)
     if url := _URL.match(name.strip()):  # The rest of a URL may hold a password, so it is not repeated.
-        message = f"The store cannot be a URL ({url[0].rstrip('/')}...)."
-        raise FdeError("bad-setting", message, "Name a folder, or fulcra. To mean a folder of that name, start with ./")
+        message = f"The store cannot be a URL of this kind ({url[0].rstrip('/')}...)."
+        advice = "Name a folder, fulcra, git+URL or s3://BUCKET/PREFIX. To mean a folder of that name, start with ./"
+        raise FdeError("bad-setting", message, advice)
     folder = Path(name).expanduser().resolve()
     if not folder.is_dir() and _is_nearly_fulcra(name):
         advice = f"Did you mean fulcra? To make a folder of that name the store, write ./{name}"
@@ -32,6 +39,17 @@ def open_store(name: str) -> Store:
 
 def default_folder() -> FolderStore:
     return FolderStore((FOLDERS.user_data_path / "store").resolve())
+
+
+def _open_bucket(url: str) -> Store:
+    from importlib.util import find_spec
+
+    if find_spec("obstore") is None:
+        advice = "Install fde-engine with its `s3` extra, as in pip install 'fde-engine[s3]'."
+        raise FdeError("bad-setting", "A store in a bucket needs obstore, which is not installed.", advice)
+    from fde_engine.store.s3.store import S3Store
+
+    return S3Store(url, FOLDERS.user_cache_path)
 
 
 def _is_nearly_fulcra(name: str) -> bool:
