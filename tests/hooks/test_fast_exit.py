@@ -12,8 +12,9 @@ from fde_engine.hooks.fast_exit import SETTINGS_VARIABLES, STORE_VARIABLES
 from fde_engine.settings import FOLDERS
 from fde_engine.store.open_store import open_store
 from tests.standin import StandIn
+from tests.store.s3_server import Place
 
-STORE_SETTINGS = {"FolderStore": "", "FulcraStore": "fulcra"}
+STORE_SETTINGS = {"FolderStore": "", "FulcraStore": "fulcra", "S3Store": "s3://example/firm"}
 
 
 class WatchedEnvironment(dict):
@@ -39,6 +40,8 @@ def test_every_class_of_store_names_the_variables_that_choose_it():
 def test_opening_a_store_reads_no_other_variable(kind, monkeypatch):
     with StandIn() as account:
         signed_in = account.sign_in(Path.home()) if kind == "FulcraStore" else {}
+        if kind == "S3Store":
+            signed_in = Place.fresh("http://127.0.0.1").env  # Opening a store makes no request.
         environment = WatchedEnvironment({**os.environ, **signed_in})
         with monkeypatch.context() as patch:
             patch.setattr(os, "environ", environment)
