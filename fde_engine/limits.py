@@ -45,7 +45,15 @@ def check(what: object, amount: int, limit: int, unit: str, remedy: Remedy | str
         raise FdeError("too-large", f"{what} is over the limit of {limit:,} {unit}.", remedy)
 
 
+def fits_a_document(data: bytes) -> bool:
+    return len(data) <= DOCUMENT_BYTES and _lines(data) <= DOCUMENT_LINES
+
+
 def check_document(what: object, data: bytes) -> None:
     hint = "Move the bulk to a file of its own, and refer to that."
     check(what, len(data), DOCUMENT_BYTES, "bytes", hint)
-    check(what, max(data.count(b"\n"), data.count(b"\r")), DOCUMENT_LINES, "lines", hint)
+    check(what, _lines(data), DOCUMENT_LINES, "lines", hint)
+
+
+def _lines(data: bytes) -> int:
+    return max(data.count(b"\n"), data.count(b"\r"))

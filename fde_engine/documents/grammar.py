@@ -4,15 +4,11 @@ This module finds the sections of a document. What an item of each kind must hol
 """
 
 import re
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from fde_engine.documents.outline import Outline, outline_of, with_plain_spaces
 from fde_engine.documents.typography import without_invisibles
 from fde_engine.text import one_line
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.token import Token
 
 BULLET = r"(?:[-*+•–—]|\d+[.)])"
 _SEPARATOR = r"[:：.)\-–—]"
@@ -63,33 +59,32 @@ class Section(NamedTuple):
         return [Line(self.line, f"{self.id} {self.title}".strip()), *self.body]
 
 
-def sections(path: str, text: str) -> tuple[list[Section], list[Problem]]:
+def sections(path: str, text: str, outline: Outline = ()) -> tuple[list[Section], list[Problem]]:
     """Split a document at its headings. Comments and horizontal rules are dropped, and fenced code is marked.
 
-    The first section has no heading, and holds whatever comes before the first one.
+    The first section has no heading, and holds whatever comes before the first one. A caller who has the text's
+    outline may pass it.
     """
-    text = re.sub(r"(?m)^(#+)\u00a0", r"\1 ", text)  # Some keyboards give a no-break space after a #.
-    lines = text.split("\n")
+    lines = with_plain_spaces(text).split("\n")
     headings: dict[int, Section] = {}  # These three go by the index of a line.
     dropped: set[int] = set()
     fenced: set[int] = set()
     problems = []
-    tokens = _parser().parse(text)
-    for position, token in enumerate(tokens):
-        start, end = token.map or (0, 0)
-        if token.type == "heading_open" and token.level == 0:
-            headings[start] = _section(tokens[position + 1].content, start + 1, int(token.tag[1]))
-            dropped.update(range(start, end))
-        elif token.type == "fence":
-            fenced.update(range(start, end))
-            if end - start == 1 or token.markup not in lines[end - 1]:
-                fix = f"Close it with a line of {token.markup}."
-                problems.append(Problem(path, start + 1, "This code fence is never closed.", fix, "open-fence"))
-        elif _is_comment(token):
-            dropped.update(range(start, end))
-            if "-->" not in token.content:
+    for block in outline or outline_of(text):
+        number, indexes = block.start + 1, range(block.start, block.end)
+        if block.kind == "heading":
+            headings[block.start] = _section(block.text, number, block.level)
+            dropped.update(indexes)
+        elif block.kind == "fence":
+            fenced.update(indexes)
+            if not block.is_closed:
+                fix = f"Close it with a line of {block.text}."
+                problems.append(Problem(path, number, "This code fence is never closed.", fix, "open-fence"))
+        else:
+            dropped.update(indexes)
+            if not block.is_closed:
                 fix = "End it with -->."
-                problems.append(Problem(path, start + 1, "This comment is never closed.", fix, "open-comment"))
+                problems.append(Problem(path, number, "This comment is never closed.", fix, "open-comment"))
 
     found = [Section(id="", title="", line=1, level=0, body=[])]
     for index, line in enumerate(lines):
@@ -127,10 +122,6 @@ def is_placeholder(text: str) -> bool:
     return re.match(r"[`*_]*(TODO[`*_]*\s*:|(?i:todo|tbd)[`*_.]*$)", text.strip()) is not None
 
 
-def _is_comment(token: "Token") -> bool:
-    return token.type == "html_block" and token.content.lstrip().startswith("<!--")
-
-
 def _section(heading: str, line: int, level: int) -> Section:
     heading = one_line(without_comments(heading))
     if all_bold := re.fullmatch(r"(\*\*|__)((?:(?!\1).)+)\1", heading):
@@ -138,10 +129,3 @@ def _section(heading: str, line: int, level: int) -> Section:
     if match := _HEADING.fullmatch(heading):
         return Section(match["letter"].upper() + match["number"], match["title"], line, level, [])
     return Section("", heading, line, level, [])
-
-
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt().disable(["inline", "text_join", "reference"])

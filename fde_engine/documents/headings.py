@@ -13,6 +13,7 @@ from fde_engine.documents.catalog import AUTHORED, Document
 from fde_engine.documents.grammar import Problem, Section
 from fde_engine.documents.items import KINDS
 from fde_engine.documents.near_misses import as_it_looks
+from fde_engine.documents.outline import Outline
 from fde_engine.documents.typography import plain_punctuation
 
 _ID_ANYWHERE = re.compile(
@@ -22,9 +23,9 @@ _ID_ANYWHERE = re.compile(
 )
 
 
-def sections_of(document: Document, text: str) -> tuple[list[Section], list[Problem]]:
+def sections_of(document: Document, text: str, outline: Outline = ()) -> tuple[list[Section], list[Problem]]:
     """A document's sections, with an id for each item that has something before its id."""
-    sections, problems = grammar.sections(document.path, text)
+    sections, problems = grammar.sections(document.path, text, outline)
     plain_ids = {section.id for section in sections}
     for index, section in enumerate(sections):
         item = behind_decoration(section, document.letters)

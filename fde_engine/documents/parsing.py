@@ -10,6 +10,7 @@ from fde_engine.documents.catalog import AUTHORED, Document
 from fde_engine.documents.fields import WrittenField
 from fde_engine.documents.grammar import Line, Problem, Section
 from fde_engine.documents.items import KINDS, Item, Vocabulary, attribute, kind_of
+from fde_engine.documents.outline import Outline
 from fde_engine.errors import FdeError, did_you_mean
 
 
@@ -20,12 +21,12 @@ class Parsed(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def parse(document: Document, text: str, vocabulary: Vocabulary) -> Parsed:
+def parse(document: Document, text: str, vocabulary: Vocabulary, outline: Outline = ()) -> Parsed:
     path = document.path
     try:
         # The limits are checked here too, because nothing refuses an edit that is made directly in the store.
         limits.check_document(path, text.encode())
-        sections, problems = headings.sections_of(document, text)
+        sections, problems = headings.sections_of(document, text, outline)
         count = len([section for section in sections if section.id])
         limits.check(path, count, limits.ITEMS, "items", "Join small items, or split the engagement.")
     except FdeError as error:

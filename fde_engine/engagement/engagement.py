@@ -8,6 +8,7 @@ from fde_engine.documents.catalog import AUTHORED
 from fde_engine.documents.formatting import is_same_item, reads_the_same
 from fde_engine.documents.grammar import is_placeholder
 from fde_engine.documents.items import Item, Vocabulary
+from fde_engine.documents.outline import Outline
 from fde_engine.documents.parsing import Parsed, parse
 from fde_engine.engagement.facts import Answered, Proposed, Verdict, VerdictGiven
 from fde_engine.engagement.renumbering import present_id
@@ -36,19 +37,26 @@ class Engagement:
         vocabulary: Vocabulary,
         local: Local,
         blob_text: Callable[[str], str],
+        outlines: Mapping[str, Outline] = {},
     ) -> None:
-        """`texts` holds each authored document by name. `blob_text` gives an earlier version, or "" if it is lost."""
+        """`texts` holds each authored document by name. `blob_text` gives an earlier version, or "" if it is lost.
+
+        `outlines` holds those that are known already, by their text.
+        """
         self.slug = slug
         self.state = state
         self.texts = texts
         self.vocabulary = vocabulary
         self.local = local
         self.phase: Phase = state.phase
-        self.parsed: dict[str, Parsed] = {name: parse(AUTHORED[name], text, vocabulary) for name, text in texts.items()}
+        self.parsed: dict[str, Parsed] = {
+            name: parse(AUTHORED[name], text, vocabulary, outlines.get(text, ())) for name, text in texts.items()
+        }
         self.by_id = {item.id: item for parsed in self.parsed.values() for item in parsed.items}
         for id, entry in state.requests.items():  # Needs, checks and milestones cite a request as they do an item.
             self.by_id[id] = Item(id, entry.fact.title, path="", line=0, prose=entry.fact.text)
         self._blob_text = blob_text
+        self._outlines = outlines
         self._item_hashes: dict[Item, str] = {}
         self._earlier: dict[str, Engagement] = {}
 
@@ -59,10 +67,12 @@ class Engagement:
 
     def _with_texts(self, texts: Mapping[str, str], later_fields: bool) -> "Engagement":
         vocabulary = self.vocabulary._replace(later_fields=later_fields)
-        return Engagement(self.slug, self.state, {**self.texts, **texts}, vocabulary, self.local, self._blob_text)
+        return Engagement(
+            self.slug, self.state, {**self.texts, **texts}, vocabulary, self.local, self._blob_text, self._outlines
+        )
 
     def with_local(self, local: Local) -> "Engagement":
-        return Engagement(self.slug, self.state, self.texts, self.vocabulary, local, self._blob_text)
+        return Engagement(self.slug, self.state, self.texts, self.vocabulary, local, self._blob_text, self._outlines)
 
     def with_versions(self, blobs: Mapping[str, str | None], *names: str) -> "Engagement":
         """The engagement with the named documents as they once were. An entry's `documents` gives the blobs."""

@@ -3,7 +3,6 @@
 from fde_engine.documents.catalog import DOCUMENTS, Document
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.render import markers
-from fde_engine.render.template_names import engagement_names
 from fde_engine.render.templates import Templates
 from fde_engine.rules.platform import data_mode
 
@@ -33,6 +32,8 @@ def checklist(engagement: Engagement) -> list[str]:
 
 def render(templates: Templates, engagement: Engagement, document: Document, own: str) -> str:
     """The whole file, around `own`, which is the user's part."""
+    from fde_engine.render.template_names import engagement_names
+
     text = templates.render(f"records/{document.name}.md.j2", **engagement_names(templates, engagement))
     lead = f"Data mode: {data_mode(engagement)}" if document.name == "verification" else ""
     return markers.with_block(own, text, lead)

@@ -5,7 +5,6 @@ import re
 import textwrap
 from contextlib import suppress
 from functools import cached_property
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -94,6 +93,8 @@ class Templates:
 
 
 def _platform_folder(name: str) -> Path:
+    from importlib import resources
+
     return Path(str(resources.files(f"{PACKAGE}.{platform_named(name).name}")))
 
 

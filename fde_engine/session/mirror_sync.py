@@ -9,7 +9,7 @@ from fde_engine.git.merge_file import in_conflict, merge
 from fde_engine.hashing import blob_id, digest
 from fde_engine.machine.mirror import Mirror
 from fde_engine.remedies import Notice, Remedy
-from fde_engine.render import markers, scaffolds
+from fde_engine.render import markers
 from fde_engine.rules import rounds
 from fde_engine.session import views
 from fde_engine.session.import_outside import import_outside
@@ -226,7 +226,9 @@ def place_scaffold(session: Session, mirror: Mirror, document: Document) -> None
         return
     own = own_part(session.state, document.path, mirror.read(document.path))
     if own is None or is_scaffold(mirror, document.path, own):
-        data = scaffolds.scaffold(session.context.templates, session.engagement, document.name).encode()
+        from fde_engine.render.scaffolds import scaffold
+
+        data = scaffold(session.context.templates, session.engagement, document.name).encode()
         if data != own:
             # The record goes first: a scaffold that it did not name would be taken for someone's work.
             mirror.write(document.path, None)

@@ -20,6 +20,7 @@ from fde_engine.hashing import blob_id, digest
 from fde_engine.machine.generated_files import is_generated
 from fde_engine.machine.memory import Memory
 from fde_engine.machine.mirror import Mirror
+from fde_engine.machine.outlines import outlines_of
 from fde_engine.render import state_file
 from fde_engine.rules.platform import all_platforms, vocabulary
 from fde_engine.session.context import Context
@@ -166,7 +167,9 @@ class Session:
             offline=self.offline,
         )
         words = vocabulary(self.state.platform)._replace(later_fields=self.state.plan_has_later_fields)
-        return Engagement(self.slug, self.state, texts, words, local, self._earlier_text)
+        return Engagement(
+            self.slug, self.state, texts, words, local, self._earlier_text, outlines_of(texts, self.memory)
+        )
 
     @property
     def memory(self) -> Memory:
