@@ -2,7 +2,8 @@
 
 import os
 import time
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,9 +16,10 @@ from fde_engine.fulcra.login import credentials_path
 from fde_engine.git import origin
 from fde_engine.git.repo import Repo
 from fde_engine.hooks import background, fast_exit, folder_ties
-from fde_engine.hooks.background import Tell, Told, Work, describe_failure, side_by_side
+from fde_engine.hooks.background import Tell, Told, describe_failure, side_by_side
 from fde_engine.hooks.folder_ties import Ties
 from fde_engine.hooks.repo_document import RepoDocument, cache_file
+from fde_engine.progress import Activity, ProgressEvent
 from fde_engine.remedies import Notice, do
 from fde_engine.rules import gates
 from fde_engine.session import mirror_sync, saved_code
@@ -28,27 +30,45 @@ from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
 from fde_engine.settings import config_path
 
+Job = Callable[[Context, Tell], None]
+
+START_UP_SECONDS = 5  # The wait for the store does not include the start of the process that asks it.
+
 
 def start_up_context(context: Context, seconds: float, refresh: bool) -> Told:
     """The hand-over brief of each engagement by its slug, and the repo's document by its path in the store."""
-    return _within(seconds, partial(_tell_about_folder, context, refresh))
+    return _within(context, seconds, partial(_tell_about_folder, refresh), START_UP_SECONDS)
 
 
 def park_from_hook(context: Context, seconds: float) -> Told:
-    def park_all(tell: Tell) -> None:
-        ties = folder_ties.find(context.folder)
-        side_by_side(tell, [partial(_park, context, ties, slug) for slug in ties.slugs])
-
-    return _within(seconds, park_all)
+    return _within(context, seconds, _park_all)
 
 
-def _within(seconds: float, work: Work) -> Told:
+def _within(context: Context, seconds: float, job: Job, start_up_seconds: float = 0) -> Told:
     if "FDE_TASK" in os.environ:  # A worker's prompt holds all that it needs, and the engine saves what it leaves.
         return Told({}, [])
-    return background.gather(work, seconds)
+    new_context = partial(Context, context.settings, _Unwatched(), context.folder, context.how, context.guard)
+    return background.gather(partial(_in_new_context, new_context, job), seconds, start_up_seconds)
 
 
-def _tell_about_folder(context: Context, refresh: bool, tell: Tell) -> None:
+def _in_new_context(new_context: Callable[[], Context], job: Job, tell: Tell) -> None:
+    job(new_context(), tell)
+
+
+class _Unwatched:
+    """The progress of a process that has no terminal."""
+
+    def tell(self, event: ProgressEvent) -> None:
+        pass
+
+    def confirm(self, question: str) -> bool:
+        return False
+
+    def working(self, activity: Activity) -> AbstractContextManager[Callable[[bytes], None]]:
+        return nullcontext(lambda output: None)
+
+
+def _tell_about_folder(refresh: bool, context: Context, tell: Tell) -> None:
     """What this machine has is told first, and replaced as the store answers, since the store may be too late."""
     # The files are stamped before they are read, so that a change in between voids the note for the fast exit.
     watched = [config_path(), credentials_path(), *folder_ties.paths_to_watch(context.folder)]
@@ -96,7 +116,8 @@ def _note_nothing_to_say(stamps: list[str], documents: list[RepoDocument]) -> No
 
 def _tell_hand_over_brief(context: Context, ties: Ties, slug: str, tell: Tell) -> None:
     failure = _parking_failure_file(context, slug)
-    warning = f"\n\n## Not saved\n{failure.read_text('utf-8')}" if failure.exists() else ""
+    unsaved = _text_of(failure)
+    warning = f"\n\n## Not saved\n{unsaved}" if unsaved else ""
     if context.store.cache:
         cached = Session(context, slug, offline=True)
         if cached.journal.events:
@@ -108,22 +129,35 @@ def _tell_hand_over_brief(context: Context, ties: Ties, slug: str, tell: Tell) -
             tell(slug, "")
         raise
     tell(slug, (hand_over_text(session, bus) + warning) if _is_tied(session, ties) else "")
-    failure.unlink(missing_ok=True)
+    if unsaved and unsaved == _text_of(failure):  # Parking may have failed in the meantime.
+        failure.unlink(missing_ok=True)
+
+
+def _park_all(context: Context, tell: Tell) -> None:
+    ties = folder_ties.find(context.folder)
+    side_by_side(tell, [partial(_park, context, ties, slug) for slug in ties.slugs])
 
 
 def _park(context: Context, ties: Ties, slug: str, tell: Tell) -> None:
+    """Nobody reads a parking hook's output, so the next session is told if this fails, or if its process dies."""
     failure = _parking_failure_file(context, slug)
+
+    def leave_word(message: str) -> None:
+        with suppress(OSError):
+            text = context.wording.notice(Notice(message, do("park", slug)))
+            write_atomically(failure, text.encode(errors="replace"))
+
+    leave_word("Parking began at the end of an earlier session, and has not finished.")
     try:
         with open_to_edit(context, slug, mirror="leave") as session:
             if _is_tied(session, ties) and not gates.is_complete(session.engagement):
                 outcome = "parked" if _save_what_is_new(session) else "nothing new to save"
                 tell(slug, f"{slug}: {outcome}")
     except (FdeError, OSError) as error:
-        if not _is_not_found(error):
-            # Nobody reads a parking hook's output, so the next session is told.
-            message = f"Parking failed at the end of an earlier session: {describe_failure(error)}"
-            text = context.wording.notice(Notice(message, do("park", slug)))
-            write_atomically(failure, text.encode(errors="replace"))
+        if _is_not_found(error):
+            failure.unlink(missing_ok=True)
+        else:
+            leave_word(f"Parking failed at the end of an earlier session: {describe_failure(error)}")
         raise
     failure.unlink(missing_ok=True)
 
@@ -168,6 +202,12 @@ def _is_tied(session: Session, ties: Ties) -> bool:
 
 def _is_not_found(error: Exception) -> bool:
     return isinstance(error, FdeError) and error.code == "not-found"
+
+
+def _text_of(file: Path) -> str:
+    with suppress(OSError):
+        return file.read_text("utf-8")
+    return ""
 
 
 def _parking_failure_file(context: Context, slug: str) -> Path:

@@ -56,6 +56,7 @@ def test_a_mirror_here_or_above_gives_the_brief_even_where_there_was_nothing_to_
     assert say(fde, cwd=fde.home) == say(fde, FDE_TASK="task.json") == ""
 
 
+@pytest.mark.slow
 def test_a_remembered_repo_gives_the_brief_in_its_worktrees_too(fde):
     code, linked = fde.root / "code", fde.root / "linked"
     fde("init", "acme")
@@ -77,6 +78,7 @@ def test_a_namesake_in_another_store_is_neither_shown_nor_parked(fde, other):
     assert events(other.root / "store") == before
 
 
+@pytest.mark.slow
 def test_the_repo_s_document_goes_by_its_origin_else_its_folder_and_by_the_store(fde, store):
     fde.commit(readme="")
     put(store, "shop", "By origin")
@@ -91,6 +93,7 @@ def test_the_repo_s_document_goes_by_its_origin_else_its_folder_and_by_the_store
     assert "By origin" in say(fde, "--refresh")
 
 
+@pytest.mark.slow
 def test_a_miss_is_cached_for_six_hours_and_a_document_for_twelve(fde, store):
     fde.commit(readme="")
     assert say(fde) == ""
@@ -106,6 +109,7 @@ def test_a_miss_is_cached_for_six_hours_and_a_document_for_twelve(fde, store):
     assert "Second" in say(fde)
 
 
+@pytest.mark.slow
 def test_a_failed_fetch_serves_the_stale_copy_and_is_no_miss(fde, account):
     fde.commit(readme="")
     account.put(DOCUMENT, b"First")
@@ -175,6 +179,7 @@ def test_the_installed_hooks_brief_and_park_but_not_inside_a_worker(fde, store):
     assert eventually((store / "fde/engagements/acme/intake/brief.md").exists)
 
 
+@pytest.mark.slow
 def test_parking_saves_what_is_new_once_and_keeps_earlier_notes(fde, other, store):
     fde("init", "acme")
     fde.commit(code="one")
@@ -199,6 +204,28 @@ def test_the_next_session_is_told_that_parking_failed(fde):
     fde.write("fde/acme/key.md", "ghp_" + "a1B2c3" * 6)
     assert say(fde, "--park", "--hook") == ""
     assert eventually(lambda: "Parking failed" in say(fde))
+
+
+@pytest.mark.slow
+def test_the_next_session_is_told_that_parking_died(fde):
+    fde("init", "acme")
+    fde.commit(code="one")
+    fde("park", "acme", "--repo", ".")
+    git = fde.root / "bin/git"
+    git.unlink()
+    git.write_text(f'#!/bin/sh\ncase "$*" in *status*) kill -9 $PPID;; esac\nexec {shutil.which("git")} "$@"\n')
+    git.chmod(0o755)
+    told = fde.json("context", "--park", "--timeout", "60")
+    assert told["problems"] == ["The background process ended before its work was done (signal 9)."]
+    git.write_text(f'#!/bin/sh\nexec {shutil.which("git")} "$@"\n')
+    assert "has not finished" in say(fde)
+    assert "has not finished" not in say(fde)
+
+
+def test_the_working_folder_s_modules_are_not_imported(fde):
+    fde("init", "acme", "--title", "Acme Orders")
+    fde.write("pickle.py", "raise SystemExit(3)")
+    assert "Acme Orders" in say(fde)
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="The opencode plugin needs node.")
