@@ -35,6 +35,10 @@ class Unreachable(FdeError):
         super().__init__("unreachable", message, remedy)
 
 
+class ReadOnly(Unreachable):
+    """The store does not let this user write. Reading may well work."""
+
+
 class Damaged(FdeError):
     """The store answered, and something that the journal names is `missing` or `corrupt`."""
 

@@ -6,15 +6,20 @@ from itertools import takewhile
 from pathlib import Path
 
 
-def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
-    """Readers see the old content or the new. With `durable`, the new also survives a power cut."""
+def write_atomically(path: Path, data: bytes, durable: bool = False, permissions: int = 0) -> None:
+    """Readers see the old content or the new. With `durable`, the new also survives a power cut.
+
+    The file gets `permissions` on top of those that it has, or that the umask gives.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         with temporary.open("wb") as file:
             file.write(data)
-            if path.exists():
-                os.fchmod(file.fileno(), path.stat().st_mode)
+            given = os.fstat(file.fileno()).st_mode
+            wanted = (path.stat().st_mode if path.exists() else given) | permissions
+            if wanted != given:
+                os.fchmod(file.fileno(), wanted)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())

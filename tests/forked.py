@@ -19,8 +19,18 @@ def run(arguments, environment, folder, stdout, stderr):
     if most := int(os.environ.pop("CAP_MEGABYTES", 0)) * 10**6:
         resource.setrlimit(resource.RLIMIT_DATA, (most, most))
         resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+    if "AS_USER" in environment:
+        become(*(int(number) for number in os.environ.pop("AS_USER").split()))
     sys.argv = ["fde-engine", *arguments]
     main()
+
+
+def become(user, *groups):
+    """An ordinary user with a group of their own and a strict umask. Only root can do this."""
+    os.setgroups(groups)
+    os.setgid(user)
+    os.setuid(user)
+    os.umask(0o077)
 
 
 class Killer:

@@ -10,7 +10,7 @@ from fde_engine.hashing import blob_id
 from fde_engine.session import views
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
-from fde_engine.session.open import exists, open_to_edit
+from fde_engine.session.open import exists, open_to_edit, open_to_fetch
 from fde_engine.session.ownership import own_part
 from fde_engine.session.session import Session
 from fde_engine.store import layout
@@ -27,7 +27,7 @@ def copy(context: Context, slug: str, to: str) -> Copied:
     there = Context(settings, context.progress, context.folder, context.how, context.guard)
     if there.store.identity == context.store.identity:
         raise UsageError(f"'{slug}' is in {to} already.", "Name the store to copy from with --store.")
-    with open_to_edit(context, slug, mirror="leave") as source:
+    with open_to_fetch(context, slug) as source:
         source.look_everywhere()
         import_outside(source)
     with there.store.lock(slug):

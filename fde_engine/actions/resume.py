@@ -19,7 +19,7 @@ from fde_engine.session import mirror_sync, saved_code, views
 from fde_engine.session.checkpoint import checkpoint_team
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
-from fde_engine.session.open import open_to_edit, open_to_read
+from fde_engine.session.open import open_to_fetch, open_to_read
 from fde_engine.session.outside_files import complete_new_repo
 from fde_engine.session.ownership import SHARED
 from fde_engine.session.session import Session
@@ -114,7 +114,7 @@ def _tail(session: Session) -> str:
 
 def take_over(context: Context, slug: str, folder: Path) -> str:
     """Make `folder` the repo, with the mirror inside it, and say where things are. Nothing there is overwritten."""
-    with open_to_edit(context, slug, mirror="leave") as session:
+    with open_to_fetch(context, slug) as session:
         repo = _restore_code(session, folder) if session.state.heads else None
         session.look_everywhere()
         import_outside(session)

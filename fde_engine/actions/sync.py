@@ -11,12 +11,13 @@ from fde_engine.session import mirror_sync
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
 from fde_engine.session.mirror_sync import Transfer
-from fde_engine.session.open import open_to_edit
+from fde_engine.session.open import open_to_edit, open_to_fetch
 from fde_engine.session.session import Session
 
 
 def sync(context: Context, slug: str, direction: Literal["push", "pull"], folder: Path | None) -> Transfer:
-    with open_to_edit(context, slug, mirror="leave") as session:
+    opened = open_to_edit(context, slug, mirror="leave") if direction == "push" else open_to_fetch(context, slug)
+    with opened as session:
         mirror = Mirror(folder) if folder else session.mirror
         if direction == "push":
             return _push(session, mirror)

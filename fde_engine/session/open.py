@@ -1,11 +1,11 @@
-"""The two ways to open an engagement: to read it, and to change it."""
+"""The ways to open an engagement: to read it, to change it, and to fetch its files."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Literal
 
 from fde_engine.documents.catalog import STATE_FILE
-from fde_engine.errors import FdeError, Unreachable, did_you_mean
+from fde_engine.errors import FdeError, ReadOnly, Unreachable, did_you_mean
 from fde_engine.remedies import Action, Remedy
 from fde_engine.rules import gates
 from fde_engine.rules.warnings import OFFLINE
@@ -31,13 +31,23 @@ def open_to_read(context: Context, slug: str) -> Session:
         context.warn(f"{error.message} {OFFLINE}")
         return session
     if not session.faults and (not session.state.history or has_outside_changes(session)):
-        with context.store.lock(slug):
-            session = _existing(context, slug)
-            import_outside(session)
-            if session.state.conflicts():  # A conflict can be resolved in the store only once it is shown there.
-                finish(session, "leave")
+        try:
+            with context.store.lock(slug):
+                session = _existing(context, slug)
+                import_outside(session)
+                if session.state.conflicts():  # A conflict can be resolved in the store only once it is shown there.
+                    finish(session, "leave")
+        except ReadOnly:
+            return _import_unsaved(_existing(context, slug))
     if not session.engagement.local.faults:
         _update_card(session)
+    return session
+
+
+def _import_unsaved(session: Session) -> Session:
+    """Show what a writer would see. The next command that can write imports the same for good."""
+    session.journal.is_saved = False
+    import_outside(session)
     return session
 
 
@@ -55,10 +65,7 @@ def open_to_edit(
     """Read, decide and append under the store's lock, then bring the views and the mirror up to date."""
     layout.check_slug(slug)
     with context.store.lock(slug):
-        session = _existing(context, slug)
-        if faults := session.engagement.local.faults:
-            remedy = gates.repair_remedy(session.engagement)
-            raise FdeError("incomplete", f"The state of '{slug}' is incomplete. {' '.join(faults)}", remedy)
+        session = _complete(context, slug)
         import_outside(session)
         try:
             if push:
@@ -71,6 +78,17 @@ def open_to_edit(
             finish(session, "leave" if mirror == "leave" else "update")  # The push before a refusal stands.
             raise
         finish(session, mirror)
+
+
+@contextmanager
+def open_to_fetch(context: Context, slug: str) -> Iterator[Session]:
+    """For taking files out of the store, which must also work where it is read-only."""
+    with ExitStack() as stack:
+        try:
+            session = stack.enter_context(open_to_edit(context, slug, mirror="leave"))
+        except ReadOnly:
+            session = _import_unsaved(_complete(context, slug))
+        yield session
 
 
 def finish(session: Session, mirror: Literal["make", "update", "leave"]) -> None:
@@ -90,6 +108,14 @@ def _existing(context: Context, slug: str) -> Session:
     session = Session(context, slug)
     if not exists(session):
         raise not_found(context, slug, Action("init", slug))
+    return session
+
+
+def _complete(context: Context, slug: str) -> Session:
+    session = _existing(context, slug)
+    if faults := session.engagement.local.faults:
+        remedy = gates.repair_remedy(session.engagement)
+        raise FdeError("incomplete", f"The state of '{slug}' is incomplete. {' '.join(faults)}", remedy)
     return session
 
 

@@ -1,14 +1,17 @@
 """A store in a local folder. It locks, so its decisions are final."""
 
+import errno
 import os
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fde_engine.errors import FdeError, Unreachable
+from fde_engine.errors import FdeError, ReadOnly, Unreachable
 from fde_engine.files import remove, write_atomically
 from fde_engine.store.layout import LOCKS
 from fde_engine.store.protocol import Listing, R, T
+from fde_engine.store.shared_folders import file_permissions, make_folder
 
 
 class FolderStore:
@@ -44,8 +47,10 @@ class FolderStore:
             raise self._unreachable("read", error) from error
 
     def write(self, path: str, data: bytes) -> None:
+        file = self.root / path
         try:
-            write_atomically(self.root / path, data, self.durable)
+            make_folder(file.parent, self.root)
+            write_atomically(file, data, self.durable, file_permissions(file.parent))
         except OSError as error:
             raise self._unreachable("write", error) from error
 
@@ -65,8 +70,10 @@ class FolderStore:
     def lock(self, name: str, wait: bool = True) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.root / LOCKS / f"{name}.lock")
+        file = self.root / LOCKS / f"{name}.lock"
         try:
+            make_folder(file.parent, self.root)
+            lock = FileLock(file, mode=0o644 | file_permissions(file.parent))
             lock.acquire(timeout=300 if wait else 0, poll_interval=0.01)
         except Timeout:
             message = f"Another fde-engine process holds the lock on {name}."
@@ -83,4 +90,11 @@ class FolderStore:
 
     def _unreachable(self, verb: str, error: OSError) -> Unreachable:
         message = f"Cannot {verb} {error.filename or 'a file'} in the store: {error.strerror}."
+        root = shlex.quote(str(self.root))
+        if verb not in ("list", "read") and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+            advice = (
+                "The store is read-only for you. To share it, its owner gives it to a group that you are both in:"
+                f" chgrp -R GROUP {root} && chmod -R g+rwX {root}"
+            )
+            return ReadOnly(message, "Its disk is mounted read-only." if error.errno == errno.EROFS else advice)
         return Unreachable(message, f"Check that {self.root} is a folder that you can use, with free space.")

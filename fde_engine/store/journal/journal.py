@@ -28,6 +28,7 @@ class Journal:
         self._listed: dict[str, str] = {}
         self._blobs: dict[str, bytes] = {}
         self._staged: set[str] = set()
+        self.is_saved = True  # Otherwise new events stay in memory, for a reader who may not write to the store.
 
     def copy(self) -> "Journal":
         """A journal with the same events. The blobs that it goes on to read are let go with it."""
@@ -82,6 +83,9 @@ class Journal:
             model=model,
         )
         name, data = codec.encode(event)
+        if not self.is_saved:
+            self._take(name, data)
+            return
         needed = self._staged.intersection(event.all_blobs)
         self.store.each(self._put, needed)
         self._staged -= needed

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fde_engine.errors import FdeError, Unreachable
+from fde_engine.errors import FdeError, ReadOnly, Unreachable
 
 _WRONG_KEY = ("InvalidAccessKeyId", "SignatureDoesNotMatch", "InvalidToken", "ExpiredToken", "TokenRefreshRequired")
 _WRONG_REGION = ("PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException")
@@ -50,7 +50,7 @@ def explain(error: Exception, verb: str, bucket: str, server: str) -> FdeError:
     if reply.status == 403:
         message = f"The AWS key may not {verb} files in the bucket '{bucket}' ({reply})."
         advice = f"Use a key that may {verb} there."
-        return FdeError("signed-out", message, advice) if verb in ("read", "list") else Refused(message, advice, reply)
+        return FdeError("signed-out", message, advice) if verb in ("read", "list") else ReadOnly(message, advice)
     if reply.status:
         advice = "Try again later." if reply.status >= 429 else "Check that AWS_ENDPOINT_URL names an S3 server."
         return Refused(f"{server} could not {verb} files in the bucket '{bucket}' ({reply}).", advice, reply)

@@ -55,9 +55,9 @@ class Lease:
                 try:
                     if self._write(self.holder):
                         break
-                except Refused as error:  # Some servers answer the loser of a race with an error of their own.
+                except Refused:  # Some servers answer the loser of a race with an error of their own.
                     failures += 1
-                    if error.reply.status == 403 or failures >= FAILURES_AT_MOST:
+                    if failures >= FAILURES_AT_MOST:
                         raise
             waited = time.monotonic() - started
             if waited > PATIENCE_SECONDS:
