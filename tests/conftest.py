@@ -8,6 +8,7 @@ import fde_engine
 from tests import shelf
 from tests.machine import Machine
 from tests.standin import StandIn
+from tests.store.git_server import git_host  # noqa: F401 - a fixture
 from tests.store.s3_server import s3, s3_endpoint  # noqa: F401 - fixtures
 
 

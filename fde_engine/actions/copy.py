@@ -25,11 +25,17 @@ class Copied(NamedTuple):
 def copy(context: Context, slug: str, to: str) -> Copied:
     settings = context.settings.model_copy(update={"store": required(to, "--to")})
     there = Context(settings, context.progress, context.folder, context.how, context.guard)
+    with there.one_batch():
+        return _copy(context, there, slug)
+
+
+def _copy(context: Context, there: Context, slug: str) -> Copied:
     if there.store.identity == context.store.identity:
-        raise UsageError(f"'{slug}' is in {to} already.", "Name the store to copy from with --store.")
+        raise UsageError(f"'{slug}' is in {there.store.name} already.", "Name the store to copy from with --store.")
     with open_to_fetch(context, slug) as source:
         source.look_everywhere()
         import_outside(source)
+    there.warn_of_readers()
     with there.store.lock(slug):
         copied = _copy_journal(source, Session(there, slug))
     with open_to_edit(there, slug, mirror="leave") as target:

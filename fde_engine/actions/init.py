@@ -56,6 +56,7 @@ def init(context: Context, slug: str, beginning: Beginning) -> list[SourceAdded]
         added = record_sources(session, sources, started)
         import_outside(session)
         finish(session, "make")
+    context.warn_of_readers()
     return added
 
 

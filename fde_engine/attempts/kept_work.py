@@ -16,7 +16,7 @@ from fde_engine.session.session import Session
 from fde_engine.workers.protocol import Report
 
 # These errors say nothing against the work. A folder store whose disk has gone looks empty, hence `not-found`.
-_OUTAGES = ("unreachable", "not-found", "busy", "incomplete", "missing")
+_OUTAGES = ("unreachable", "push-refused", "overtaken", "not-found", "busy", "incomplete", "missing")
 
 
 class _Kept(BaseModel):

@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +14,7 @@ from typer.core import TyperGroup
 from fde_engine import __version__
 from fde_engine.cli.examples import epilog
 from fde_engine.cli.output import Output, Stderr, at_terminal
+from fde_engine.cli.saving import run_and_save
 from fde_engine.cli.streams import open_streams
 from fde_engine.engagement.facts import How
 from fde_engine.errors import FdeError, UsageError
@@ -38,9 +40,13 @@ NAMES = [name for names in COMMANDS.values() for name in names]
 # These store nothing that they are given, so they take no --unsafe-allow-secrets.
 READ_ONLY = {"status", "next", "resume", "list", "log", "cost", "trace", "report"}
 ALWAYS_GUARDED = {*READ_ONLY, "serve"}  # What comes through a link must pass the guard, whoever started the server.
+# These last long, report on each write, or act outside the store on the strength of what they have recorded.
+SAVE_AS_THEY_GO = {"run", "work", "serve", "mcp", "context", "doctor", "deliver", "provision"}
 INTERRUPTED = 130
 
-Store = Annotated[str, typer.Option("--store", metavar="STORE", help="A folder, or fulcra. Also FDE_STORE.")]
+Store = Annotated[
+    str, typer.Option("--store", metavar="STORE", help="A folder, fulcra, git+URL or s3://BUCKET. Also FDE_STORE.")
+]
 Agent = Annotated[str, typer.Option("--agent", metavar="NAME", help="Who acts, for the log. Also FDE_AGENT.")]
 Team = Annotated[str, typer.Option("--team", metavar="NAME", help="The team on the bus. Also FDE_TEAM.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, for failures too.")]
@@ -119,7 +125,7 @@ def build(wanted: str = "") -> typer.Typer:
     app.callback(epilog=epilog(""))(_root)
     for name in names:
         function = getattr(import_module(f"fde_engine.cli.commands.{name}"), f"{name}_command")
-        app.command(name, epilog=epilog(name))(_with_shared_options(function, writes=name not in ALWAYS_GUARDED))
+        app.command(name, epilog=epilog(name))(_with_shared_options(function, name))
     return app
 
 
@@ -138,7 +144,7 @@ def _root(
     """Take a business plan, deck or idea to working software, with evidence for every step."""
 
 
-def _with_shared_options(function: Callable[..., Output], writes: bool) -> Callable[..., int]:
+def _with_shared_options(function: Callable[..., Output], name: str) -> Callable[..., int]:
     """Replace a command's `context` parameter with the options that it is made from."""
 
     def command(
@@ -156,14 +162,16 @@ def _with_shared_options(function: Callable[..., Output], writes: bool) -> Calla
             store=store or leading["store"], agent=agent or leading["agent"], team=team or leading["team"]
         )
         how: How = "terminal" if at_terminal() and not as_json else "relayed"
-        output = function(Context(settings, Stderr(), Path.cwd(), how, Guard(unsafe)), **own)
+        new_context = partial(Context, settings, Stderr(), Path.cwd(), how, Guard(unsafe))
+        work = partial(function, **own)
+        output = work(new_context()) if name in SAVE_AS_THEY_GO else run_and_save(work, new_context, name in READ_ONLY)
         output.print(as_json)
         return output.exit_code
 
     # typer reads a command's options from its signature, and has no way to declare some for every command.
     _context, *own = inspect.signature(function).parameters.values()
-    left_out = {"own"} if writes else {"own", "unsafe"}
-    shared = [parameter for name, parameter in inspect.signature(command).parameters.items() if name not in left_out]
+    left_out = {"own", "unsafe"} if name in ALWAYS_GUARDED else {"own"}
+    shared = [parameter for key, parameter in inspect.signature(command).parameters.items() if key not in left_out]
     command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
     command.__doc__ = function.__doc__

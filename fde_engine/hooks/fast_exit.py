@@ -18,6 +18,7 @@ SETTINGS_VARIABLES = ("FDE_STORE", "HOME", "XDG_CONFIG_HOME")
 # Importing the stores to ask them would take too long. A test fails until each class of store has its row here.
 STORE_VARIABLES = {
     "FolderStore": ("XDG_DATA_HOME",),
+    "GitStore": ("XDG_CACHE_HOME",),
     "FulcraStore": ("FULCRA_OIDC_AUDIENCE", "XDG_CACHE_HOME"),
     "S3Store": (
         *("AWS_PROFILE", "AWS_DEFAULT_PROFILE", "AWS_CONFIG_FILE"),

@@ -42,6 +42,7 @@ from fde_engine.session.placement import place, warn_if_below_top
 from fde_engine.session.platform_services import services_in_use
 from fde_engine.session.session import Session
 from fde_engine.session.surveying import due_survey
+from fde_engine.store.batching import Overtaken
 
 CODE_PHASES = ("prototype", "build")
 
@@ -85,7 +86,7 @@ class RunLoop:
         with self.context.store.lock(f"{self.slug}.run", wait=False):
             self._begin(start)
             try:
-                while self._take_a_step(self._look()):
+                while self._step_unless_overtaken():
                     pass
             except FdeError as error:
                 self.scheduler.drain()  # Work that is under way is paid for, so it is seen through.
@@ -96,6 +97,12 @@ class RunLoop:
                 write_checkpoint(session)
             notify(session)
             return session, next_step(session.engagement)
+
+    def _step_unless_overtaken(self) -> bool:
+        try:
+            return self._take_a_step(self._look())
+        except Overtaken:  # The step was chosen from a state that has passed.
+            return True
 
     def _begin(self, start: Start) -> None:
         context, slug = self.context, self.slug

@@ -1,7 +1,8 @@
 """What every operation needs to know about where it runs."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from fde_engine.render.templates import Templates
 from fde_engine.render.wording import Wording
 from fde_engine.session.secrets_guard import Guard, GuardedStore
 from fde_engine.settings import Settings
+from fde_engine.store.batching import batch
 from fde_engine.store.layout import JOURNALS
 from fde_engine.store.open_store import default_folder, open_store
 
@@ -40,11 +42,26 @@ class Context:
         self.run_branch = ""  # The branch on which this run began, and so stays.
         self.wording: Wording = COMMAND_LINE
         self.templates = Templates(settings.templates)
+        self.mirrors_due: dict[str, Callable[[], object]] = {}  # By slug: the update that waits for the store.
         self._warned: set[str] = set()
+        self._until_the_end: ExitStack | None = None
 
     @cached_property
     def store(self) -> GuardedStore:
-        return GuardedStore(open_store(self.settings.store), self.guard)
+        store = open_store(self.settings.store)
+        if self._until_the_end:
+            self._until_the_end.enter_context(batch(store))
+        return GuardedStore(store, self.guard)
+
+    @contextmanager
+    def one_batch(self) -> Iterator[None]:
+        """Make one batch of all that is written to the store, which is still opened only when it is first needed."""
+        with ExitStack() as self._until_the_end:
+            yield
+
+    def warn_of_readers(self) -> None:
+        if self.store.name.startswith("git+"):
+            self.warn_once(f"Everyone who can read the repo of {self.store.name} can read the engagements in it.")
 
     @cached_property
     def fulcra(self) -> "Client":

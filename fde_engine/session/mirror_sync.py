@@ -16,6 +16,7 @@ from fde_engine.session.import_outside import import_outside
 from fde_engine.session.outside_edits import is_needless_copy
 from fde_engine.session.ownership import SHARED, own_part
 from fde_engine.session.session import Session
+from fde_engine.store.batching import once_saved
 from fde_engine.store.names import clashes
 
 _BRIEF = AUTHORED["brief"].path
@@ -92,7 +93,7 @@ def push(session: Session, mirror: Mirror) -> Transfer:
             _write(session, mirror, path, views.view(session, path))
         _settle(session, mirror, path)
     if mirror.exists():
-        mirror.save()
+        once_saved(session.store.unguarded, mirror.save)  # Until then the edits must still count as edits.
     if changed:
         _warn_of_names(session)
     unchanged = len(set(mirror.paths()) - changed.keys() - set(originals))
@@ -119,7 +120,7 @@ def pull(session: Session, mirror: Mirror, merging: bool) -> Transfer:
                 moved.append(name)
         _settle(session, mirror, path)
     _place_scaffold(session, mirror)
-    mirror.save()
+    once_saved(session.store.unguarded, mirror.save)
     if merging:
         _warn_of_names(session)
     present = mirror.paths()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import Literal
 
 from fde_engine.documents.catalog import STATE_FILE
@@ -13,7 +14,7 @@ from fde_engine.session import mirror_sync, views
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import has_outside_changes, import_outside
 from fde_engine.session.session import Session
-from fde_engine.store import layout
+from fde_engine.store import batching, layout
 
 
 def exists(session: Session) -> bool:
@@ -85,20 +86,45 @@ def open_to_fetch(context: Context, slug: str) -> Iterator[Session]:
     """For taking files out of the store, which must also work where it is read-only."""
     with ExitStack() as stack:
         try:
-            session = stack.enter_context(open_to_edit(context, slug, mirror="leave"))
+            with ExitStack() as editing:
+                session = editing.enter_context(open_to_edit(context, slug, mirror="leave"))
+                batching.save_now(context.store.unguarded)  # A store that batches refuses only now.
+                stack.enter_context(editing.pop_all())
         except ReadOnly:
             session = _import_unsaved(_complete(context, slug))
         yield session
+    with suppress(ReadOnly):
+        batching.save_now(context.store.unguarded)
 
 
 def finish(session: Session, mirror: Literal["make", "update", "leave"]) -> None:
     """Bring the views and the mirror up to date with the journal."""
-    try:
+    with _after_the_event(session):
         session.store.each(lambda write: write(), [lambda: views.publish(session), *session.afterwards])
         if mirror == "leave" or not session.context.has_mirror:
             return
-        if mirror == "make" or session.mirror.exists():
-            mirror_sync.pull(session, session.mirror, merging=False)
+        if mirror == "make" or session.mirror.exists() or session.slug in session.context.mirrors_due:
+            _update_mirror_once_saved(session)
+
+
+def _update_mirror_once_saved(session: Session) -> None:
+    """A mirror never shows what the store may yet refuse. Of the sessions in one batch, only the last updates it."""
+    due = session.context.mirrors_due
+
+    def update() -> None:
+        if due.get(session.slug) is update:
+            del due[session.slug]
+            with _after_the_event(session):
+                mirror_sync.pull(session, session.mirror, merging=False)
+
+    due[session.slug] = update
+    batching.once_saved(session.store.unguarded, update)
+
+
+@contextmanager
+def _after_the_event(session: Session) -> Iterator[None]:
+    try:
+        yield
     except (FdeError, OSError) as error:
         # The journal has the event, so the operation happened. Failing now would invite a repeat.
         session.context.warn(f"The journal is up to date, but not every file made from it is. {error}")
@@ -108,6 +134,7 @@ def _existing(context: Context, slug: str) -> Session:
     session = Session(context, slug)
     if not exists(session):
         raise not_found(context, slug, Action("init", slug))
+    batching.if_overtaken(session.store.unguarded, slug, partial(_join_other_writers, context, slug))
     return session
 
 
@@ -117,6 +144,18 @@ def _complete(context: Context, slug: str) -> Session:
         remedy = gates.repair_remedy(session.engagement)
         raise FdeError("incomplete", f"The state of '{slug}' is incomplete. {' '.join(faults)}", remedy)
     return session
+
+
+def _join_other_writers(context: Context, slug: str, changed: set[str]) -> None:
+    """The views that are about to be saved must show what others have recorded meanwhile, too."""
+    if not any(path.startswith(f"{layout.JOURNALS}/{slug}/") for path in changed):
+        return
+    session = Session(context, slug)
+    if not session.engagement.local.faults:
+        theirs = (path.removeprefix(f"{session.root}/") for path in changed if path.startswith(f"{session.root}/"))
+        session.look_at(filter(layout.is_safe, theirs))
+        import_outside(session)
+        views.publish(session)
 
 
 def not_found(context: Context, slug: str, *ways_on: Action) -> FdeError:

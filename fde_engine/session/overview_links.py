@@ -5,6 +5,8 @@ from pydantic import BaseModel, ValidationError
 from fde_engine.engagement.facts import Invited
 from fde_engine.hashing import digest
 from fde_engine.rules.links import person_key
+from fde_engine.session.secrets_guard import GuardedStore
+from fde_engine.store.batching import insist_on
 from fde_engine.store.layout import OVERVIEW_LINKS
 from fde_engine.store.protocol import Store
 
@@ -26,7 +28,8 @@ def read(store: Store, key: str) -> list[Invited]:
         return []
 
 
-def write(store: Store, key: str, links: list[Invited]) -> None:
+def write(store: GuardedStore, key: str, links: list[Invited]) -> None:
+    insist_on(store.unguarded, _path(key), "these links")
     store.write(_path(key), _File(links=links).model_dump_json().encode() + b"\n")
 
 

@@ -5,15 +5,19 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 from fde_engine.engagement.event import Event
-from fde_engine.engagement.facts import Fact
+from fde_engine.engagement.facts import AttemptStarted, Fact, PhaseEntered, Started
 from fde_engine.errors import Damaged, Unreachable
 from fde_engine.hashing import blob_id
 from fde_engine.remedies import do
+from fde_engine.store import batching
 from fde_engine.store.journal import codec, packs
 from fde_engine.store.journal.cache import Cache
 from fde_engine.store.journal.codec import Fault
 from fde_engine.store.layout import JOURNALS
 from fde_engine.store.protocol import Listing, Store
+
+# Two of these that are made at once would contest each other.
+_EXCLUSIVE = (Started, PhaseEntered, AttemptStarted)
 
 
 class Journal:
@@ -82,6 +86,8 @@ class Journal:
             actor=actor,
             model=model,
         )
+        if any(isinstance(fact, _EXCLUSIVE) for fact in event.facts):
+            batching.insist_on(self.store, f"{self.root}/", f"'{self.slug}'")
         name, data = codec.encode(event)
         if not self.is_saved:
             self._take(name, data)
@@ -94,6 +100,7 @@ class Journal:
 
     def receive(self, events: Mapping[str, bytes], blobs: Mapping[str, bytes]) -> None:
         """Write events and blobs, by name, that another copy of this journal holds."""
+        batching.insist_on(self.store, f"{self.root}/", f"'{self.slug}'")
         self.store.each(lambda blob: self.store.write(self.blob_path(blob), blobs[blob]), sorted(blobs))
         names = sorted(events)
         # The first event goes alone, so that a copy which is cut short is known by it and can be repeated.
@@ -178,7 +185,7 @@ class Journal:
 
     def _keep(self, name: str, data: bytes) -> None:
         """Take in an event that the store is known to hold."""
-        self._cache.put("events", name, data)
+        batching.once_saved(self.store, lambda: self._cache.put("events", name, data))
         self._take(name, data)
 
     def _take(self, name: str, data: bytes) -> None:
