@@ -1,53 +1,41 @@
 """What a secret looks like, by a file's name or in its content. session/secrets_guard.py enforces this."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
 from fde_engine.errors import FdeError
 from fde_engine.packed_text import packed_parts
 from fde_engine.remedies import Action, Remedy
+from fde_engine.secret_rules import PRIVATE_KEY, credentials
 from fde_engine.text import well_formed
 
 Stored = Callable[[], bytes | None]  # Gives text that was allowed once. It is called only when a secret is found.
 
+_STAGE = r"(local|dev|development|test|testing|staging|prod|production)"
 _NAMES = {
-    "environment file": r"(.*\.)?env(\.(?!example$|sample$|template$|dist$|py$|[jt]s$|go$|rs$|md$|d\.ts$)[\w.-]+)?",
+    "environment file": rf".*\.env|\.env\.[\w.-]+|(.*\.)?env(\.{_STAGE})+",
     "key or certificate file": r".*\.(pem|key|p12|pfx|jks|keystore)|id_(rsa|dsa|ecdsa|ed25519)[\w-]*",
     "credentials file": (
         r"\.(netrc|pypirc|pgpass|git-credentials)|\.?(credentials?|secrets?|passwords?|token)"
-        r"|(.*[._-])?(credentials?|secrets?|passwords?|token)\.(json|ya?ml|toml|ini|cfg|txt)"
+        r"|((.*[._-])?(credentials?|secrets?)|passwords|((api|access|auth|refresh)[_-])?token)\.(json|ya?ml|toml|ini|cfg)"
+        r"|(.*[._-])?(credentials?|secrets?|passwords?|token)\.txt"
     ),
 }
-
-# Formats that their issuers publish, and two shapes of assignment. Group 1, where there is one, is the secret.
-_RANDOM = r"(?=[\w/+.-]*\d)(?=[\w/+.-]*[A-Za-z])"
-_NAMED = r"(?i:api[ _-]?key|secret(?:[ _-]?(?:access[ _-]?)?key)?|token|password)"
-_NO_EXAMPLE = r"(?![\w-]*(?i:example|your|xxx|placeholder|change))"
-_CONTENTS = {
-    "private key": r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?-----END [A-Z ]*-----|[\w+/=\s]*)",
-    "AWS access key": r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-    "GitHub token": r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,})",
-    "GitLab token": r"\bglpat-[\w-]{20,}",
-    "model API key": r"\bsk-(?:(?:ant|proj|svcacct|or)-[\w-]{20,}|[A-Za-z0-9]{20,})",
-    "Stripe key": r"\b[sr]k_live_[A-Za-z0-9]{16,}",
-    "Slack token": r"\bxox[abeprs]-\d[A-Za-z0-9-]{10,}|hooks\.slack\.com/services/T\w+/\w+/\w{16,}",
-    "Google key": r"\b(?:AIza[\w-]{35}|ya29\.[\w-]{30,}|GOCSPX-[\w-]{20,})",
-    "service token": r"\b(?:hf|npm|lin_api|lin_oauth)_[A-Za-z0-9]{30,}|\bpypi-AgE[\w-]{40,}",
-    "link from `invite`": r"fdelink_[0-9a-f]{40}",
-    "SendGrid key": r"\bSG\.[\w-]{20,}\.[\w-]{20,}",
-    "JSON web token": r"\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
-    "password in a URL": r"://[^\s/:@]{1,100}:(?![$<{*%\[]|(?i:pass(?:word)?|secret|postgres|x+)@)([^\s/@]{6,200})@",
-    "bearer token": rf"\b[Bb]earer {_RANDOM}([\w/+.=-]{{24,}})",
-    "assigned credential": (
-        rf"{_NAMED}[\"'*`]*[ \t]*[:=][ \t*]*[\"'`]?{_NO_EXAMPLE}{_RANDOM}"
-        r"((?:v\d\.)?[\w/+=-]{20,})(?![\w(\[/+=-]|\.\w)"
-    ),
-    "assigned password": (
-        rf"(?m)^(?:export )?[A-Z_]*PASSWORD=[\"']?{_NO_EXAMPLE}(?=\S*\d)(?![$<{{])([^\s\"'()]{{12,}})[\"']?$"
-    ),
-}
-_SECRET_VARIABLE = re.compile("TOKEN|SECRET|PASSWORD|API_?KEY|ACCESS_KEY|CREDENTIAL", re.I)
+# Paths that are judged by their content alone: examples, source code, public certificates, templates and translations.
+_ORDINARY = (
+    r".*\.(example|sample|template|tmpl|tpl|j2|dist|defaults|schema|md|py|[cm]?[jt]sx?|go|rs|rb|php|exs?|java|kt|cs)"
+    r"|(.*[/._-])?(example|sample|template)\.env"
+    r"|(.*[/._-])?(ca|cacert|certs?|chain|fullchain|bundle|roots|pub|public)\.pem"
+    r"|(.*/)?(templates|locales?|i18n|translations|workflows)/.*\.(json|ya?ml|txt)"
+    r"|(.*/)?(bin|scripts)/(credentials?|secrets?|passwords?|token)"
+)
+# Pictures, sound and film, by their first bytes. Their samples spell a credential now and then, by chance.
+_MEDIA = (
+    rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|BM....\0\0\0\0|RIFF....(WEBP|WAVE|AVI )|FORM....AIF"
+    rb"|\0...ftyp|ID3[\2-\4]|\xff[\xf1-\xfb]|OggS\0|fLaC[\0\x80]|\x1aE\xdf\xa3"
+)
+_SECRET_VARIABLE = "(?i)TOKEN|SECRET|PASSWORD|API_?KEY|ACCESS_KEY|CREDENTIAL"
 
 
 class Secret(FdeError):
@@ -68,6 +56,8 @@ def check_packed(path: str, data: bytes, stored: Stored) -> None:
     for part in packed_parts(data):
         if secret_name(part.path) and part.is_start and "__MACOSX/" not in part.path and _is_new(part.path, allowed):
             check_name(f"{path}/{part.path}", part.data)
+        if re.match(_MEDIA, part.data):
+            continue
         for rule, _ in _new_secrets(part.data, allowed):
             raise Secret(f"{path} holds what looks like a credential in {part.path} (rule: {rule}).")
 
@@ -83,15 +73,31 @@ def check_name(path: str, data: bytes = b"") -> None:
 
 
 def check(what: str, data: bytes, stored: Stored = lambda: None) -> None:
+    if re.match(_MEDIA, data):
+        return
     for rule, match in _new_secrets(data, stored):
         line = match.string.count(b"\n", 0, match.start()) + 1
         raise Secret(f"{what} holds what looks like a credential on line {line} (rule: {rule}).")
 
 
+def suspects(versions: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
+    """The versions of files that may hold a credential. The lines that a clean version had are not searched again."""
+    clean_lines: dict[str, set[bytes]] = {}
+    for path, data in versions:
+        if re.match(_MEDIA, data):
+            continue
+        text, clean = _searchable(data), clean_lines.setdefault(path, set())
+        new_lines = set(text.split(b"\n")) - clean
+        if PRIVATE_KEY in text or any(credentials(b"\n".join(new_lines))):
+            yield path, data
+        else:
+            clean |= new_lines
+
+
 def redact(text: str, environment: Mapping[str, str], stored: Stored = lambda: None) -> str:
     """Text that `check` passes. The values of variables that are named like secrets go too, whatever their shape."""
     for name, value in environment.items():
-        if len(value) >= 8 and value[0] != "/" and _SECRET_VARIABLE.search(name):
+        if len(value) >= 8 and value[0] != "/" and re.search(_SECRET_VARIABLE, name):
             text = text.replace(value, "[redacted]")
     data = well_formed(text).encode()
     # Blanking one secret can make a second stand out, so this repeats until none is left.
@@ -104,6 +110,8 @@ def redact(text: str, environment: Mapping[str, str], stored: Stored = lambda: N
 
 def secret_name(path: str) -> str | None:
     """The rule that the file's name breaks, if any."""
+    if re.fullmatch(_ORDINARY, path, re.I):
+        return None
     name = path.rpartition("/")[2]
     return next((rule for rule, pattern in _NAMES.items() if re.fullmatch(pattern, name, re.I)), None)
 
@@ -121,10 +129,9 @@ def _new_secrets(data: bytes, stored: Stored) -> Iterator[tuple[str, re.Match[by
     """Each secret that the stored text does not hold, with the name of its rule."""
     searchable = _searchable(data)
     allowed = cache(lambda: _unquoted(_searchable(stored() or b"")))
-    for rule, pattern in _CONTENTS.items():
-        for match in re.finditer(pattern.encode(), searchable):
-            if _unquoted(match[0]) not in allowed():
-                yield rule, match
+    for rule, match in credentials(searchable):
+        if _unquoted(match[0]) not in allowed():
+            yield rule, match
 
 
 def _searchable(data: bytes) -> bytes:

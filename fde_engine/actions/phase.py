@@ -186,7 +186,7 @@ def _on_entering(session: Session, phase: Phase) -> list[Fact]:
     recalled = share_lessons.recall(session)
     if recalled.lessons != session.state.lessons:
         facts.append(recalled)
-    topics = scaffolds.topics(session.context.templates, session.engagement, recalled.lessons)
+    topics = scaffolds.topics(session.context.templates, session.engagement)
     if topics != session.engagement.texts["topics"]:
         facts.append(session.revision(TOPICS.document.path, topics.encode(), "engine"))
     return facts

@@ -17,7 +17,7 @@ from fde_engine.intake import proposal_form
 from fde_engine.remedies import Action
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.scaffolds import starting_text
-from fde_engine.rules import evidence, follow_ups, reviews
+from fde_engine.rules import evidence, follow_ups, lessons, reviews
 from fde_engine.rules.document_rules import validate
 from fde_engine.rules.gates import NEEDS_ARE_DUE
 from fde_engine.rules.next_step import task_step
@@ -55,6 +55,8 @@ def judge_document(session: Session, attempt: Attempt, work: Work) -> Outcome:
     revised = engagement.with_texts({task.id: text})
     faults = [str(COMMAND_LINE.blocker(blocker)) for blocker in validate(revised, task.id)]
     faults += follow_ups.oversteps(engagement, revised)
+    if task.id != "retro" and (fault := lessons.quoting_fault(engagement, path, text, given)):
+        faults.append(fault)
     if has_markers(written):
         faults.append(f"{path} holds conflict markers. Keep what is right of each side, and remove them.")
     if faults:

@@ -9,6 +9,7 @@ from tempfile import mkdtemp
 
 from fde_engine.attempts import artifacts, variables
 from fde_engine.attempts.command_run import TAIL_CHARACTERS, CommandRun
+from fde_engine.attempts.live_output import LiveOutput
 from fde_engine.attempts.task_folder import TaskFolder
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
@@ -24,7 +25,6 @@ from fde_engine.rules import test_results
 from fde_engine.runners.commands import expects_tests
 from fde_engine.runners.report import TestReport
 from fde_engine.runners.watch import TestWatcher
-from fde_engine.secret_patterns import redact
 from fde_engine.session.platform_services import services_in_use
 from fde_engine.session.session import Session
 
@@ -97,10 +97,11 @@ class Commands:
     def _run_shown(self, item: Item, environment: dict[str, str], watcher: TestWatcher) -> Finished:
         context = self.session.context
         with context.progress.working(CommandRunning(item.id, item.command)) as show:
+            live = LiveOutput(self.session.engagement, show)
 
             def tick(chunk: bytes) -> None:
                 watcher.feed(chunk)
-                show(chunk)
+                live(chunk)
 
             timeout = context.settings.command_timeout
             return self._shell.run(_script(item.command), self.folder.workdir, environment, timeout, tick)
@@ -149,7 +150,7 @@ def _redacted(engagement: Engagement, report: TestReport, checkout: Path) -> Tes
     """A test's name can hold its parameters, and so a secret. A real file keeps its path, since tests go by it."""
 
     def clean(text: str) -> str:
-        return redact(variables.without_private_values(engagement, text), os.environ)
+        return variables.redacted(engagement, text)
 
     texts = "\n".join(f"{test.name}\n{test.file}" for test in report.tests)
     if clean(texts) == texts:  # This is usual, and much quicker than a look at each of thousands.

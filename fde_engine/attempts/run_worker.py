@@ -1,14 +1,14 @@
 """Giving one step to a worker, and taking its report."""
 
-import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from fde_engine.attempts.confinement import confinement_for, remove_links_out
 from fde_engine.attempts.instructions import instructions
+from fde_engine.attempts.live_output import LiveOutput
 from fde_engine.attempts.task_folder import TaskFolder
-from fde_engine.attempts.variables import without_private_values
+from fde_engine.attempts.variables import redacted
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.git.repo import Repo
 from fde_engine.limits import QUESTION_CHARACTERS, TRANSCRIPT_CHARACTERS
@@ -16,8 +16,8 @@ from fde_engine.machine.confinement import real
 from fde_engine.progress import WorkerRunning, WorkerSaid
 from fde_engine.render.prompts import Workplace
 from fde_engine.rules import cost, retries
+from fde_engine.rules.lessons import quoting_fault
 from fde_engine.rules.next_step import Step
-from fde_engine.secret_patterns import redact
 from fde_engine.session.session import Session
 from fde_engine.workers.protocol import Assignment, Report, Worker
 
@@ -63,8 +63,8 @@ def run_worker(
             environment=folder.environment,
             timeout=context.settings.worker_timeout,
             budget=cost.budget_left(session.state, context.settings.budget),
-            tick=tick,
-            say=lambda line: context.progress.tell(WorkerSaid(step.id, _redacted(engagement, line))),
+            tick=LiveOutput(engagement, tick),
+            say=lambda line: context.progress.tell(WorkerSaid(step.id, redacted(engagement, line))),
             confirm=context.progress.confirm if context.how == "terminal" else None,
             confinement=confinement,
             commit_message=commit_message,
@@ -74,10 +74,12 @@ def run_worker(
     if confinement:
         remove_links_out(folder)
     usage = report.usage.model_copy(update={"seconds": round(time.monotonic() - started, 1)})
-    transcript = _clipped(_redacted(engagement, report.output), TRANSCRIPT_CHARACTERS)
+    transcript = _clipped(redacted(engagement, report.output), TRANSCRIPT_CHARACTERS)
     if question := _question(engagement, folder):
+        if fault := quoting_fault(engagement, "The question", question):
+            return Report("failed", transcript, fault, usage)
         return Report("asked", transcript, question, usage)
-    return Report(report.status, transcript, _redacted(engagement, report.cause), usage)
+    return Report(report.status, transcript, redacted(engagement, report.cause), usage)
 
 
 def _question(engagement: Engagement, folder: TaskFolder) -> str:
@@ -85,11 +87,7 @@ def _question(engagement: Engagement, folder: TaskFolder) -> str:
     file = folder.question
     if not (real(file).is_relative_to(real(folder.root)) and file.is_file()):
         return ""
-    return _clipped(_redacted(engagement, file.read_text("utf-8-sig", "replace").strip()), QUESTION_CHARACTERS)
-
-
-def _redacted(engagement: Engagement, text: str) -> str:
-    return redact(without_private_values(engagement, text), os.environ)
+    return _clipped(redacted(engagement, file.read_text("utf-8-sig", "replace").strip()), QUESTION_CHARACTERS)
 
 
 def _clipped(text: str, limit: int) -> str:

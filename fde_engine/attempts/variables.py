@@ -11,6 +11,7 @@ from fde_engine.errors import FdeError
 from fde_engine.git import bundles
 from fde_engine.git.repo import Repo
 from fde_engine.rules.tasks import items_to_pass
+from fde_engine.secret_patterns import redact
 
 # A shorter value, such as 1 or dev, turns up in any output, and blanking it would hide nothing.
 _SHORTEST_PRIVATE = 4
@@ -62,6 +63,10 @@ def without_private_values(engagement: Engagement, text: str) -> str:
         elif len(value) >= _SHORTEST_PRIVATE:
             text = re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", "[redacted]", text)
     return text
+
+
+def redacted(engagement: Engagement, text: str) -> str:
+    return redact(without_private_values(engagement, text), os.environ)
 
 
 def value_in_code(engagement: Engagement, repo: Repo, commit: str, base: str) -> str:

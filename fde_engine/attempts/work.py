@@ -91,7 +91,10 @@ def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo) 
             report = report._replace(cause=f"{report.cause} {cause}".strip())
     repo.set_branch(branch, commit)
     if left_out:
-        session.context.warn(f"Left out of the commit, as they look like secrets: {', '.join(left_out)}.")
+        cause = f"Left out of the commit, as they are named like secrets: {', '.join(left_out)}."
+        session.context.warn(cause)
+        mend = "The code must work without them. Give any that holds no secret another name."
+        report = report._replace(cause=f"{report.cause} {cause} {mend}".strip())
     if report.status == "submitted" and (cause := value_in_code(engagement, repo, commit, attempt.base)):
         report = report._replace(status="failed", cause=cause)
     return Work(report, commit=commit)

@@ -10,6 +10,7 @@ from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.git.repo import Repo
+from fde_engine.rules.lessons import quoting_fault
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
@@ -46,5 +47,7 @@ def _judge(session: Session, attempt: Attempt, work: Work) -> Outcome:
         return end_attempt(session, attempt, "failed", detail=detail, report=report)
     if problems := problem_lines(read_runbook(written)):
         return end_attempt(session, attempt, "failed", detail="\n".join(problems), report=report, draft=written)
+    if fault := quoting_fault(session.engagement, RUNBOOK.path, written.decode(errors="replace")):
+        return end_attempt(session, attempt, "failed", detail=fault, report=report, draft=written)
     session.look_at([RUNBOOK.path])
     return end_attempt(session, attempt, "accepted", session.revision(RUNBOOK.path, written), report=report)

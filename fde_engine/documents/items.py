@@ -64,6 +64,7 @@ class Item(NamedTuple):
     ready: str = ""
     env: tuple[str, ...] = ()
     upkeep: str = ""
+    private: str = ""
 
     @property
     def noun(self) -> str:
@@ -204,7 +205,7 @@ KINDS = {
             "Env": _ENV,
         },
     ),
-    "L": Kind("lesson", {"Tags": Rule("words", "deployment, tenancy")}),
+    "L": Kind("lesson", {"Tags": Rule("words", "deployment, tenancy"), "Private": Rule("reason", "yes")}),
     "R": Kind("request", {}),  # It stands in no document: `change` records it.
 }
 

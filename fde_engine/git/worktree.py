@@ -66,6 +66,9 @@ class Worktree:
         after = self.snapshot()
         written, removed = self._changes(before, after)
         secret = [path for path in written if secret_name(path)]
+        if secret:  # A file that the repo tracks already is part of its code, whatever its name.
+            tracked = commits.files_in(self.repo.root, self._base_tree)
+            secret = [path for path in secret if path not in tracked]
         changes = written | removed
         left_out = self.repo.mirrored(changes).union(secret)
         if before == self._base_tree and not left_out:

@@ -72,6 +72,8 @@ def lessons(playbook: str) -> Iterator[Lesson]:
 
 def _parsed(text: str, seen_in: tuple[str, ...]) -> Iterator[Lesson]:
     for item in parse(AUTHORED["retro"], text, Vocabulary()).items:
+        if item.private:
+            continue
         prose = one_line(re.sub(r"(?m)^> ?", "", item.prose))
         yield Lesson(title=item.title, text=prose[:1000], tags=item.tags, seen_in=seen_in)
 

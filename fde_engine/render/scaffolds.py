@@ -1,11 +1,9 @@
 """The first text of each authored document, filled with what is already known."""
 
-from collections.abc import Sequence
-
 from fde_engine.documents.catalog import RUNBOOK
 from fde_engine.documents.grammar import is_placeholder
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import Lesson, Requested, Surveyed
+from fde_engine.engagement.facts import Requested, Surveyed
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.template_names import engagement_names
 from fde_engine.render.templates import Templates, inert
@@ -16,7 +14,7 @@ from fde_engine.rules import final_code
 
 def scaffold(templates: Templates, engagement: Engagement, name: str, wording: Wording = COMMAND_LINE) -> str:
     if name == "topics":
-        return topics(templates, engagement, engagement.state.lessons)
+        return topics(templates, engagement)
     return templates.render(f"scaffolds/{name}.md.j2", **engagement_names(templates, engagement, wording))
 
 
@@ -57,8 +55,8 @@ def _first_free(engagement: Engagement, letter: str) -> int:
     return 1 + max((int(id[1:]) for id in used), default=0)
 
 
-def topics(templates: Templates, engagement: Engagement, lessons: Sequence[Lesson]) -> str:
-    """The bank, and a topic for each assumption and lesson. Topics that exist are kept, and only added to."""
+def topics(templates: Templates, engagement: Engagement) -> str:
+    """The bank, and a topic for each assumption. Topics that exist are kept, and only added to."""
     existing = engagement.texts.get("topics", "")
     is_new = not existing.strip()
     tested = {id for topic in engagement.items("T") for id in topic.tests}
@@ -70,7 +68,7 @@ def topics(templates: Templates, engagement: Engagement, lessons: Sequence[Lesso
         **engagement_names(templates, engagement),
         bank=bank_topics(templates, engagement.state.platform) if is_new else [],
         assumptions=untested,
-        lessons=lessons if is_new else [],
+        lessons=[],  # A user's own copy of the template may ask for them, but the client reads the topics.
         first=_first_free(engagement, "T"),
     )
     return f"{existing.rstrip()}\n\n{added}".lstrip()

@@ -4,15 +4,15 @@ from copy import copy
 
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.rules import asking, proposals
+from fde_engine.rules import asking, lessons, proposals
 
+# Lessons are kept out of the documents. Format 1 made a topic of each, under this title, and those are still stored.
 _FROM_PLAYBOOK = "From the playbook"
 _IN_PLACE_OF_A_LESSON = "A further question"
 
 
 def quotes_a_lesson(engagement: Engagement, text: str) -> bool:
-    titles = (lesson.title.rstrip(".") for lesson in engagement.state.lessons)
-    return _FROM_PLAYBOOK in text or any(title and title in text for title in titles)
+    return _FROM_PLAYBOOK in text or lessons.line_of_quote(engagement, text) is not None
 
 
 def is_from_playbook(engagement: Engagement, topic: Item) -> bool:
@@ -50,8 +50,9 @@ def open_proposals(engagement: Engagement) -> list[proposals.OpenProposal]:
 
 
 def without_lessons(engagement: Engagement) -> Engagement:
-    """A recalled lesson becomes a topic of the interview. The client's answer stays, and the lesson's words go."""
-    if not engagement.state.lessons and _FROM_PLAYBOOK not in engagement.texts.get("topics", ""):
+    """No lesson can be reached from it. Where one was made a topic, the client's answer stays and its words go."""
+    has_lessons = engagement.state.lessons or engagement.texts.get("retro")
+    if not has_lessons and _FROM_PLAYBOOK not in engagement.texts.get("topics", ""):
         return engagement
 
     def cleared(text: str) -> str:
@@ -67,9 +68,10 @@ def without_lessons(engagement: Engagement) -> Engagement:
         waived = {key: cleared(message) for key, message in waiver.fact.waived.items()}
         state.waivers.append(waiver._replace(fact=waiver.fact.model_copy(update={"waived": waived})))
     state.lessons = ()
-    without = Engagement(
-        engagement.slug, state, engagement.texts, engagement.vocabulary, engagement.local, engagement.stored_text
-    )
+    # Whether the work is complete goes by the ids in the retro, so those stay.
+    retro = "".join(f"### {lesson.id}: A lesson\n" for lesson in engagement.items("L"))
+    texts = {**engagement.texts, "retro": retro}
+    without = Engagement(engagement.slug, state, texts, engagement.vocabulary, engagement.local, engagement.stored_text)
     for topic in without.items("T"):
         if is_from_playbook(engagement, topic):
             without.by_id[topic.id] = topic._replace(title=_IN_PLACE_OF_A_LESSON, prose="")

@@ -1,8 +1,8 @@
-"""Which lessons are the same lesson, and which bear on an engagement."""
+"""Which lessons are the same lesson, which bear on an engagement, and whether a text quotes one."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from fde_engine.documents.items import SUBJECTS
 from fde_engine.engagement.engagement import Engagement
@@ -10,6 +10,8 @@ from fde_engine.engagement.facts import Lesson
 from fde_engine.phases import PHASES
 
 RECALLED = 6  # How many lessons an engagement starts with, at most.
+_SHORTEST_TITLE = 3  # In words. A shorter title turns up in any text.
+_QUOTE = 8  # So many words in a row are no coincidence.
 _GENERAL_TAGS = (*SUBJECTS, *PHASES, "process", "general")  # A lesson with one of these bears on any engagement.
 _FILLER = re.compile(
     "an?|the|and|or|of|to|in|on|at|for|with|by|from|as|is|are|be|it|that|this|your?|our|their|we|always"
@@ -75,3 +77,39 @@ def _words(*texts: str) -> set[str]:
     """The words that carry meaning, in the singular."""
     words = re.findall(r"[^\W_]+", " ".join(texts).casefold())
     return {word.removesuffix("s") or word for word in words if not _FILLER.fullmatch(word)}
+
+
+def line_of_quote(engagement: Engagement, text: str, known: str = "") -> int | None:
+    """The line on which a text first quotes a recalled lesson. Words that `known` or the brief holds do not count."""
+    if not engagement.state.lessons:
+        return None
+    said = _spaced(text)
+    quotes = [passage for lesson in engagement.state.lessons for passage in _passages(lesson) if passage in said]
+    own = _spaced(f"{known} {engagement.texts['brief']}") if quotes else ""
+    starts = [said.index(quote) for quote in quotes if quote not in own]
+    if not starts:
+        return None
+    first_word = list(re.finditer(r"[^\W_]+", text))[said.count(" ", 0, min(starts))]
+    return text.count("\n", 0, first_word.start()) + 1
+
+
+def quoting_fault(engagement: Engagement, what: str, text: str, given: str = "") -> str:
+    """Why the client may not be shown what a worker wrote, if so. It is stored too, so it repeats none of the words."""
+    line = line_of_quote(engagement, text, given)
+    if line is None:
+        return ""
+    return f"{what} quotes a lesson on line {line}, and the client reads it. Say what follows for them in other words."
+
+
+def _passages(lesson: Lesson) -> Iterator[str]:
+    for words in (_spaced(lesson.title).split(), _spaced(lesson.text).split()):
+        for start in range(len(words) - _QUOTE + 1):
+            yield f" {' '.join(words[start : start + _QUOTE])} "
+    if len(_spaced(lesson.title).split()) >= _SHORTEST_TITLE:
+        yield _spaced(lesson.title)
+
+
+def _spaced(text: str) -> str:
+    """The words between single spaces, so that case, emphasis and line breaks make no difference."""
+    words = re.findall(r"[^\W_]+", text)
+    return f" {' '.join(words).lower()} "

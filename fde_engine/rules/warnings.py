@@ -1,9 +1,11 @@
 """What a reader must be told although it may block nothing: failures and warnings."""
 
+from fde_engine.documents.catalog import AUTHORED
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import TestsWeakened
 from fde_engine.remedies import Action, Notice, Remedy
 from fde_engine.rules import approvals, evidence, guesses, rounds, test_results
+from fde_engine.rules.lessons import quoting_fault
 from fde_engine.rules.platform import platform_warnings
 from fde_engine.rules.repo_suites import suites_left_out
 from fde_engine.rules.retries import failed_attempts, last_failure
@@ -64,7 +66,16 @@ def all_warnings(engagement: Engagement) -> list[Notice]:
         found.append(Notice("Work accepted on two machines diverged.", remedy))
     if ungated := dict.fromkeys(visit.fact.phase for visit in state.history if visit.fact.ungated):
         found.append(Notice(f"Entered outside the engine, with no gate checked: {', '.join(ungated)}."))
-    return found + platform_warnings(engagement)
+    return found + quoted_lessons(engagement) + platform_warnings(engagement)
+
+
+def quoted_lessons(engagement: Engagement) -> list[Notice]:
+    """A worker's document is refused for this. What a person writes is theirs to decide."""
+    found = []
+    for name in ("architecture", "plan"):
+        if fault := quoting_fault(engagement, AUTHORED[name].path, engagement.texts[name]):
+            found.append(Notice(fault))
+    return found
 
 
 def weakening_warning(engagement: Engagement, fact: TestsWeakened) -> Notice:
@@ -98,7 +109,8 @@ def plan_warnings(engagement: Engagement) -> list[Notice]:
 
 def approval_warnings(engagement: Engagement, gate: str) -> list[Notice]:
     """What a person is told before they rule at a gate."""
-    return (plan_warnings(engagement) if gate == "plan" else []) + platform_warnings(engagement)
+    found = plan_warnings(engagement) if gate == "plan" else []
+    return found + quoted_lessons(engagement) + platform_warnings(engagement)
 
 
 def last_words(output: str, limit: int = 200) -> str:

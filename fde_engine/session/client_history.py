@@ -1,5 +1,6 @@
 """The history that a client's repo brings: saying how much of it goes to the store, and leaving it on a remote."""
 
+from datetime import datetime
 from pathlib import Path
 
 from fde_engine.engagement.facts import RemoteNamed
@@ -9,7 +10,11 @@ from fde_engine.git.command import git
 from fde_engine.git.repo import Repo
 from fde_engine.remedies import Action, Remedy
 from fde_engine.session.outside_files import warn_of_what_is_not_saved
+from fde_engine.session.secrets_guard import files_with_secrets
 from fde_engine.session.session import Session
+from fde_engine.text import well_formed
+
+_MOST_NAMED = 5
 
 
 def has_history(session: Session, repo: Repo) -> bool:
@@ -22,6 +27,30 @@ def has_history(session: Session, repo: Repo) -> bool:
 
 def is_yet_to_be_saved(session: Session, repo: Repo) -> bool:
     return not (session.state.saved or session.state.remotes) and has_history(session, repo)
+
+
+def inherited(session: Session, repo: Repo, commit: str) -> list[str]:
+    """The newest commit that the repo had before the engagement's work on code began, if it had one."""
+    start = next((visit for visit in session.state.history if visit.fact.phase == "prototype"), None)
+    if start is None:
+        return [commit]
+    if known := repo.present([start.fact.commit] if start.fact.commit else []):
+        return known
+    # The repo was named only later, so the dates of its commits must tell.
+    before = int(datetime.fromisoformat(start.at).timestamp()) - 1
+    return git(repo.root, "rev-list", "--first-parent", "--max-count=1", f"--min-age={before}", commit).split()
+
+
+def warn_of_secrets(session: Session, repo: Repo, commits: list[str], stored: list[str]) -> None:
+    paths = [well_formed(path) for commit in commits for path in files_with_secrets(repo, commit, stored)]
+    if not paths:
+        return
+    named = ", ".join(paths[:_MOST_NAMED])
+    if paths[_MOST_NAMED:]:
+        named += f" and {len(paths) - _MOST_NAMED:,} more"
+    message = f"The history that the repo already had holds what looks like a secret, in {named}."
+    advice = "Whoever can read the store can read what is saved there, so have any real secret revoked."
+    session.context.warn_once(message, Remedy(advice))
 
 
 def announce(session: Session, repo: Repo, commit: str) -> None:
@@ -46,6 +75,7 @@ def announce_ahead(session: Session) -> None:
         session.context.warn_once(
             message, _remote_instead(session, repo, "What a remote holds can be left there instead.")
         )
+        warn_of_secrets(session, repo, [repo.recent_head], [])
 
 
 def amount(session: Session, repo: Repo) -> str:

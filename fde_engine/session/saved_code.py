@@ -12,7 +12,6 @@ from fde_engine.git.scratch import CODE, scratch
 from fde_engine.git.worktree import checkout
 from fde_engine.hashing import blob_id
 from fde_engine.remedies import Action, Remedy
-from fde_engine.secret_patterns import Secret
 from fde_engine.session import client_history
 from fde_engine.session.session import Session
 from fde_engine.store import layout
@@ -170,17 +169,13 @@ def saving(session: Session, repo: Repo, commit: str, address: str = "") -> list
     state = session.state
     if _is_saved(session, commit) and not address:
         return []
-    if not state.saved:
-        client_history.announce(session, repo, commit)
     stored = repo.present([head.commit for head in state.saved] + _on_remotes(session))
-    try:
-        bundle = session.context.guard.bundle(repo, commit, stored)
-    except Secret as error:
-        if client_history.is_yet_to_be_saved(session, repo):  # Nobody rewrites a client's history to mend this.
-            advice = f"{error.remedy.advice} If the repo's remote holds it already, leave the history there."
-            instead = Action("park-with-remote", session.slug, origin.name(repo))
-            error.remedy = Remedy(advice, instead, *error.remedy.actions)
-        raise
+    inherited = []
+    if not state.saved:
+        inherited = client_history.inherited(session, repo, commit)
+        client_history.announce(session, repo, commit)
+        client_history.warn_of_secrets(session, repo, inherited, stored)
+    bundle = session.context.guard.bundle(repo, commit, stored, inherited)
     blob = None
     if bundle:
         blob = session.journal.put_and_read_back(bundle)

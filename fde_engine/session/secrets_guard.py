@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from fde_engine import secret_patterns
-from fde_engine.documents.catalog import DOCUMENT_PATHS, PICTURES
+from fde_engine.documents.catalog import DOCUMENT_PATHS
 from fde_engine.engagement import facts as ev
 from fde_engine.engagement.event import blobs_of
 from fde_engine.engagement.facts import Fact
@@ -18,7 +18,6 @@ from fde_engine.errors import Damaged
 from fde_engine.git import bundles
 from fde_engine.git.repo import Repo
 from fde_engine.hashing import blob_id
-from fde_engine.render.screenshots import media_type_of
 from fde_engine.secret_patterns import Secret, Stored
 from fde_engine.store.journal.journal import Journal
 from fde_engine.store.protocol import Listing, R, Store, T
@@ -74,9 +73,6 @@ class Guard:
         """Check a new version of one of an engagement's files."""
         if self._allow_secrets:
             return
-        # A source's pictures hold only pixels, whose compressed bytes now and then look like a credential.
-        if path.startswith(f"{PICTURES}/") and media_type_of(data):
-            return
         if secret_patterns.secret_name(path) and not _versions(journal, path):
             secret_patterns.check_name(path, data)
         secret_patterns.check(path, data, partial(_quotable, journal, path))
@@ -99,17 +95,20 @@ class Guard:
         try:
             for path in sorted(bundles.added_paths(repo, commit, stored)):
                 secret_patterns.check_file(path, b"", partial(bundles.earlier, repo, stored, path))
-            for path, data in bundles.contents(repo, commit, stored):
+            for path, data in secret_patterns.suspects(bundles.contents(repo, commit, stored)):
                 secret_patterns.check_file(path, data, partial(bundles.earlier, repo, stored, path))
         except Secret as error:
             advice = "Take it out of the commits, not just the latest."
             raise Secret(f"The code cannot be saved. In a new commit, {error.message}", advice) from None
 
-    def bundle(self, repo: Repo, commit: str, stored: list[str]) -> bytes | None:
-        """A bundle of the new commits, if there are any. It is compressed, so the commits are checked in its place."""
+    def bundle(self, repo: Repo, commit: str, stored: list[str], inherited: Sequence[str] = ()) -> bytes | None:
+        """A bundle of the new commits, if there are any. It is compressed, so the commits are checked in its place.
+
+        Nobody rewrites a client's history to mend it, so that of the `inherited` commits is not refused.
+        """
         data = bundles.create(repo, commit, stored)
         if data:
-            self.check_commits(repo, commit, stored)
+            self.check_commits(repo, commit, [*stored, *inherited])
             self._checked_bundles.add(blob_id(data))
         return data
 
@@ -164,6 +163,18 @@ class GuardedStore:
 
     def _stored(self, path: str) -> bytes:
         return b"\n".join([self.read(path) or b"", *map(_quotable, self._journals.values())])
+
+
+def files_with_secrets(repo: Repo, commit: str, stored: list[str]) -> list[str]:
+    """The paths for which `Guard.check_commits` would refuse these commits, had no version of them been stored."""
+    found = set(filter(secret_patterns.secret_name, bundles.added_paths(repo, commit, stored)))
+    unknown = (version for version in bundles.contents(repo, commit, stored) if version[0] not in found)
+    for path, data in secret_patterns.suspects(unknown):
+        try:
+            secret_patterns.check(path, data)
+        except Secret:
+            found.add(path)
+    return sorted(found)
 
 
 def _is_captured(fact: Fact) -> bool:

@@ -67,7 +67,7 @@ def test_a_secret_in_the_rows_that_a_sample_leaves_out_is_refused(fde):
 
 @pytest.mark.slow
 def test_a_pictures_bytes_are_not_taken_for_a_credential_though_a_text_beside_it_is(fde):
-    lookalike = b"://\xe1\xf3:\x91\xc4\x17\xa2\xee\xd0@"
+    lookalike = b" AKIA" + b"Q7ZP4N2M6XK3TW5B "
     fde("init", "acme", "--from", fde.write("shot.png", files.png()))
     fde.write(f"fde/acme/{PICTURE}", files.png() + lookalike)
     fde("sync", "acme", "push")

@@ -98,11 +98,10 @@ def test_the_pack_holds_no_lesson_from_another_client(fde):
     fde.write("fde/globex/retro.md", "### L1: Globex never pays on time\n")
     fde("sync", "globex", "push")
     acme.reach(fde, "interview")
-    topics = fde.read("fde/acme/interview/plan.md")
-    (topic,) = [
-        line.split()[1].rstrip(":") for line in topics.split("\n") if line.startswith("###") and "Globex" in line
-    ]
-    fde("answer", "acme", topic, "We pay at once.")
+    older = "\n### T20: From the playbook: Globex never pays on time\n- Priority: P2\n"  # As format 1 wrote it.
+    fde.write("fde/acme/interview/plan.md", fde.read("fde/acme/interview/plan.md") + older)
+    fde("sync", "acme", "push")
+    fde("answer", "acme", "T20", "We pay at once.")
     built(fde)
     fde.git("add", "--force", "fde")
     fde.commit(m2="good again")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests import acme
@@ -26,12 +28,15 @@ def test_lessons_reach_the_next_interview_and_its_prompts_and_a_repeated_one_is_
     playbook.write_text(playbook.read_text() + "\n## L1: Bring biscuits\n\n## L1: Bring tea\n")
 
     reach(fde, "interview")
-    asked = [topic["title"] for topic in fde.json("next", "acme")["topics"] if "playbook" in topic["title"]]
-    titles = ["Print a receipt", "Ask for the data first", "Bring tea", "Bring biscuits"]
-    assert asked == [f"From the playbook: {title}" for title in titles]
-    assert "Seen in 2 engagements: one, two. It was late." in fde.read("fde/acme/interview/plan.md")
+    told = fde("next", "acme").out.partition("Lessons from earlier")[2]
+    assert re.findall(r"(?m)^- (.*)", told) == [
+        "Print a receipt",
+        "Ask for the data first (seen in 2 engagements): It was late.",
+        "Bring tea",
+        "Bring biscuits",
+    ]
     reach(fde, "architecture")
-    assert "- Ask for the data first (Seen in 2 engagements: one, two): It was late." in fde("next", "acme").out
+    assert "- Ask for the data first (seen in 2 engagements): It was late." in fde("next", "acme").out
 
 
 def test_text_written_by_hand_is_kept_even_inside_a_section(fde, store):
@@ -65,6 +70,6 @@ def test_a_section_that_was_overwritten_is_still_recalled_and_is_put_back(fde, s
     finish(fde, "one", acme.RETRO)
     (store / PLAYBOOK).write_text("An older copy.\n")
     reach(fde, "interview")
-    assert "Ask for the data first" in fde.read("fde/acme/interview/plan.md")
+    assert "Ask for the data first" in fde("next", "acme").out
     fde("doctor")
     assert "Ask for the data first" in (store / PLAYBOOK).read_text()

@@ -125,3 +125,34 @@ def test_a_secret_shaped_name_is_found_even_when_another_file_has_its_content(fd
     fde.commit(**{".env.example": "A=1", "z.env": "A=1"})
     assert "z.env is named like a secret" in fde.error("park", "acme", "--next", "Kept")["message"]
     assert "Next: Kept" in fde("resume", "acme").out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_named_late", [False, True])
+def test_the_history_that_a_repo_had_is_saved_with_a_warning_and_new_commits_are_still_refused(fde, is_named_late):
+    reach(fde, "prototype" if is_named_late else "plan")
+    fde.env["GIT_COMMITTER_DATE"] = "2020-01-01T00:00:00Z"
+    fde.commit(**{"old.py": f"old = {KEY}", "server.pem": "x", "settings.py": KEY})
+    fde.commit(**{"old.py": "Taken out."})
+    del fde.env["GIT_COMMITTER_DATE"]
+    warning = "already had holds what looks like a secret, in old.py, server.pem, settings.py."
+    if not is_named_late:
+        put(fde, "plan", PLAN)
+        assert warning in fde("approve", "acme", "plan", "--by", "Client").err
+        fde("phase", "acme", "prototype")
+    fde.commit(spike="good", new=CREDENTIALS["Stripe key"])
+    assert "new holds what looks like a credential" in fde.error("verify", "acme")["message"]
+    fde.git("reset", "--quiet", "--hard", "HEAD^")
+    fde.commit(**{"spike": "good", "settings.py": f"{KEY}\nDEBUG = False"})
+    told = fde("verify", "acme").err
+    assert warning in told and KEY not in told
+
+
+@pytest.mark.slow
+def test_a_worker_keeps_its_source_files_and_is_told_what_was_left_out(fde):
+    fde.commit(**{".env.test": "A=1"})
+    reach(fde, "build")
+    script = "touch env.mjs .env; echo B=2 >> .env.test; if [ $ATTEMPT = 2 ]; then echo good > m1; fi"
+    assert fde.json("run", "acme", "--worker", worker(fde, M1=script))["state"] == "complete"
+    assert "Left out of the commit, as they are named like secrets: .env." in prompt(fde, "M1:2")
+    assert "env.mjs" in fde.git("ls-files") and "B=2" in fde.read(".env.test")

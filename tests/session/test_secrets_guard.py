@@ -73,7 +73,7 @@ def test_a_new_kind_of_write_is_checked_unless_it_quotes_what_is_stored(guarded)
     guarded.write("anywhere/new", quoted)
 
 
-@pytest.mark.parametrize("text", [KEY, KEY.encode("utf-16-le").decode(), "a://b:\xe9\xe9\xe9@c"])
+@pytest.mark.parametrize("text", [KEY, KEY.encode("utf-16-le").decode(), CREDENTIALS["password in a URL"]])
 def test_what_the_engine_captured_is_redacted_and_never_refused(guarded, text):
     journal = guarded.open_journal("acme")
     facts = [

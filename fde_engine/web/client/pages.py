@@ -10,6 +10,7 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Verdict
 from fde_engine.render import report
 from fde_engine.rules import waiting
+from fde_engine.rules.client_view import without_lessons
 from fde_engine.web.refusals import Refusal
 from fde_engine.web.visit import WORDS, Form, Page, Redirect, Visit
 
@@ -67,7 +68,7 @@ def choice(form: Form, key: str) -> str:
 
 def engagement_of(visit: Visit) -> Engagement:
     """It is the same whichever machine serves it."""
-    return waiting.shared(visit.session.engagement)
+    return without_lessons(waiting.shared(visit.session.engagement))
 
 
 def view(name: str, /, **values: Any) -> View:

@@ -68,9 +68,12 @@ class Chat(OpenAIChatModel):
         if cost is not None and budget is not None and cost >= budget:
             raise UsageLimitExceeded(f"The budget is spent: this attempt cost ${cost:.4f}.")
         async with self.request_stream(messages, model_settings, model_request_parameters) as stream:
+            shown = 0
             async for _ in stream:
-                if text := stream.get().text:
-                    self._assignment.tick(text[-400:].encode(errors="replace"))
+                text = stream.get().text or ""
+                self._assignment.tick(text[shown:].encode(errors="replace"))
+                shown = len(text)
+        self._assignment.tick(b"\n")
         assert isinstance(stream, _Stream)
         self.replies.append(stream.reported)
         return stream.get()
