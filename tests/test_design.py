@@ -34,7 +34,17 @@ LAYERS = [
     {"rules"},
     {"engagement", "runners"},
     {"documents"},
-    {"settings", "secret_patterns", "packed_text", "limits", "parallel", "progress", "errors", "remedies"},
+    {
+        "settings",
+        "secret_patterns",
+        "secret_rules",
+        "packed_text",
+        "limits",
+        "parallel",
+        "progress",
+        "errors",
+        "remedies",
+    },
     {"phases", "hashing", "files", "text", "zip_files", "__init__"},
 ]
 FILES = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}

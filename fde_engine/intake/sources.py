@@ -35,6 +35,8 @@ def record_sources(session: Session, sources: list[Source], *first: Fact) -> lis
         if earlier:
             original = earlier.original
         else:
+            if source.name.startswith("."):  # It is stored without the dot, by which the guard knows `.env`.
+                session.context.guard.check_file(f"{ORIGINALS}/{source.name}", b"", lambda: None)
             original = _free_original(session, source, taken)
             facts.append(session.revision(original, source.data))
         text, pictures = _text_path(original), _picture_files(original, extraction)

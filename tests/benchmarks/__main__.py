@@ -21,6 +21,7 @@ NAMES = (
     "survey",
     "sources",
     "web",
+    "guard",
 )
 
 if __name__ == "__main__":

@@ -76,6 +76,8 @@ def test_sources_and_typed_text_are_guarded_too(fde, store):
     reach(fde, "interview")
     for arguments in (
         ("add", "acme", fde.write("deck.txt", KEY)),
+        ("add", "acme", fde.write(".env.mine", "A=1")),
+        ("add", "acme", fde.write(".pgpass", "db:5432:app:app:short")),
         ("init", "second", "--idea", KEY),
         ("init", "second", "--title", KEY),
         ("answer", "acme", "T1", f"It is\n{KEY}"),
