@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 PHASES = ["intake", "interview", "architecture", "plan", "prototype", "build", "retro"]
@@ -132,3 +132,9 @@ def check_divergence(history, status):
 def check_one_line(history):
     forks = [name for n, name in enumerate(history.events) if len(history.past[name]) != n]
     assert not forks, f"fork: {forks} were written beside other events, in a store that locks"
+
+
+def check_moves_are_final(history):
+    decisions = sorted({fact.event for fact in history.facts("phase-entered", "attempt-started")})
+    rivals = [(one, later) for one, later in pairwise(decisions) if one not in history.past[later]]
+    assert not rivals, f"fork: the moves or claims {rivals} did not see each other"

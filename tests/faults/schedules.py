@@ -18,8 +18,9 @@ GATES = [gate for gate, _ in APPROVALS.values()]
 
 
 class Schedule(Trial):
-    def __init__(self, world, seed):
-        super().__init__(world, STARTS[seed % len(STARTS)], seed, locking=seed % 4 == 3)
+    def __init__(self, world, seed, remote=None):
+        locking = remote.locks if remote else seed % 4 == 3
+        super().__init__(world, STARTS[seed % len(STARTS)], seed, locking, remote)
         self.seed, self.random = seed, Random(seed)
         self.given = History(world.store).events
         for agent in self.agents:
@@ -128,7 +129,8 @@ class Schedule(Trial):
 
     def _count(self):
         history, counts = History(self.world.store), self.world.counts
-        counts[f"schedules: {'folder' if self.world.locking else 'like Fulcra'}"] += 1
+        simulated = "folder" if self.world.locking else "like Fulcra"
+        counts[f"schedules: {self.world.remote.name if self.world.remote else simulated}"] += 1
         for move in history.facts("phase-entered"):
             is_gate = PHASES.index(move.phase) > PHASES.index(move.source) and not move.stopped
             counts[f"gate passed into: {move.phase}"] += is_gate and move.event not in self.given

@@ -11,13 +11,14 @@ from tests.faults.oracle import History
 # A fault or a race may give these. Any other, such as a journal that reads as damaged, is a bug.
 EXPECTED = {"unreachable", "io", "busy", "blocked", "contested", "invalid-transition", "unseen-change", "unwritten"}
 EXPECTED |= {"untrusted", "too-early", "merge-conflict", "no-topics", "nothing-to-run", "nothing-saved", "conflict"}
+EXPECTED |= {"overtaken"}
 PUSHING = {"answer", "approve", "reject", "phase", "stop", "verify", "run", "park", "push"}
 SHARED = ("phase", "phase_history", "contested", "complete", "approvals", "checks", "milestones", "blockers")
 
 
 class Trial:
-    def __init__(self, world, start, seed=0, locking=False):
-        self.world, self.agents = world, world.load(start, seed, locking)
+    def __init__(self, world, start, seed=0, locking=False, remote=None):
+        self.world, self.agents = world, world.load(start, seed, locking, remote)
         self.marks = 0
         self.said, self.pushed, self.edited, self.commits = set(), set(), set(), set()
         self.story = []
@@ -79,6 +80,8 @@ class Trial:
         oracle.check_acceptances(history)
         if self.world.locking:
             oracle.check_one_line(history)
+        if self.world.remote:
+            oracle.check_moves_are_final(history)
         if len(history.heads()) > 1:
             self.world.counts["seen: code that diverged, at the end"] += 1
             for agent in (newcomer, *self.agents):

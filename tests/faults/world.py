@@ -96,6 +96,8 @@ class Agent(Machine):
                 exit_code = None
             finally:
                 world.running.pop()
+            if world.remote:
+                world.remote.copy_to(world.store)
             done = Done(exit_code, *output())
         assert code is None or done.code == code, f"exit {done.code} from {arguments}:\n{done.err}"
         return done
@@ -111,6 +113,7 @@ class World:
         self.shelf, self.root, self.store = root / "saved", root / "live", root / "live/store"
         self.counts = Counter()
         self.running = []
+        self.remote = None  # A real store that takes the place of the folder, which is then a copy for the oracle.
         self._begin("", locking=False, turn=0)
         self.agents = [Agent(self, name) for name in NAMES]
         self.newcomer = Agent(self, "newcomer")
@@ -120,12 +123,15 @@ class World:
         shutil.copytree(self.root, self.shelf / name, symlinks=True)
         (self.shelf / f"{name}.json").write_text(json.dumps(self.turn))
 
-    def load(self, name, seed=0, locking=False):
+    def load(self, name, seed=0, locking=False, remote=None):
         shutil.rmtree(self.root)
         shutil.copytree(self.shelf / name, self.root, symlinks=True, copy_function=shutil.copyfile)
         self._begin(f"{name} {seed}", locking, json.loads((self.shelf / f"{name}.json").read_text()))
         for agent in self.agents:
             agent.skew = timedelta()
+        self.remote = remote
+        if remote:
+            remote.fill_from(self.store)
         return self.agents
 
     def _begin(self, seed, locking, turn):
@@ -133,6 +139,9 @@ class World:
         self.locking, self.turn = locking, turn
         self.versions = {}  # By path: each content, and the turn at which it landed.
         self.in_flight = []
+
+    def _connect(self, command):
+        return self.remote.connect(self, command) if self.remote else FaultyStore(self, command)
 
     @contextmanager
     def installed(self):
@@ -151,7 +160,7 @@ class World:
             replace(source, target)
 
         with (
-            patch.object(context, "open_store", lambda _: FaultyStore(self, self.running[-1])),
+            patch.object(context, "open_store", lambda _: self._connect(self.running[-1])),
             patch.object(os, "replace", lambda *paths: (faulty_replace if self.running else replace)(*paths)),
             patch.object(os, "urandom", lambda size: self._entropy.randbytes(size)),
             patch.object(journal, "datetime", clock),

@@ -14,7 +14,12 @@ from fde_engine.store.open_store import open_store
 from tests.standin import StandIn
 from tests.store.s3_server import Place
 
-STORE_SETTINGS = {"FolderStore": "", "FulcraStore": "fulcra", "S3Store": "s3://example/firm"}
+STORE_SETTINGS = {
+    "FolderStore": "",
+    "GitStore": "git+/repo.git",
+    "FulcraStore": "fulcra",
+    "S3Store": "s3://example/firm",
+}
 
 
 class WatchedEnvironment(dict):

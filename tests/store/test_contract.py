@@ -1,16 +1,22 @@
 """What every store promises."""
 
+from contextlib import suppress
+
 import pytest
 
 from fde_engine.errors import FdeError
 from fde_engine.store.folder import FolderStore
+from fde_engine.store.open_store import open_store
 from fde_engine.store.protocol import Listing, walk
 
 
-@pytest.fixture(params=["folder", "fulcra"])
+@pytest.fixture(params=["folder", "fulcra", "git", "s3"])
 def new(request, tmp_path):
     if request.param == "fulcra":
         return request.getfixturevalue("new_store")
+    if request.param != "folder":
+        url = request.getfixturevalue("git_host" if request.param == "git" else "s3").url
+        return lambda: open_store(url)
     return lambda: FolderStore(tmp_path / "store", durable=False)
 
 
@@ -56,6 +62,24 @@ def test_deleting_brings_no_older_version_back(store):
     assert store.read("fde/a.md", version) is None
     assert store.read("fde/a.md") is None
     assert store.listing("fde").files == {}
+
+
+def test_under_a_lock_a_store_shows_its_own_writes_and_keeps_them_after_an_error(store, new):
+    store.write("fde/gone/a.md", b"old")
+    with suppress(KeyError), store.lock("acme"):
+        store.write("fde/new/b.md", b"new")
+        store.delete("fde/gone/a.md")
+        assert (list(walk(store, "fde")), store.read("fde/new/b.md")) == (["new/b.md"], b"new")
+        raise KeyError
+    assert list(walk(new(), "fde")) == ["new/b.md"]
+
+
+def test_dropping_old_versions_and_the_cache_keeps_the_present_ones(store, new):
+    store.write("fde/a.md", b"one")
+    store.write("fde/a.md", b"two")
+    store.drop_old_versions()
+    store.clear_cache()
+    assert (store.read("fde/a.md"), new().read("fde/a.md")) == (b"two", b"two")
 
 
 def test_a_lock_keeps_out_other_holders_of_its_name_until_released(store, new):
