@@ -1,6 +1,9 @@
 """Long journals, made faster than a command at a time could."""
 
+from fde_engine.engagement.engagement import Engagement, Local
 from fde_engine.engagement.facts import Answered, Decided, ResultRecorded
+from fde_engine.engagement.fold import fold
+from fde_engine.rules.platform import vocabulary
 from fde_engine.store.folder import FolderStore
 from fde_engine.store.journal.journal import Journal
 from tests import acme
@@ -18,6 +21,24 @@ def lengthen(store, slug, events):
         facts = [Decided(text=text), Answered(topic="T7", title="What people do today", text=text)]
         facts += [results[count % len(results)].model_copy(update={"rerun": True})] if results else []
         journal.append("filler", [facts[count % len(facts)]])
+
+
+def pass_like(store, slug, passed, ids):
+    """Record for each of these items the result that one item has, as if their commands had been run."""
+    journal = Journal(FolderStore(store, durable=False), slug)
+    journal.read(journal.listing())
+    state = fold(journal.events)
+    texts = {
+        name: (store / "fde/engagements" / slug / path).read_text()
+        for name, path in acme.PATHS.items()
+        if state.documents.get(name)
+    }
+    engagement = Engagement(slug, state, texts, vocabulary(state.platform), Local(), blob_text=lambda _: "")
+    result = state.results[passed][-1].fact
+    for id in ids:
+        item = engagement.by_id[id]
+        own = {"item": id, "item_hash": engagement.item_hash(item), "covers": engagement.covers(item)}
+        journal.append("filler", [result.model_copy(update=own)])
 
 
 def mid_build(fde, events, milestones):

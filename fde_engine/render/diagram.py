@@ -45,11 +45,11 @@ def lay_out(trace: Trace, box_width: float, gutter: float, title_lines: int) -> 
     origins = {first for first, _ in links}
     shown = [node for node in trace.nodes.values() if node.id in origins or node.kind in _SHOWN_UNLINKED]
     hops = _hops(links, column)
-    lanes = list(dict.fromkeys(later for _, later in hops if later not in column))
+    lanes = {later: _LANE for _, later in hops if later not in column}
 
     box_height = 28 + _LINE_HEIGHT * title_lines if title_lines else 24
     stacks = [{node.id: box_height for node in shown if column[node.id] == index} for index in range(len(_COLUMNS))]
-    stacks[_MIDDLE] |= dict.fromkeys(lanes, _LANE)
+    stacks[_MIDDLE] |= lanes
     tallest = max(map(_height, stacks))
     centre = _centres(stacks, hops, tallest)
     column_lefts = [index * (box_width + gutter) for index in range(len(_COLUMNS))]

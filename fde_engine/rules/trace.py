@@ -37,17 +37,22 @@ class Node(NamedTuple):
 Link = tuple[str, str]  # The id of what came first, and that of what rests on it.
 
 
-class Trace(NamedTuple):
-    nodes: dict[str, Node]
-    links: list[Link]
+class Trace:
+    def __init__(self, nodes: dict[str, Node], links: list[Link]) -> None:
+        self.nodes = nodes
+        self.links = links
+        self._earlier: dict[str, list[str]] = defaultdict(list)
+        self._later: dict[str, list[str]] = defaultdict(list)
+        for first, later in links:
+            self._earlier[later].append(first)
+            self._later[first].append(later)
 
     def about(self, id: str) -> "Trace":
         """The part of the trace that one node rests on, or that rests on it.
 
         A check, milestone or commit also brings whatever else rests directly on its needs.
         """
-        backwards = [(later, first) for first, later in self.links]
-        kept = _reachable(id, self.links) | _reachable(id, backwards)
+        kept = _reachable(id, self._later) | _reachable(id, self._earlier)
         if self.nodes[id].kind in ("check", "milestone", "commit"):
             kept |= {later for first, later in self.links if first in kept and self.nodes[first].kind == "need"}
         return self.only(kept)
@@ -58,10 +63,10 @@ class Trace(NamedTuple):
         return Trace(nodes, [link for link in self.links if kept.issuperset(link)])
 
     def before(self, id: str, *kinds: str) -> list[Node]:
-        return [self.nodes[first] for first, later in self.links if later == id and self.nodes[first].kind in kinds]
+        return [self.nodes[first] for first in self._earlier[id] if self.nodes[first].kind in kinds]
 
     def after(self, id: str, *kinds: str) -> list[Node]:
-        return [self.nodes[later] for first, later in self.links if first == id and self.nodes[later].kind in kinds]
+        return [self.nodes[later] for later in self._later[id] if self.nodes[later].kind in kinds]
 
     def of_kind(self, kind: str) -> list[Node]:
         return [node for node in self.nodes.values() if node.kind == kind]
@@ -89,7 +94,7 @@ def loose_ends(engagement: Engagement, whole: Trace) -> Iterator[str]:
         yield from _missing_links(engagement, whole, node)
     for item in engagement.items("NXVM"):
         cited = {*item.serves, *item.affects, *item.tests, *item.needs}
-        for id in sorted(cited - engagement.by_id.keys()):
+        for id in sorted(id for id in cited if id not in engagement.by_id):
             yield f"{item.id} cites {id}, which does not exist."
 
 
@@ -120,13 +125,10 @@ def _is_written(engagement: Engagement, document: str) -> bool:
     return bool(engagement.texts[document].strip())
 
 
-def _reachable(start: str, links: list[Link]) -> set[str]:
-    onward = defaultdict(set)
-    for first, later in links:
-        onward[first].add(later)
+def _reachable(start: str, onward: dict[str, list[str]]) -> set[str]:
     reached, pending = {start}, [start]
     while pending:
-        new = onward[pending.pop()] - reached
+        new = set(onward[pending.pop()]) - reached
         reached |= new
         pending += new
     return reached

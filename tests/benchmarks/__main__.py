@@ -14,6 +14,8 @@ NAMES = (
     "git_processes",
     "context",
     "scale",
+    "items",
+    "rounds",
     "fulcra",
     "fleet",
     "sandbox",
