@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from fde_engine.attempts.store_key import without_store_key
 from fde_engine.documents.catalog import DOCUMENT_PATHS, ORIGINALS
 from fde_engine.git.command import git_environment
 from fde_engine.git.scratch import CODE, scratch
@@ -62,7 +63,7 @@ def task_folder(
         }
         (root / "task.json").write_text(json.dumps(description))
         environment = {
-            **git_environment(),
+            **without_store_key(session, git_environment()),
             "FDE_TASK": str(root / "task.json"),
             "FDE_STORE": session.store.name,
             "FDE_SOURCES": str(documents / ORIGINALS),

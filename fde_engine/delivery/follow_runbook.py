@@ -10,6 +10,7 @@ from pathlib import Path
 from fde_engine.attempts import variables
 from fde_engine.attempts.confinement import confinement_for
 from fde_engine.attempts.services import free_ports
+from fde_engine.attempts.store_key import without_store_key
 from fde_engine.attempts.task_folder import TaskFolder
 from fde_engine.delivery.archive import unpack
 from fde_engine.delivery.step_script import SHELLS, script
@@ -49,7 +50,7 @@ def follow(session: Session, runbook: Runbook, archive: Path) -> tuple[tuple[Ste
 def _environment(session: Session, root: Path) -> dict[str, str]:
     """The client has none of the engine's variables. FDE_TASK only keeps a step from acting as a person."""
     (root / "task.json").write_text("{}")
-    own = variables.without_model_key(git_environment())
+    own = variables.without_model_key(without_store_key(session, git_environment()))
     added = {"FDE_TASK": str(root / "task.json"), "GIT_CEILING_DIRECTORIES": str(root), **free_ports(["FDE_PORT"])}
     return passing(own | added, variables.variable_names(session.engagement))
 

@@ -24,7 +24,7 @@ _CERTIFICATES = re.compile(r"\w*SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|NODE_EXTRA_CA_
 
 
 def confined_environment(environment: Mapping[str, str], home: Path, network: bool) -> dict[str, str]:
-    passed = _passed(environment)
+    passed = passed_names(environment)
     kept = {name: value for name, value in environment.items() if name in passed or not _is_left_out(name, network)}
     # Go would make its cache read-only, and the task's folder could then not be removed.
     go_flags = f"{kept.get('GOFLAGS', '')} -modcacherw".strip()
@@ -33,7 +33,7 @@ def confined_environment(environment: Mapping[str, str], home: Path, network: bo
 
 def passing(environment: Mapping[str, str], names: Iterable[str]) -> dict[str, str]:
     """The environment, with more names that go into the sandbox."""
-    return {**environment, PASSED: ",".join(sorted(_passed(environment).union(names)))}
+    return {**environment, PASSED: ",".join(sorted(passed_names(environment).union(names)))}
 
 
 def certificates(environment: Mapping[str, str]) -> list[Path]:
@@ -42,7 +42,7 @@ def certificates(environment: Mapping[str, str]) -> list[Path]:
     return [path for path in named if path.is_absolute()]
 
 
-def _passed(environment: Mapping[str, str]) -> set[str]:
+def passed_names(environment: Mapping[str, str]) -> set[str]:
     return {name.strip() for name in environment.get(PASSED, "").split(",")} - {""}
 
 

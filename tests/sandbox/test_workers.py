@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 
@@ -58,7 +59,7 @@ def test_claude_must_use_its_sandbox(start, fde):
     arguments, _ = start("claude")
     sandbox = json.loads(arguments[arguments.index("--settings") + 1])["sandbox"]
     assert sandbox["enabled"] and sandbox["failIfUnavailable"] and not sandbox["allowUnsandboxedCommands"]
-    assert str(fde.store) in sandbox["filesystem"]["denyRead"]
+    assert {str(fde.store), str(Path.home() / ".aws")} <= set(sandbox["filesystem"]["denyRead"])
 
 
 def test_codex_writes_to_no_folder_that_its_own_settings_add(start):

@@ -4,6 +4,7 @@ import stamina
 from fde_engine.fulcra.client import Client
 from fde_engine.store.fulcra import FulcraStore
 from tests.standin import StandIn
+from tests.store.s3_proxy import s3_proxy  # noqa: F401 - a fixture
 
 
 @pytest.fixture

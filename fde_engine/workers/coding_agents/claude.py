@@ -55,7 +55,7 @@ class Claude(CodingAgent):
 
 def _sandbox(assignment: Assignment, confinement: Confinement) -> dict[str, object]:
     """Left to its defaults, it runs a command unconfined when its sandbox cannot start or refuses the command."""
-    denied = [*confinement.hidden, *engine_folders(), credentials_path(), Path.home() / ".ssh"]
+    denied = [*confinement.hidden, *engine_folders(), credentials_path(), Path.home() / ".ssh", Path.home() / ".aws"]
     allowed = [str(path) for path in (*confinement.writable, *confinement.readable)]
     if virtualenv := assignment.environment.get("VIRTUAL_ENV"):  # It often lies in the user's checkout.
         allowed.append(virtualenv)

@@ -1,0 +1,15 @@
+"""Keeping the key of an S3 store from workers and commands. Any AWS library in a client's code would pick it up."""
+
+from fde_engine.attempts.variables import variable_names
+from fde_engine.machine.sandbox_environment import passed_names
+from fde_engine.session.session import Session
+
+_KEY = frozenset(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"))
+
+
+def without_store_key(session: Session, environment: dict[str, str]) -> dict[str, str]:
+    """What the plan names in Env, or the user in FDE_PASSED_VARIABLES, stays."""
+    if not session.store.name.startswith("s3://"):
+        return environment
+    withheld = _KEY.difference(variable_names(session.engagement), passed_names(environment))
+    return {name: value for name, value in environment.items() if name not in withheld}
