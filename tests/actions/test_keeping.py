@@ -101,10 +101,10 @@ def test_doctor_names_a_missing_git_a_lapsed_login_and_a_store_that_is_down(fde,
 def test_every_way_of_naming_a_store_is_checked(fde):
     fde("init", "acme")
     (fde.home / ".config/fde-engine").mkdir(parents=True)
-    (fde.home / ".config/fde-engine/config.toml").write_text('store = "s3://bucket"')
+    (fde.home / ".config/fde-engine/config.toml").write_text('store = "gs://bucket"')
     refusals = [
-        fde.error("init", "new", "--store", "s3://bucket"),
-        fde.error("init", "new", FDE_STORE="s3://bucket"),
+        fde.error("init", "new", "--store", "gs://bucket"),
+        fde.error("init", "new", FDE_STORE="gs://bucket"),
         fde.error("init", "new", FDE_STORE=None),
         fde.error("copy", "acme", "--to", "fulcr"),
     ]

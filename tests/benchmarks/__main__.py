@@ -17,6 +17,7 @@ NAMES = (
     "items",
     "rounds",
     "fulcra",
+    "s3",
     "fleet",
     "sandbox",
     "milestones",
