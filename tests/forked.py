@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import sys
+from itertools import count
 
 from fde_engine.__main__ import main
 
@@ -12,10 +13,13 @@ def run(arguments, environment, folder, stdout, stderr):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
-    for number, (path, flags) in enumerate([(os.devnull, os.O_RDONLY), (stdout, os.O_WRONLY), (stderr, os.O_WRONLY)]):
+    stdin = os.environ.pop("STDIN", os.devnull)
+    for number, (path, flags) in enumerate([(stdin, os.O_RDONLY), (stdout, os.O_WRONLY), (stderr, os.O_WRONLY)]):
         os.dup2(os.open(path, flags), number)
     if "KILL_AT" in environment:
         sys.addaudithook(Killer(int(os.environ.pop("KILL_AT"))))
+    if "KILL_AT_CHANGE" in environment:
+        sys.addaudithook(killer_at_change(int(os.environ.pop("KILL_AT_CHANGE"))))
     if most := int(os.environ.pop("CAP_MEGABYTES", 0)) * 10**6:
         resource.setrlimit(resource.RLIMIT_DATA, (most, most))
         resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
@@ -31,6 +35,18 @@ def become(user, *groups):
     os.setgid(user)
     os.setuid(user)
     os.umask(0o077)
+
+
+def killer_at_change(number):
+    """SIGKILL just before the nth file, in the store or on the machine, is put in place or removed."""
+    changes = count()
+
+    def hook(event, arguments):
+        is_change = event in ("os.rename", "shutil.rmtree") or (event == "os.remove" and os.path.lexists(arguments[0]))
+        if is_change and next(changes) == number:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    return hook
 
 
 class Killer:

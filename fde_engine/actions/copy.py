@@ -4,16 +4,19 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from fde_engine.engagement.event import Event
 from fde_engine.engagement.facts import Fact, Revised
 from fde_engine.errors import Damaged, FdeError, UsageError, required
 from fde_engine.hashing import blob_id
 from fde_engine.session import views
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
-from fde_engine.session.open import exists, open_to_edit, open_to_fetch
+from fde_engine.session.open import connect, exists, open_to_edit, open_to_fetch
 from fde_engine.session.ownership import own_part
 from fde_engine.session.session import Session
 from fde_engine.store import layout
+from fde_engine.store.journal import codec
+from fde_engine.store.journal.rewriting import Rewriter
 
 
 class Copied(NamedTuple):
@@ -37,7 +40,7 @@ def _copy(context: Context, there: Context, slug: str) -> Copied:
         import_outside(source)
     there.warn_of_readers()
     with there.store.lock(slug):
-        copied = _copy_journal(source, Session(there, slug))
+        copied = _copy_journal(source, connect(there, slug))
     with open_to_edit(there, slug, mirror="leave") as target:
         target.look_everywhere()
         import_outside(target)
@@ -52,16 +55,35 @@ def _copy_journal(source: Session, target: Session) -> Copied:
     if exists(target) and not _operations(source) & _operations(target):
         message = f"{target.store.name} holds a different engagement called '{target.slug}'."
         raise FdeError("exists", message, "Nothing was copied. Choose another store.")
-    journal = source.journal
-    names = sorted(journal.events.keys() - target.journal.raw.keys())
-    wanted = sorted({blob for name in names for blob in journal.events[name].all_blobs})
+    raw = _new_events(source, target)
+    events = [event for name in sorted(raw) if isinstance(event := codec.decode(name, raw[name]), Event)]
+    wanted = sorted({blob for event in events for blob in event.all_blobs})
     contents = source.store.each(partial(_content, source), wanted)
     blobs = {blob: data for blob, data in zip(wanted, contents, strict=True) if data is not None}
-    facts = [fact for name in names for fact in journal.events[name].facts]
+    facts = [fact for event in events for fact in event.facts]
     target.context.guard.check_facts(facts, lambda blob: blobs.get(blob, b""), target.journal)
     _drop_outdated_views(target, facts)
-    target.journal.receive({name: journal.raw[name] for name in names}, blobs)
-    return Copied(target.store.name, len(names), len(blobs))
+    target.journal.receive(raw, blobs)
+    return Copied(target.store.name, len(raw), len(blobs))
+
+
+def _new_events(source: Session, target: Session) -> dict[str, bytes]:
+    """The events that the target lacks, by name. What was redacted there is removed from them on the way."""
+    ours, theirs = source.journal, target.journal
+    if not ours.is_rewritten:
+        raise FdeError("busy", f"A redaction of '{source.slug}' is unfinished.", "Run `doctor` where you can write.")
+    if set(theirs.redactions) - set(ours.redactions):
+        message = (
+            f"A text was removed from '{source.slug}' in {target.store.name}, and is still in {source.store.name}."
+        )
+        source.context.warn(f"{message} Copy the other way to remove it there too.")
+    new = {name: ours.events[name] for name in set(ours.events).difference(theirs.raw, theirs.successors)}
+    rewriter = Rewriter(theirs.erasers, ours.blob)
+    raw = rewriter.events(new, theirs.successors)
+    for data in rewriter.blobs.values():
+        ours.remember(data)
+    raw |= {name: ours.raw[name] for name, event in new.items() if set(theirs.redactions) <= set(event.redactions)}
+    return {name: data for name, data in raw.items() if name not in theirs.raw}
 
 
 def _drop_outdated_views(target: Session, facts: list[Fact]) -> None:

@@ -13,7 +13,7 @@ from fde_engine.remedies import Action, Notice, Remedy, do
 from fde_engine.session import views
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
-from fde_engine.session.open import exists, not_found
+from fde_engine.session.open import connect, exists, not_found
 from fde_engine.session.session import Session
 from fde_engine.store import layout
 from fde_engine.store.journal.repair import repair
@@ -53,7 +53,7 @@ def examine(context: Context, slug: str, accept_loss: bool) -> Iterator[Finding]
         try:
             layout.check_slug(name)
             with context.store.lock(name):
-                session = Session(context, name)
+                session = connect(context, name)
                 if exists(session):
                     yield from _engagement(session, accept_loss)
                 elif slug:

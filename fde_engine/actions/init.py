@@ -13,10 +13,10 @@ from fde_engine.intake.sources import record_sources
 from fde_engine.remedies import Action, Remedy
 from fde_engine.rules import gates
 from fde_engine.rules.platform import all_platforms
-from fde_engine.session import saved_code
+from fde_engine.session import local_copies, saved_code
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import import_outside
-from fde_engine.session.open import exists, finish, open_to_edit
+from fde_engine.session.open import connect, exists, finish, open_to_edit
 from fde_engine.session.placement import placement_facts
 from fde_engine.session.platform_services import default_platform
 from fde_engine.session.session import Session
@@ -44,7 +44,7 @@ def init(context: Context, slug: str, beginning: Beginning) -> list[SourceAdded]
     platform = _platform(beginning.platform) or default_platform(context.store)
     sources = read_sources(context, slug, beginning.files, beginning.idea, beginning.encoding)
     with context.store.lock(slug):
-        session = Session(context, slug)
+        session = connect(context, slug)
         if exists(session):
             remedy = Remedy("To start a new one, choose another slug.", Action("continue", slug))
             raise FdeError("exists", f"engagement '{slug}' already exists.", remedy)
@@ -55,6 +55,7 @@ def init(context: Context, slug: str, beginning: Beginning) -> list[SourceAdded]
         )
         added = record_sources(session, sources, started)
         import_outside(session)
+        local_copies.keep_in_step(session)
         finish(session, "make")
     context.warn_of_readers()
     return added

@@ -8,11 +8,10 @@ from fde_engine.documents.catalog import STATE_FILE
 from fde_engine.errors import FdeError, Unreachable
 from fde_engine.remedies import do
 from fde_engine.rules.gates import repair_remedy
-from fde_engine.session import views
+from fde_engine.session import local_copies, views
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import outside_summary
-from fde_engine.session.open import exists
-from fde_engine.session.session import Session
+from fde_engine.session.open import connect, exists
 from fde_engine.session.views import Card
 from fde_engine.store import layout
 from fde_engine.store.protocol import Listing, Store
@@ -25,7 +24,7 @@ def list_store(store: Store) -> tuple[Listing, list[str]]:
     return index, sorted({name for place in places for name in place.folders if layout.is_slug(name)})
 
 
-def read_cards(context: Context) -> list[Card]:
+def read_cards(context: Context, with_archived: bool = False) -> list[Card]:
     store = context.store
     index, slugs = list_store(store)
 
@@ -36,7 +35,18 @@ def read_cards(context: Context) -> list[Card]:
         context.progress.tell(note)
     elif not slugs:
         context.warn(f"{store.name} holds no engagement yet.", do("start-run", "acme"))
-    return [card for card in store.each(card_of, slugs) if card]
+    cards = [card for card in store.each(card_of, slugs) if card]
+    _follow_removals(context, {card.slug: card for card in cards})
+    return [card for card in cards if with_archived or not card.archived]
+
+
+def _follow_removals(context: Context, cards: dict[str, Card]) -> None:
+    """Open each engagement that seems to have been deleted or redacted since this machine last saw it."""
+    for memory in list(local_copies.memories_of(context.store.identity)):
+        card = cards.get(memory.slug)
+        if card is None or not set(memory.get("redactions").split()).issuperset(card.redactions):
+            with suppress(FdeError):
+                connect(context, memory.slug)
 
 
 def _indexed(store: Store, index: Listing, slug: str) -> Card | None:
@@ -53,10 +63,10 @@ def _indexed(store: Store, index: Listing, slug: str) -> Card | None:
 
 def _made(context: Context, slug: str) -> Card | None:
     """Make a card and put it in the index. An engagement of the reference tool is not imported for this."""
-    session = Session(context, slug)
-    if not exists(session):
-        return None
     try:
+        session = connect(context, slug)
+        if not exists(session):
+            return None
         if session.faults:
             raise FdeError("incomplete", " ".join(session.engagement.local.faults), repair_remedy(session.engagement))
         if session.state.history:

@@ -35,6 +35,7 @@ COMMANDS = {
     "Work with other agents": ("delegate", "work", "collect", "tasks", "review", "stash"),
     "Set up a coding agent": ("install", "context", "mcp"),
     "Hand over and look after": ("deliver", "park", "copy", "doctor"),
+    "Remove things": ("redact", "archive", "delete"),
 }
 NAMES = [name for names in COMMANDS.values() for name in names]
 # These store nothing that they are given, so they take no --unsafe-allow-secrets.

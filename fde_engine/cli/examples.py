@@ -17,7 +17,7 @@ EXAMPLES = {
     "status": ["status acme"],
     "next": ["next acme --json"],
     "resume": ["resume acme", "resume acme --checkout acme"],
-    "list": ["list", "list --phase build"],
+    "list": ["list", "list --phase build", "list --archived"],
     "log": ["log acme", "log acme --evidence M1 --output shots"],
     "cost": ["cost acme"],
     "trace": ["trace acme", "trace acme N2 --mermaid"],
@@ -56,6 +56,9 @@ EXAMPLES = {
     "deliver": ["deliver acme --worker claude", "deliver acme --push"],
     "park": ['park acme --next "Rewrite V2" --question "Who can install it?"'],
     "copy": ["copy acme --to fulcra"],
+    "redact": ["redact acme", "redact acme --yes < password.txt"],
+    "archive": ["archive acme", "archive acme --undo"],
+    "delete": ["delete acme"],
     "doctor": ["doctor", "doctor acme"],
 }
 

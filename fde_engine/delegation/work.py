@@ -40,6 +40,7 @@ from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
 from fde_engine.session.session import Session
 from fde_engine.settings import FOLDERS
+from fde_engine.store.journal.eraser import Eraser, erased, erased_text
 from fde_engine.text import decode
 from fde_engine.workers.protocol import Report, Worker
 
@@ -131,12 +132,14 @@ class Desk:
         with self._claim(attempt.started.ticket, attempt.started.lease):
             work = kept_work(session, attempt, repo) or self._work(session, attempt, repo)
             with keeping(session, attempt, work):
-                report = work.report
+                erasers = _erasers_now(session)
+                work = work._replace(document=erased(erasers, work.document))
+                report = _without(erasers, work.report)
                 if report.status == "asked":
                     ask(session, attempt, report.cause)
                     return Handled(attempt.started.ticket, "asked", report.cause)
                 if report.status == "submitted":
-                    report = _hand_back(session, attempt, work, repo)
+                    report = _hand_back(session, attempt, work._replace(report=report), repo)
                 return self._respond(attempt.started.ticket, report)
 
     def _work(self, session: Session, attempt: Attempt, repo: Repo | None) -> Work:
@@ -150,6 +153,8 @@ class Desk:
         repo = _clone(session) if Task.from_id(request.subject).is_code else None
         with self._claim(ticket, self.context.settings.lease):
             report, text = self._run_reviewer(session, request, repo)
+            erasers = _erasers_now(session)
+            report, text = _without(erasers, report), erased_text(erasers, text)
             if report.status == "asked":  # A review has no attempt to wait with, so its question is an objection.
                 report, text = report._replace(status="submitted"), f"changes: The reviewer asks: {report.cause}"
             if report.status != "submitted":
@@ -213,6 +218,18 @@ def _engagement_named_in(ticket: Ticket) -> str:
         return str(slug)
     named = re.search(r"fde/engagements/([a-z0-9-]+)/", ticket.body)
     return named[1] if named else ""
+
+
+def _erasers_now(session: Session) -> list[Eraser]:
+    """The work took a while, and the engagement may have been redacted or deleted meanwhile."""
+    now = open_to_read(session.context, session.slug).journal
+    if session.journal.operations[0] not in now.operations:
+        raise FdeError("not-found", f"'{session.slug}' was deleted, and another engagement has its name.", "")
+    return now.erasers
+
+
+def _without(erasers: list[Eraser], report: Report) -> Report:
+    return report._replace(cause=erased_text(erasers, report.cause), output=erased_text(erasers, report.output))
 
 
 def _hand_back(session: Session, attempt: Attempt, work: Work, repo: Repo | None) -> Report:

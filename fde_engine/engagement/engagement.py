@@ -214,10 +214,10 @@ class Engagement:
         If they were only reformatted since the item's last result, that result's hash stays theirs.
         """
         if item not in self._item_hashes:
-            self._item_hashes[item] = self._hash_before_reformatting(item) or self._written_hash(item)
+            self._item_hashes[item] = self._hash_before_reformatting(item) or self.written_hash(item)
         return self._item_hashes[item]
 
-    def _written_hash(self, item: Item) -> str:
+    def written_hash(self, item: Item) -> str:
         return digest(item.meaning(), [need.meaning() for need in self._cited_needs(item)])
 
     def _cited_needs(self, item: Item) -> list[Item]:
@@ -228,12 +228,12 @@ class Engagement:
         if not results:
             return None
         recorded = results[-1].fact.item_hash
-        if recorded == self._written_hash(item):
+        if recorded == self.written_hash(item):
             return recorded
         first = next(entry for entry in results if entry.fact.item_hash == recorded)
         then = self.with_versions(first.documents, "architecture", "plan")
         old = then.by_id.get(item.id)
-        if old is None or then._written_hash(old) != recorded:
+        if old is None or then.written_hash(old) != recorded:
             return None
         earlier, present = [old, *then._cited_needs(old)], [item, *self._cited_needs(item)]
         return recorded if len(earlier) == len(present) and all(map(is_same_item, earlier, present)) else None

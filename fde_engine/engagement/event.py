@@ -6,7 +6,17 @@ from typing import Annotated, Any, get_args
 
 from pydantic import AfterValidator, Field, GetPydanticSchema, ValidationError
 
-from fde_engine.engagement.facts import BaseFact, Blob, Fact, KnownFact, Later, ResultRecorded, UnknownFact, Value
+from fde_engine.engagement.facts import (
+    REDACTIONS,
+    BaseFact,
+    Blob,
+    Fact,
+    KnownFact,
+    Later,
+    ResultRecorded,
+    UnknownFact,
+    Value,
+)
 
 FORMAT = 2  # The latest that this release reads. An event is written in the earliest format that holds it.
 FEATURES = frozenset(
@@ -21,13 +31,14 @@ FEATURES = frozenset(
         "speakers",
         "work-branch",
         "workdir",
+        REDACTIONS,
     }
 )
 
 _MODELS: dict[str, type[BaseFact]] = {model.model_fields["kind"].default: model for model in get_args(KnownFact)}
 
 
-def _read_fact(stored: object) -> BaseFact:
+def read_fact(stored: object) -> Any:
     """Each fact is read on its own, so that one from a later release does not take the others with it.
 
     A union of the models would do that too, but every command would then pay to build the schemas of them all.
@@ -41,7 +52,7 @@ def _read_fact(stored: object) -> BaseFact:
     return UnknownFact.model_validate(stored)
 
 
-_StoredFact = Annotated[Fact, GetPydanticSchema(lambda _, handler: handler(Any)), AfterValidator(_read_fact)]
+_StoredFact = Annotated[Fact, GetPydanticSchema(lambda _, handler: handler(Any)), AfterValidator(read_fact)]
 
 
 class Event(Value):
@@ -56,12 +67,16 @@ class Event(Value):
     # Format 2 adds these two. With `blobs`, an engine can copy and mend the content of facts that it does not know.
     requires: Later[tuple[str, ...]] = ()
     blobs: Later[tuple[Blob, ...]] = ()
+    redactions: Later[tuple[str, ...]] = ()  # The ids of those whose texts it is free of.
+    was: Later[tuple[str, ...]] = ()  # Its names before those were applied, the first one first.
 
     @classmethod
     def holding(cls, facts: Sequence[Fact], **envelope: Any) -> "Event":
         """A new event, stamped with what its facts ask of a reader."""
-        format = max(fact.format for fact in facts)
         requires = {feature for fact in facts for feature in fact.requires}
+        if envelope.get("redactions"):
+            requires.add(REDACTIONS)
+        format = max(2 if requires else 1, *(fact.format for fact in facts))
         blobs = {blob for fact in facts for blob in blobs_of(fact)} if format > 1 else set()
         return cls(
             format=format, facts=tuple(facts), requires=tuple(sorted(requires)), blobs=tuple(sorted(blobs)), **envelope

@@ -20,7 +20,7 @@ def fold(events: Mapping[str, Event]) -> State:
     """Apply events by sequence, then by name, so that each comes after all that its writer had seen."""
     state = State()
     applied = set()
-    for _, event in sorted(events.items(), key=lambda named: (named[1].seq, named[0])):
+    for _, event in sorted(events.items(), key=_place):
         if event.op not in applied:
             applied.add(event.op)
             state.updated_at = max(state.updated_at, getattr(event.facts[0], "updated_at", "") or event.at)
@@ -29,6 +29,12 @@ def fold(events: Mapping[str, Event]) -> State:
     for lineage in state.files.values():
         _drop_echoes(lineage)
     return state
+
+
+def _place(named: tuple[str, Event]) -> tuple[int, str]:
+    """A redaction renames events, and must not reorder them."""
+    name, event = named
+    return event.seq, event.was[0] if event.was else name
 
 
 def _drop_echoes(lineage: Lineage[ev.Revised]) -> None:
@@ -175,7 +181,9 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
             state.provisioned[fact.key] = fact
         case ev.LessonsRecalled():
             state.lessons = fact.lessons
-        case ev.UnknownFact():
+        case ev.Archived():
+            state.is_archived = not fact.undone
+        case ev.Redacted() | ev.UnknownFact():
             pass
         case _:
             assert_never(fact)

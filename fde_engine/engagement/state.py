@@ -134,6 +134,7 @@ class State:
         self.lessons: tuple[ev.Lesson, ...] = ()  # From earlier engagements.
         self.lost: set[str] = set()  # The events, files and bundles whose loss was accepted.
         self.worked_since_move = False
+        self.is_archived = False
 
     @property
     def visit_id(self) -> str:

@@ -32,6 +32,11 @@ def sweep(key: str, repo: Repo | None) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def is_in_use(key: str) -> bool:
+    folders = (FOLDERS.user_cache_path / "tasks" / key).glob("[0-9]*-*")
+    return any(_is_running(int(folder.name.partition("-")[0])) for folder in folders)
+
+
 def _is_running(process_id: int) -> bool:
     """A process of another user's does not count. It has only been given the id of one that ended."""
     try:

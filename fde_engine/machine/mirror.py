@@ -26,6 +26,7 @@ class Mirror:
         self.root = root
         self.base: dict[str, str] = {}  # Path to blob.
         self.scaffolds: dict[str, str] = {}  # Path to the hash of the scaffold written there.
+        self.redactions: list[str] = []  # The ids of those that its files have been cleared for.
         self.skipped: list[str] = []
         self._spellings: defaultdict[str, set[str]] | None = None  # The paths that are there, by folded name.
         self.is_recorded = (root / RECORD).exists()
@@ -33,6 +34,7 @@ class Mirror:
             record = json.loads((root / RECORD).read_bytes())
             if record["format"] == FORMAT:
                 self.base, self.scaffolds = dict(record["base"]), dict(record["scaffolds"])
+                self.redactions = list(record.get("redactions", ()))
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             pass  # With no base, nothing counts as deleted and differing files are both kept.
 
@@ -99,6 +101,8 @@ class Mirror:
 
     def save(self) -> None:
         record = {"format": FORMAT, "base": self.base, "scaffolds": self.scaffolds}
+        if self.redactions:
+            record["redactions"] = self.redactions
         data = json.dumps(record, indent=1, sort_keys=True).encode()
         if self.read(RECORD) != data:
             write_atomically(self.root / RECORD, data)

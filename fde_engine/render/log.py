@@ -130,6 +130,10 @@ def sentence(state: State, fact: ev.Fact) -> str:
             return f"provisioned {fact.name} as {fact.id}"
         case ev.LessonsRecalled():
             return "\n".join(["recalled from the playbook:", *(lesson.title for lesson in fact.lessons)])
+        case ev.Archived():
+            return "took the engagement out of the archive" if fact.undone else "archived the engagement"
+        case ev.Redacted():
+            return "removed a text from the record: REDACTED stands in its place"
         case ev.UnknownFact():
             return f"recorded something that only a newer fde-engine can show ({fact.kind})"
         case _:

@@ -41,5 +41,13 @@ def block_was_edited(data: bytes) -> bool:
     return match is not None and match["sum"] != _sum((match["lead"] or "") + match["text"])
 
 
+def resealed(old: str, new: str) -> str:
+    """`new` is `old` with a change of the engine's own. Its block gets a fitting checksum, if that of `old` had one."""
+    match = _BLOCK.search(new)
+    if match is None or block_was_edited(old.encode(errors="replace")):
+        return new
+    return new[: match.start("sum")] + _sum((match["lead"] or "") + match["text"]) + new[match.end("sum") :]
+
+
 def _sum(text: str) -> str:
     return digest("".join(text.split()))[:8]

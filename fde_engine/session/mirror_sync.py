@@ -12,11 +12,13 @@ from fde_engine.remedies import Notice, Remedy
 from fde_engine.render import markers
 from fde_engine.rules import rounds
 from fde_engine.session import views
+from fde_engine.session.erased_files import erase_in_folder, erased_file
 from fde_engine.session.import_outside import import_outside
 from fde_engine.session.outside_edits import is_needless_copy
 from fde_engine.session.ownership import SHARED, own_part
 from fde_engine.session.session import Session
 from fde_engine.store.batching import once_saved
+from fde_engine.store.journal.eraser import erased_text
 from fde_engine.store.names import clashes
 
 _BRIEF = AUTHORED["brief"].path
@@ -31,7 +33,8 @@ class Transfer(NamedTuple):
 
 def edits(session: Session, mirror: Mirror, among: Iterable[str] | None = None) -> dict[str, bytes | None]:
     """The user's part of each file that differs from its base. None is a deletion."""
-    state, present = session.state, mirror.paths()
+    follow_redactions(session, mirror)
+    state, present, erasers = session.state, mirror.paths(), session.journal.erasers
     # A mirror that was emptied deletes nothing, and a base from another journal means nothing here.
     mirror.base = {path: blob for path, blob in mirror.base.items() if present and state.has_held(path, blob)}
     paths = {*present, *mirror.base}
@@ -42,6 +45,10 @@ def edits(session: Session, mirror: Mirror, among: Iterable[str] | None = None) 
         data = mirror.read(path)
         if data is None and (path in SHARED or path in state.sources):
             continue  # These cannot be deleted.
+        if data and erasers and blob_id(data) != mirror.base.get(path) and erased_file(erasers, data) != data:
+            data = erased_file(erasers, data)
+            mirror.write(path, data)
+            session.context.warn_once(f"A text that was removed from '{session.slug}' is now out of {path} too.")
         if data is not None and is_needless_copy(session, path, data):
             continue
         own = own_part(state, path, data)
@@ -51,6 +58,23 @@ def edits(session: Session, mirror: Mirror, among: Iterable[str] | None = None) 
         if blob != mirror.base.get(path) and not is_scaffold(mirror, path, own):
             found[path] = own
     return found
+
+
+def follow_redactions(session: Session, mirror: Mirror) -> None:
+    """Remove the texts from every file. An edit stays an edit, of the version that its base has become."""
+    due = [eraser for eraser in session.journal.erasers if eraser.redaction.id not in mirror.redactions]
+    if not due or not mirror.exists() or not session.journal.is_rewritten:
+        return
+    scaffolds = [path for path in mirror.scaffolds if is_scaffold(mirror, path, mirror.read(path))]
+    erase_in_folder(due, mirror.root)
+    for path in scaffolds:
+        mirror.scaffolds[path] = _scaffold_hash(mirror.read(path) or b"")
+    for eraser in due:
+        hashes = eraser.redaction.hashes
+        mirror.base = {erased_text([eraser], path): hashes.get(blob, blob) for path, blob in mirror.base.items()}
+        mirror.redactions.append(eraser.redaction.id)
+    if mirror.is_recorded:
+        mirror.save()
 
 
 def is_scaffold(mirror: Mirror, path: str, own: bytes | None) -> bool:
@@ -120,6 +144,7 @@ def pull(session: Session, mirror: Mirror, merging: bool) -> Transfer:
                 moved.append(name)
         _settle(session, mirror, path)
     _place_scaffold(session, mirror)
+    session.memory.add_mirror(mirror.root)
     once_saved(session.store.unguarded, mirror.save)
     if merging:
         _warn_of_names(session)

@@ -10,7 +10,7 @@ from fde_engine.errors import FdeError, ReadOnly, Unreachable, did_you_mean
 from fde_engine.remedies import Action, Remedy
 from fde_engine.rules import gates
 from fde_engine.rules.warnings import OFFLINE
-from fde_engine.session import mirror_sync, views
+from fde_engine.session import local_copies, mirror_sync, views
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import has_outside_changes, import_outside
 from fde_engine.session.session import Session
@@ -21,10 +21,28 @@ def exists(session: Session) -> bool:
     return bool(session.journal.events or session.journal.faults) or session.views[STATE_FILE] is not None
 
 
+def connect(context: Context, slug: str) -> Session:
+    """Read the store, finish a redaction that was cut short, and drop from this machine what has been removed."""
+    session = Session(context, slug)
+    if session.journal.is_being_deleted:
+        raise FdeError(
+            "deleting", f"'{slug}' is being deleted.", "If that was cut short, repeat `delete` to finish it."
+        )
+    if session.journal.has_unfinished_redaction and not session.faults:
+        from fde_engine.session.finish_redaction import finish_redaction
+
+        with suppress(ReadOnly):
+            finish_redaction(session, session.journal.erasers)
+            context.store.drop_old_versions()
+            session = Session(context, slug)
+    local_copies.keep_in_step(session)
+    return session
+
+
 def open_to_read(context: Context, slug: str) -> Session:
     """Open an engagement without a lock, unless something that happened beside the journal has to be imported."""
     try:
-        session = _existing(context, slug)
+        session = existing(context, slug)
     except Unreachable as error:
         session = Session(context, slug, offline=True)
         if not session.journal.events:
@@ -34,12 +52,12 @@ def open_to_read(context: Context, slug: str) -> Session:
     if not session.faults and (not session.state.history or has_outside_changes(session)):
         try:
             with context.store.lock(slug):
-                session = _existing(context, slug)
+                session = existing(context, slug)
                 import_outside(session)
                 if session.state.conflicts():  # A conflict can be resolved in the store only once it is shown there.
                     finish(session, "leave")
         except ReadOnly:
-            return _import_unsaved(_existing(context, slug))
+            return _import_unsaved(existing(context, slug))
     if not session.engagement.local.faults:
         _update_card(session)
     return session
@@ -130,8 +148,8 @@ def _after_the_event(session: Session) -> Iterator[None]:
         session.context.warn(f"The journal is up to date, but not every file made from it is. {error}")
 
 
-def _existing(context: Context, slug: str) -> Session:
-    session = Session(context, slug)
+def existing(context: Context, slug: str) -> Session:
+    session = connect(context, slug)
     if not exists(session):
         raise not_found(context, slug, Action("init", slug))
     batching.if_overtaken(session.store.unguarded, slug, partial(_join_other_writers, context, slug))
@@ -139,7 +157,7 @@ def _existing(context: Context, slug: str) -> Session:
 
 
 def _complete(context: Context, slug: str) -> Session:
-    session = _existing(context, slug)
+    session = existing(context, slug)
     if faults := session.engagement.local.faults:
         remedy = gates.repair_remedy(session.engagement)
         raise FdeError("incomplete", f"The state of '{slug}' is incomplete. {' '.join(faults)}", remedy)

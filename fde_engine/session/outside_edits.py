@@ -13,6 +13,7 @@ from fde_engine.session import half_written, withheld
 from fde_engine.session.ownership import SHARED, engine_part_is_cut, own_part
 from fde_engine.session.session import Session
 from fde_engine.store import layout
+from fde_engine.store.journal.eraser import erased
 from fde_engine.store.names import folded
 
 
@@ -53,6 +54,8 @@ def _revision(session: Session, path: str, data: bytes | None) -> Revised | None
         is_text = error.code != "not-text"
     if own is None:
         return None
+    if not session.state.has_held(path, blob_id(own)):  # A view from before a redaction is then only a stale one.
+        own = erased(session.journal.erasers, own)
     if session.state.has_held(path, blob_id(own)):
         return _restoration(session, path, own)
     if session.is_view_of_namesake(path, blob_id(own)) or is_needless_copy(session, path, data):

@@ -26,6 +26,8 @@ from fde_engine.rules.platform import all_platforms, vocabulary
 from fde_engine.session.context import Context
 from fde_engine.store import layout
 from fde_engine.store.journal.codec import Fault
+from fde_engine.store.journal.eraser import MARK, erased_text
+from fde_engine.store.journal.rewriting import Rewriter
 from fde_engine.store.names import folded, folds_names, spelling_on_disk
 from fde_engine.store.protocol import walk
 
@@ -61,11 +63,15 @@ class Session:
         engagement, twin = self.engagement, copy(self)
         twin.context, twin.store, twin.journal = context, context.store, self.journal.copy()
         twin.views, twin.rendered = dict(self.views), {}
-        twin.__dict__.pop("repo", None)
-        twin.__dict__.pop("mirror", None)
+        twin.forget_machine()
         if (twin._own_tree(), twin.memory.get("trusted")) != (engagement.local.tree, engagement.local.trusted):
             twin.refresh()
         return twin
+
+    def forget_machine(self) -> None:
+        """Have the repo and the mirror found again when they are next needed."""
+        self.__dict__.pop("repo", None)
+        self.__dict__.pop("mirror", None)
 
     def look_at(self, paths: Iterable[str]) -> None:
         """Read more views. None may be overwritten before it has been looked at."""
@@ -105,6 +111,9 @@ class Session:
         if not facts:
             return
         agent, model = self.context.settings.agent, self.context.settings.model
+        if erasers := self.journal.erasers:
+            agent, model = erased_text(erasers, agent), erased_text(erasers, model)
+            facts = self._without_redacted_texts(facts)
         admitted = self.context.guard.admit(self.journal, facts, f"{agent}\n{model}")
         if self.context.post and not op:  # Any server can then tell from the journal that the post was recorded.
             op = self.context.post + os.urandom(8).hex()
@@ -202,6 +211,15 @@ class Session:
             return True
         new = {head.commit for head in self.state.heads}.difference(self.memory.get("landed").split())
         return not all(repo.contains(repo.recent_head, commit) for commit in new)
+
+    def _without_redacted_texts(self, facts: tuple[Fact, ...]) -> tuple[Fact, ...]:
+        rewriter = Rewriter(self.journal.erasers, self.journal.blob)
+        clean = tuple(rewriter.facts(facts))
+        for data in rewriter.blobs.values():
+            self.journal.stage(data)
+        if clean != facts:
+            self.context.warn_once(f"A text that was removed from '{self.slug}' came up again. It is stored as {MARK}.")
+        return clean
 
     def _tell_conventions(self, repo: Repo) -> None:
         repo.work_on(self.state.branch or self.context.run_branch, self.state.base_branch)

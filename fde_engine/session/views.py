@@ -22,6 +22,7 @@ from fde_engine.session.ownership import SHARED, engine_part_is_cut
 from fde_engine.session.session import Session
 from fde_engine.session.share_lessons import contribute
 from fde_engine.store import layout
+from fde_engine.store.journal.eraser import erased
 from fde_engine.text import printable
 
 
@@ -39,6 +40,8 @@ class Card(BaseModel, frozen=True):
     setbacks: Later[tuple[str, ...]] = ()  # A line for each failure, rejection or stop.
     round: int = 1
     rounds: Later[tuple[str, ...]] = ()  # A line for each, once there has been a request or a delivery.
+    archived: Later[bool] = False
+    redactions: Later[tuple[str, ...]] = ()  # Their ids, by which `list` can tell that this machine is behind.
 
     @property
     def age(self) -> str:
@@ -48,7 +51,8 @@ class Card(BaseModel, frozen=True):
     @property
     def stage(self) -> str:
         phase = "complete" if self.complete else self.phase
-        return f"{phase} (round {self.round})" if self.round > 1 else phase
+        stage = f"{phase} (round {self.round})" if self.round > 1 else phase
+        return f"{stage}, archived" if self.archived else stage
 
     def as_file(self) -> bytes:
         return self.model_dump_json().encode() + b"\n"
@@ -68,6 +72,8 @@ def card(session: Session) -> Card:
         setbacks=tuple(map(printable, setbacks(shared(engagement)))),
         round=session.state.round,
         rounds=tuple(map(printable, round_lines(engagement))),
+        archived=session.state.is_archived,
+        redactions=session.journal.redactions,
     )
 
 
@@ -90,6 +96,7 @@ def around(session: Session, path: str, own: str) -> bytes:
 
 def publish(session: Session) -> list[str]:
     """Rewrite each view that was looked at and found out of date, and return the paths that were written."""
+    session.journal.check_still_stored()
     changed = _outdated(session)
     withheld.note_versions(session)
     # A conflict's view goes before engagement.md, whose heads then show that the conflict was there to be resolved.
@@ -152,7 +159,7 @@ def _set_aside(session: Session, path: str, found: bytes) -> bool:
     """Keep a copy of a view that is about to be rewritten, and say whether that could be done."""
     copy = f"{layout.SET_ASIDE}/{session.slug}/{path}.{blob_id(found)[:6]}"
     try:
-        session.store.write(copy, found)
+        session.store.write(copy, erased(session.journal.erasers, found))
     except Secret:
         withheld.withhold(session, path, f"an edit of {path} holds what looks like a credential.", "Take it out.")
         return False

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fde_engine.documents.catalog import STATE_FILE
 from fde_engine.render import state_file
 from fde_engine.session.context import Context
+from fde_engine.session.open import connect
 from fde_engine.session.session import Session
 from fde_engine.store import layout
 from fde_engine.store.journal.journal import Journal
@@ -37,7 +38,7 @@ class Snapshots:
                 return snapshot.session
         if not names:
             return None
-        session = Session(self._context(), slug)
+        session = connect(self._context(), slug)
         if not session.engagement.local.faults:  # What is missing may be mended under the same names.
             with self._lock:
                 self._kept[slug] = _Snapshot(names, session)

@@ -21,10 +21,11 @@ def list_command(
         list[str] | None,
         Option("--phase", metavar="PHASE", help="Only those in it. Can be repeated.", autocompletion=lambda: PHASES),
     ] = None,
+    archived: Annotated[bool, Option("--archived", help="Show the archived ones too.")] = False,
 ) -> Output:
     """List the engagements in the store. At a terminal or with --json, it says who each waits on, and how long."""
     phases = [phase_named(word) for typed in phase or () for word in typed.split(",")] or PHASES
-    cards = [card for card in read_cards(context) if card.phase in phases]
+    cards = [card for card in read_cards(context, archived) if card.phase in phases]
     data = [_as_json(card) for card in cards]
     if not sys.stdout.isatty():
         return Output(data, Table([], [[card.slug, card.phase, card.title] for card in cards]))
@@ -38,7 +39,8 @@ def list_command(
 def _as_json(card: Card) -> dict[str, object]:
     since = card.waiting_since if card.waiting_for else None
     return {
-        **card.model_dump(mode="json", exclude={"format"}),
+        **card.model_dump(mode="json", exclude={"format", "redactions"}),
+        "archived": card.archived,
         "rounds": card.rounds,
         "setbacks": card.setbacks,
         "waiting_since": since,

@@ -11,6 +11,7 @@ from fde_engine.engagement.facts.general import *
 from fde_engine.engagement.facts.interview import *
 from fde_engine.engagement.facts.links import *
 from fde_engine.engagement.facts.platform import *
+from fde_engine.engagement.facts.removal import *
 
 KnownFact = (
     Started
@@ -59,5 +60,7 @@ KnownFact = (
     | Discovered
     | Provisioned
     | LessonsRecalled
+    | Archived
+    | Redacted
 )
 Fact = KnownFact | UnknownFact

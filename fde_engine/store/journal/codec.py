@@ -24,15 +24,19 @@ class Fault(NamedTuple):
 
 def encode(event: Event) -> tuple[str, bytes]:
     """The event's name and bytes. They are read back first, because an event that is stored can never be mended."""
-    text = json.dumps(event.model_dump(warnings=False), ensure_ascii=False, separators=(",", ":"), default=repr)
-    data = well_formed(text).encode() + b"\n"
-    name = f"{event.seq:06d}-{blob_id(data)[:16]}"
+    name, data = serialise(event)
     read = decode(name, data)
     if isinstance(read, Fault) or _has_unknown_fact(read):
         kinds = ", ".join(fact.kind for fact in event.facts)
         advice = "Nothing was recorded. This is a fault in fde-engine: please report it."
         raise FdeError("invalid-event", f"The engine made an event that it could not read back ({kinds}).", advice)
     return name, data
+
+
+def serialise(event: Event) -> tuple[str, bytes]:
+    text = json.dumps(event.model_dump(warnings=False), ensure_ascii=False, separators=(",", ":"), default=repr)
+    data = well_formed(text).encode() + b"\n"
+    return f"{event.seq:06d}-{blob_id(data)[:16]}", data
 
 
 def is_whole(name: str, data: bytes) -> bool:

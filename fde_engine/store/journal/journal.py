@@ -1,23 +1,28 @@
 """One engagement's events and blobs. Nothing here is ever overwritten, so nothing here needs a lock."""
 
 import os
+import time
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 from fde_engine.engagement.event import Event
-from fde_engine.engagement.facts import AttemptStarted, Fact, PhaseEntered, Started
-from fde_engine.errors import Damaged, Unreachable
+from fde_engine.engagement.facts import AttemptStarted, Fact, PhaseEntered, Redacted, Started
+from fde_engine.errors import Damaged, FdeError, Unreachable
 from fde_engine.hashing import blob_id
 from fde_engine.remedies import do
 from fde_engine.store import batching
 from fde_engine.store.journal import codec, packs
 from fde_engine.store.journal.cache import Cache
 from fde_engine.store.journal.codec import Fault
+from fde_engine.store.journal.eraser import Eraser
 from fde_engine.store.layout import JOURNALS
 from fde_engine.store.protocol import Listing, Store
 
 # Two of these that are made at once would contest each other.
 _EXCLUSIVE = (Started, PhaseEntered, AttemptStarted)
+
+_DELETION = "deleting"  # The file that stands among the events while `delete` is at work.
+FRESH_SECONDS = 2.0  # After this long, a writer checks that the journal which it read is still the store's.
 
 
 class Journal:
@@ -28,6 +33,10 @@ class Journal:
         self.events: dict[str, Event] = {}
         self.raw: dict[str, bytes] = {}  # Every event whose bytes are whole, even one that is too new to read.
         self.faults: dict[str, Fault] = {}  # By the name of the event that could not be read.
+        self.successors: dict[str, str] = {}  # The present name of each event that a redaction has rewritten.
+        self.deletion_path = f"{self.root}/events/{_DELETION}"
+        self.is_being_deleted = False
+        self._read_at = time.monotonic()
         self._cache = Cache(store.cache and store.cache / "journals" / slug)
         self._listed: dict[str, str] = {}
         self._blobs: dict[str, bytes] = {}
@@ -39,6 +48,7 @@ class Journal:
         twin = Journal(self.store, self.slug)
         twin.events, twin.raw, twin.faults = dict(self.events), dict(self.raw), dict(self.faults)
         twin._listed, twin._blobs = dict(self._listed), dict(self._blobs)
+        twin.successors, twin._read_at = dict(self.successors), self._read_at
         return twin
 
     def listing(self) -> Listing:
@@ -55,27 +65,82 @@ class Journal:
             data = self._cache.get("events", name) or b""
             if codec.is_whole(name, data):
                 self._take(name, data)
+        self._drop_superseded()
 
     def read(self, listing: Listing, stamped: Iterable[str] = ()) -> None:
         """Read the events in the cache, the packs and the listing, and then every event that those refer to."""
         self._listed = dict(listing.files)
         listed = [file.removesuffix(".json") for file in listing.files if file.endswith(".json")]
         named = {name for name in (*listed, *stamped) if codec.NAME.fullmatch(name)}
+        self.is_being_deleted = _DELETION in listing.files and self.store.read(self.deletion_path) is not None
         self.read_cache()
         if self._was_deleted(named):
-            self._forget()
+            self.forget()
+            self.store.clear_cache()
         if len(named - self.raw.keys()) >= packs.SMALLEST:
             self._read_packs()
-        while wanted := sorted((named | self._parents()) - self.raw.keys() - self.faults.keys()):
-            self._read_events(wanted)
+            self._drop_superseded()
+        while wanted := (named | self._parents()).difference(self.raw, self.faults, self.successors):
+            self._read_events(sorted(wanted))
+            self._drop_superseded()
 
     @property
     def heads(self) -> list[str]:
         """The events that no other event has seen."""
         return sorted(self.events.keys() - self._parents())
 
+    @property
+    def operations(self) -> list[str]:
+        """The events' ids, which neither a copy nor a redaction changes, the earliest first."""
+        return [self.events[name].op for name in sorted(self.events)]
+
+    @property
+    def all_blobs(self) -> set[str]:
+        return {blob for event in self.events.values() for blob in event.all_blobs}
+
+    @property
+    def erasers(self) -> list[Eraser]:
+        """One for each redaction, in the order in which they were made."""
+        events = [self.events[name] for name in sorted(self.events) if self.events[name].requires]
+        found = {fact.id: fact for event in events for fact in event.facts if isinstance(fact, Redacted)}
+        return [Eraser(redaction) for redaction in found.values()]
+
+    @property
+    def redactions(self) -> tuple[str, ...]:
+        return tuple(sorted(eraser.redaction.id for eraser in self.erasers))
+
+    @property
+    def is_rewritten(self) -> bool:
+        """Whether every redaction has been applied to every event."""
+        redactions = set(self.redactions)
+        return not redactions or all(redactions.issubset(event.redactions) for event in self.events.values())
+
+    @property
+    def has_unfinished_redaction(self) -> bool:
+        return not self.is_rewritten or any(f"{name}.json" in self._listed for name in self.successors)
+
+    def check_still_stored(self) -> None:
+        """A command that has taken a while must not write into the place of a journal that has gone meanwhile."""
+        if not self.events or time.monotonic() - self._read_at < FRESH_SECONDS:
+            return
+        if not any(self.store.read(self.event_path(name)) for name in sorted(self.raw)[:2]):
+            message = f"'{self.slug}' was deleted or redacted while this command ran."
+            raise FdeError("busy", message, "This step was not recorded. Run the command again.")
+        self._read_at = time.monotonic()
+
+    def clear_cache(self) -> None:
+        """The events stay, since a listing that lags may lack them."""
+        self._cache.clear()
+        for name, data in self.raw.items():
+            self._keep(name, data)
+
+    def forget(self) -> None:
+        self._cache.clear()
+        self.raw, self.events, self.faults, self.successors = {}, {}, {}, {}
+
     def append(self, actor: str, facts: Iterable[Fact], op: str = "", model: str = "") -> None:
         """Content goes first, so that no event ever names a blob that the store lacks."""
+        self.check_still_stored()
         heads = self.heads
         event = Event.holding(
             tuple(facts),
@@ -85,6 +150,7 @@ class Journal:
             at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             actor=actor,
             model=model,
+            redactions=self.redactions,
         )
         if any(isinstance(fact, _EXCLUSIVE) for fact in event.facts):
             batching.insist_on(self.store, f"{self.root}/", f"'{self.slug}'")
@@ -108,6 +174,7 @@ class Journal:
             self.store.each(lambda name: self.store.write(self.event_path(name), events[name]), batch)
         for name in names:
             self._keep(name, events[name])
+        self._drop_superseded()
 
     def packs_due(self) -> dict[str, bytes]:
         """The packs that should now be written, by path. Only a remote store has packs, since only it reads slowly."""
@@ -181,7 +248,18 @@ class Journal:
         return self.store.read(f"{self.root}/events/{file}", self._listed.get(file, ""))
 
     def _parents(self) -> set[str]:
-        return {parent for event in self.events.values() for parent in event.parents}
+        return {self.successors.get(parent, parent) for event in self.events.values() for parent in event.parents}
+
+    def _drop_superseded(self) -> None:
+        """Let go of every event that has been rewritten, so that nothing can copy it or put it back."""
+        rewritten = sorted((len(event.was), name) for name, event in self.events.items() if event.was)
+        self.successors = {old: name for _, name in rewritten for old in self.events[name].was}
+        held = self.successors.keys() & self.raw.keys()
+        for name in self.successors:
+            for found in (self.raw, self.events, self.faults):
+                found.pop(name, None)
+        if held:
+            self.clear_cache()
 
     def _keep(self, name: str, data: bytes) -> None:
         """Take in an event that the store is known to hold."""
@@ -195,7 +273,3 @@ class Journal:
             self.faults[name] = decoded
         else:
             self.events[name] = decoded
-
-    def _forget(self) -> None:
-        self._cache.clear()
-        self.raw, self.events, self.faults = {}, {}, {}

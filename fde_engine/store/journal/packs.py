@@ -29,6 +29,19 @@ def due(events: Mapping[str, bytes], listed: Iterable[str]) -> dict[str, bytes]:
     return made
 
 
+def all_names(events: Mapping[str, bytes]) -> set[str]:
+    """The packs that these events have had as they grew, for when a listing may lack the latest."""
+    names = sorted(events)
+    found: set[str] = set()
+    for end in range(SMALLEST, len(names) + 1, SMALLEST):
+        found |= due({name: events[name] for name in names[:end]}, found).keys()
+    return found
+
+
+def is_pack(name: str) -> bool:
+    return _NAME.fullmatch(name) is not None
+
+
 def cover(listed: Iterable[str], known: int) -> Iterator[str]:
     """The fewest packs that hold all but the first `known` events."""
     ranges = _ranges(listed)
