@@ -16,6 +16,7 @@ def run(arguments, environment, folder, stdout, stderr):
     stdin = os.environ.pop("STDIN", os.devnull)
     for number, (path, flags) in enumerate([(stdin, os.O_RDONLY), (stdout, os.O_WRONLY), (stderr, os.O_WRONLY)]):
         os.dup2(os.open(path, flags), number)
+    sys.stdin = os.fdopen(0, closefd=False)  # multiprocessing has put a stream of its own there.
     if "KILL_AT" in environment:
         sys.addaudithook(Killer(int(os.environ.pop("KILL_AT"))))
     if "KILL_AT_CHANGE" in environment:

@@ -130,9 +130,7 @@ def _out_of_reach(
         what = f"What is shown or said in pictures, recordings and other binary files: {listed(unread)}."
         yield Place("pictures", what, "Look through them yourself. They too stay until the engagement is deleted.")
     if state.code.versions:
-        what = (
-            f"Commits, which were not searched: in the repo, in its remotes, and as bundles in the journal."
-        )
+        what = "Commits, which were not searched: in the repo, in its remotes, and as bundles in the journal."
         advice = (
             "Search with `git log --all -S`. If they hold it, rewrite them with git-filter-repo, "
             "and carry on in a new engagement, since only `delete` removes a bundle."
