@@ -46,6 +46,20 @@ def with_section(playbook: str, section: str) -> str:
     return playbook[: old.start()] + section + playbook[old.end() :]
 
 
+def without_section(playbook: str, slug: str) -> str:
+    return _SECTION.sub(lambda match: "" if match["slug"] == slug else match[0], playbook)
+
+
+def resealed(old: str, new: str) -> str:
+    """`new` is `old` with a change of the engine's own. The sections that nobody had edited get fitting checksums."""
+    whole = {match["slug"] for match in _SECTION.finditer(old) if _sum(match["text"]) == match["sum"]}
+
+    def reseal(match: re.Match[str]) -> str:
+        return match[0].replace(match["sum"], _sum(match["text"]), 1) if match["slug"] in whole else match[0]
+
+    return _SECTION.sub(reseal, new)
+
+
 def with_recurring(playbook: str) -> str:
     """The playbook with an up-to-date block of the lessons that several engagements taught."""
     own = markers.without_block(playbook)
