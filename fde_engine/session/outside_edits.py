@@ -75,7 +75,7 @@ def _revision(session: Session, path: str, data: bytes | None) -> Revised | None
 def _new_version(session: Session, path: str, own: bytes) -> Revised | None:
     try:
         session.context.guard.check_revision(session.journal, path, own)
-    except Secret as error:  # The journal never forgets, so it does not learn this.
+    except Secret as error:
         withheld.withhold(session, path, error.message, "Take it out.")
         return None
     if original := original_of(path):

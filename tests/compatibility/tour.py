@@ -69,7 +69,12 @@ def tour(fde, other):
     run("change", "small", *request, "--repo", other.root / "shop", "--branch", "greet", "--workdir", "till")
     run("change", "small", "Play music.")
     run("change", "small", "--withdraw", "R2")
+    run("redact", "small", "--yes", STDIN=fde.write("../secret.txt", "Play music"))
+    run("archive", "small")
+    run("archive", "small", "--undo")
     run("status", "small")
+    run("init", "spare")
+    run("delete", "spare", "--yes")
 
     run("init", "acme", "--title", "Acme Orders (an invented example)", "--idea", "Count the shop's orders.")
     run("add", "acme", fde.write("../notes.txt", "Café orders\r\n".encode("cp1252")))

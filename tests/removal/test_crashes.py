@@ -17,7 +17,7 @@ def crashes(fde, other, store, command):
     leak.small(fde)
     fde("delegate", "acme", "--to", "bo")
     fde("phase", "acme", "interview")
-    fde("park", "acme")
+    fde("park", "acme", "--next", f"Change {leak.SECRET}.")
     other("sync", "acme", "pull")
     folders = (store, fde.home, fde.folder, other.home, other.folder)
     for folder in folders:

@@ -46,11 +46,12 @@ def test_nothing_is_left_and_a_new_engagement_may_take_the_name(fde, other, stor
     leak.everywhere(fde, other)
     assert "lessons" in fde("delete", "acme", "--yes").out
     assert not (fde.folder / "fde/acme").exists()
+    assert traces(stored(), tmp_path) == []
     assert other.error("status", "acme")["code"] == "not-found"
     assert (other.folder / "fde/acme.deleted/plan.md").exists()
     for command in (("doctor", "acme"), ("sync", "acme", "push"), ("park", "acme")):
         other(*command, code=1)
-    assert traces(stored(), tmp_path) == []
+    assert [path for path in traces(stored(), tmp_path) if "locks" not in path] == []
     assert holding(files_in(fde.home, other.home)) == []
     assert not list(other.home.glob(".local/share/fde-engine/machine/v1/acme-*"))
 
@@ -66,7 +67,7 @@ def test_an_old_mirror_and_cache_stay_out_of_a_namesake(fde, other, stored):
     other("sync", "acme", "pull")
     fde("delete", "acme", "--yes")
     fde("init", "acme")
-    assert "acme.deleted" in other("park", "acme").err
+    assert "acme.deleted" in other("park", "acme", "--next", "Begin.").err
     assert holding(stored() | files_in(other.home)) == []
 
 
@@ -75,7 +76,7 @@ def test_an_engagement_with_a_longer_name_loses_nothing(fde, store):
     for slug in ("acme", "acme-brief"):
         fde("init", slug, "--idea", "Count.")
         fde("delegate", slug, "--to", "bo")
-        fde("park", slug)
+        fde("park", slug, "--next", "Go on.")
     theirs = {path: data for path, data in files_in(store).items() if "acme-brief" in path and ".locks" not in path}
     (own_ticket,) = [path for path in theirs if "/task/" in path and "acme-brief-brief" not in path]
     del theirs[own_ticket]

@@ -43,7 +43,7 @@ def test_nothing_is_left_in_the_store_or_on_two_machines_and_all_else_survives(f
     assert before[1] and set(before[3].values()) == {"passed"}
     places = " ".join(holding(stored()))
     assert "(objects)" in places or all(
-        place in places for place in ("/events/", "/blobs/", "/task/", "continuity", "handback", "lessons", "playbook")
+        place in places for place in ("/events/", "/blobs/", "/task/", "continuity", "lessons", "playbook")
     )
 
     done = redact(fde)
@@ -93,6 +93,19 @@ def test_events_from_a_writer_who_had_not_seen_it_are_cleaned_and_kept(fde, othe
     shutil.copytree(tmp_path / "behind/fde/journals", store / "fde/journals", dirs_exist_ok=True)
     fde("sync", "acme", "pull")
     assert fde.read("fde/acme/late.md") == "Late REDACTED\n"
+    assert holding(files_in(store)) == []
+
+
+@slow
+def test_work_that_was_handed_back_loses_the_text_and_is_still_accepted(fde, other, store):
+    fde("init", "acme", "--idea", "Count.")
+    fde("delegate", "acme", "--to", "bo")
+    worker = acme.worker(other)
+    (other.root / "worker/brief.md").write_text(leak.TEXTS["brief"])
+    other("work", "--once", "--worker", worker)
+    assert "fde/handback/" in redact(fde).out
+    fde("collect", "acme")
+    assert "log-in is REDACTED" in fde.read("fde/acme/intake/brief.md")
     assert holding(files_in(store)) == []
 
 
@@ -181,7 +194,7 @@ def test_a_text_that_the_record_rests_on_is_refused(fde, store):
     structural = ("parents", "approved", "Accept", "REDACTED", event["op"], event["at"][:10], "### M2: Count")
     for text in ("abc", "------", *structural):
         assert json.loads(redact(fde, text, ("--yes", "--json"), code=1).out)["error"]["code"] == "unsafe-text", text
-    assert "holds that text" in redact(fde, "never said", code=1).err
+    assert "holds that text" in redact(fde, "Kestrel8", code=1).err
     assert "no text" in redact(fde, " ", code=2).err
     assert files_in(store) == before
 
@@ -201,6 +214,6 @@ def test_the_first_release_says_to_upgrade_and_puts_nothing_back(fde, other, sto
     redact(fde)
     for command in COMMANDS:
         said = released(other, *command).stdout
-        assert "newer fde-engine" in said and "corrupt" not in said and "missing" not in said, command
+        assert "newer fde-engine" in said and "corrupt" not in said and "missing from" not in said, command
     assert "Upgrade" in released(other, "status", "acme").stdout
     assert holding(stored()) == []

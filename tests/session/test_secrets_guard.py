@@ -39,9 +39,17 @@ def test_only_the_guard_knows_whether_secrets_are_allowed_and_refuses_them():
 
 def test_the_ways_round_the_guard_are_few_and_named():
     assert users("open_store") == {"session/context.py", "cli/parameters.py"}  # Completion only lists.
-    assert users(".unguarded") == {"session/secrets_guard.py", "session/views.py", "session/share_lessons.py"}
+    writers = {"session/secrets_guard.py", "session/views.py", "session/share_lessons.py"}
+    removers = {"actions/delete.py", "session/finish_redaction.py"}  # They write back what is stored, less a part.
+    batchers = {"session/open.py", "session/mirror_sync.py", "session/local_copies.py", "session/overview_links.py"}
+    assert users(".unguarded") == writers | removers | batchers | {"attempts/attempt.py"}
     assert users("journal.append") == {"session/session.py"}
-    assert users("journal.receive") == {"actions/copy.py", "store/journal/repair.py"}
+    assert users("journal.receive") == {
+        "actions/copy.py",
+        "store/journal/repair.py",
+        "actions/redact.py",
+        "session/finish_redaction.py",
+    }
     assert users("journal.put_and_read_back") == {"session/saved_code.py"}
     assert users("journal.store") == {"store/journal/repair.py"}
 
