@@ -87,11 +87,11 @@ def suspects(versions: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes
         if re.match(_MEDIA, data):
             continue
         text, clean = _searchable(data), clean_lines.setdefault(path, set())
-        new_lines = set(text.split(b"\n")) - clean
+        new_lines = [line for line in text.split(b"\n") if line not in clean]
         if PRIVATE_KEY in text or any(credentials(b"\n".join(new_lines))):
             yield path, data
         else:
-            clean |= new_lines
+            clean.update(new_lines)
 
 
 def redact(text: str, environment: Mapping[str, str], stored: Stored = lambda: None) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from fde_engine import limits
 from fde_engine.errors import FdeError
 from fde_engine.git import origin
-from fde_engine.git.command import ask, git, line_joined, revision_range, try_git
+from fde_engine.git.command import ask, git, git_stream, line_joined, revision_range, try_git
 from fde_engine.git.repo import Repo
 from fde_engine.remedies import Action, Remedy
 
@@ -80,17 +80,17 @@ def _require_same_hash_kind(repo: Repo, data: bytes) -> None:
 def contents(repo: Repo, commit: str, stored: list[str]) -> Iterator[tuple[str, bytes]]:
     """Each new version of a file, by path, and each new commit message."""
     objects = repo.new_objects(commit, stored)
-    batch = _read_objects(repo.root, objects) if objects else b""
-    position = 0
-    while position < len(batch):
+    if not objects:
+        return
+    arguments = ("cat-file", "--buffer", "--batch=%(objecttype) %(objectsize) %(rest)")
+    with git_stream(repo.root, *arguments, stdin=os.fsencode(objects) + b"\n") as batch:
         # Each object is a line that describes it, then its bytes, then a line break.
-        end_of_line = batch.index(b"\n", position)
-        kind, size, path = os.fsdecode(batch[position:end_of_line]).split(" ", 2)
-        start = end_of_line + 1
-        end = start + int(size)
-        if kind != "tree":
-            yield path or "the message", batch[start:end]
-        position = end + 1
+        while line := batch.readline():
+            kind, size, path = os.fsdecode(line[:-1]).split(" ", 2)
+            data = batch.read(int(size))
+            batch.read(1)
+            if kind != "tree":
+                yield path or "the message", data
 
 
 def added_paths(repo: Repo, commit: str, stored: list[str]) -> frozenset[str]:
@@ -126,14 +126,7 @@ def fetch_remote(repo: Repo, url: str) -> None:
     git(repo.root, "fetch", *flags, "--", url, refspec, variables=_SAFE_TRANSPORTS)
 
 
-# The same commits are read when they are submitted and when they are saved. An answer can be large, so one is kept.
-@lru_cache(maxsize=1)
-def _read_objects(root: Path, objects: str) -> bytes:
-    done = try_git(root, "cat-file", "--batch=%(objecttype) %(objectsize) %(rest)", stdin=os.fsencode(objects) + b"\n")
-    done.check_returncode()
-    return done.stdout
-
-
+# The same commits are read when they are submitted and when they are saved.
 @lru_cache(maxsize=1)
 def _paths_added_by(root: Path, commits: tuple[str, ...]) -> frozenset[str]:
     flags = ("--no-walk", "--stdin", "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=A", "--root")

@@ -2,8 +2,11 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from fde_engine.errors import FdeError
 
@@ -28,12 +31,9 @@ def git_environment() -> dict[str, str]:
 def try_git(
     folder: Path, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] = {}
 ) -> subprocess.CompletedProcess[bytes]:
-    command = ["git", "-C", str(folder)]
-    for override in _SETTINGS:
-        command += ["-c", override]
     try:
         return subprocess.run(
-            [*command, *arguments],
+            _command(folder, arguments),
             input=stdin,
             capture_output=True,
             env={**git_environment(), "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **variables},
@@ -47,9 +47,36 @@ def try_git(
 def git(folder: Path, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] = {}) -> str:
     done = try_git(folder, *arguments, stdin=stdin, variables=variables)
     if done.returncode:
-        message = f"git {arguments[0]} failed in {folder}: {done.stderr.decode(errors='replace').strip()}"
-        raise FdeError("git", message, "Mend the repo, then run the command again.")
+        raise _failure(folder, arguments[0], done.stderr)
     return os.fsdecode(done.stdout).rstrip("\n")
+
+
+@contextmanager
+def git_stream(folder: Path, *arguments: str, stdin: bytes) -> Iterator[IO[bytes]]:
+    """Git's output as it comes, for an answer that may be too large to hold."""
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+        given.write(stdin)
+        given.seek(0)
+        command = _command(folder, arguments)
+        variables = git_environment() | {"GIT_TERMINAL_PROMPT": "0"}
+        with subprocess.Popen(command, stdin=given, stdout=subprocess.PIPE, stderr=errors, env=variables) as process:
+            assert process.stdout
+            yield process.stdout
+        if process.returncode:
+            errors.seek(0)
+            raise _failure(folder, arguments[0], errors.read())
+
+
+def _command(folder: Path, arguments: Iterable[str]) -> list[str]:
+    command = ["git", "-C", str(folder)]
+    for override in _SETTINGS:
+        command += ["-c", override]
+    return [*command, *arguments]
+
+
+def _failure(folder: Path, verb: str, stderr: bytes) -> FdeError:
+    message = f"git {verb} failed in {folder}: {stderr.decode(errors='replace').strip()}"
+    return FdeError("git", message, "Mend the repo, then run the command again.")
 
 
 def ask(folder: Path, *arguments: str, must_open: bool = False) -> str | None:

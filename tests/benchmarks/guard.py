@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-import sysconfig
 from itertools import count
 from pathlib import Path
+
+import typer
 
 from fde_engine import secret_patterns
 from tests import acme
@@ -15,13 +16,14 @@ PACKAGES = 3_000
 
 
 def run(folder):
-    files = installed_files(Path(sysconfig.get_path("purelib")))
+    files = installed_files(Path(typer.__file__).parent.parent)
+    assert len(files) > 5_000, "Too few packages are installed to count false alarms in."
     alarms = false_alarms(files)
     print(*alarms, sep="\n")
     fresh = (folder / str(number) for number in count())
     repos = {versions: repo_with_lock_file(next(fresh), versions) for versions in (1, 100)}
     one, hundred = medians(
-        lambda: first_verify(next(fresh), repos[1]), lambda: first_verify(next(fresh), repos[100]), rounds=3
+        lambda: first_verify(next(fresh), repos[1]), lambda: first_verify(next(fresh), repos[100]), rounds=7
     )
     return [
         report(f"false alarms in 10,000 files ({len(alarms)} in {len(files):,})", len(alarms) / len(files) * 1e4, 2),
