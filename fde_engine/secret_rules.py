@@ -36,6 +36,7 @@ class Rule(NamedTuple):
     clues: str  # Every match holds one of these words, in any case. They are far quicker to look for than the pattern.
     pattern: str  # Its group, if it has one, is the secret.
     is_real: Callable[[bytes], bool] = _is_no_example
+    spans_lines: bool = False
 
 
 # A token of these kinds marks a page or a request, and lets nobody in.
@@ -54,8 +55,7 @@ _SIGNS = (
 _IS_GIVEN = rf"(?:{'|'.join(_SIGNS)})[ \t*]*"
 _IN_URL = r"[^\x00-\x20\x7f-\xff/@?#,\"<>\\"
 
-# Only a private key runs over more than one line.
-PRIVATE_KEY = b"PRIVATE KEY"
+PRIVATE_KEY = b"PRIVATE KEY"  # The sign of the only secret that runs over several lines.
 _RULES = (
     Rule(
         "private key",
@@ -63,6 +63,7 @@ _RULES = (
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?=(?:(?!-----)[\s\S]){0,200}?[A-Za-z0-9+/]{32})"
         r"(?:[\s\S]*?-----END [A-Z ]*-----|(?:\s+[\w-]+: .*)*[\w+/=\s]*)",
         is_real=bool,
+        spans_lines=True,
     ),
     Rule("AWS access key", "akia asia", r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     Rule(
@@ -114,10 +115,22 @@ def credentials(text: bytes) -> Iterator[tuple[str, re.Match[bytes]]]:
     """Each credential in the text, with the name of its rule."""
     lowered = text.lower()
     for rule in _RULES:
-        if any(clue in lowered for clue in rule.clues.encode().split()):
-            for match in compiled(rule.pattern).finditer(text):
+        lines = _lines_with(rule.clues, lowered)
+        for start, end in [(0, len(text))] if lines and rule.spans_lines else lines:
+            for match in compiled(rule.pattern).finditer(text, start, end):
                 if rule.is_real(match[match.lastindex or 0]):
                     yield rule.name, match
+
+
+def _lines_with(clues: str, lowered: bytes) -> list[tuple[int, int]]:
+    """Where each line that holds one of the clues starts and ends."""
+    found = set()
+    for clue in clues.encode().split():
+        end = 0
+        while (position := lowered.find(clue, end)) >= 0:
+            end = lowered.find(b"\n", position) + 1 or len(lowered)
+            found.add((lowered.rfind(b"\n", 0, position) + 1, end))
+    return sorted(found)
 
 
 @cache
