@@ -81,7 +81,7 @@ def running():
         yield endpoint
         return
     with tempfile.TemporaryDirectory(prefix="weed-") as folder:
-        ports = _free_ports(4)
+        ports = _free_ports(5)
         log = Path(folder, "log")
         with log.open("wb") as output:
             command = _command(Path(folder), *ports)
@@ -94,11 +94,12 @@ def running():
             server.kill()  # Asked politely, it takes a quarter of a minute to save what nobody wants.
             server.wait()
             for port in ports:
-                for leftover in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
-                    leftover.unlink(missing_ok=True)
+                for number in (port, port + GRPC_OFFSET):
+                    for leftover in Path("/tmp").glob(f"seaweedfs-*-{number}.sock"):
+                        leftover.unlink(missing_ok=True)
 
 
-def _command(folder, master, volume, filer, s3):
+def _command(folder, master, master_grpc, volume, filer, s3):
     identities = [
         {"name": key, "credentials": [{"accessKey": key, "secretKey": SECRET}], "actions": actions}
         for key, actions in ACTIONS.items()
@@ -111,6 +112,7 @@ def _command(folder, master, volume, filer, s3):
         "master.telemetry": "false",
         "master.peers": "none",
         "master.port": master,
+        "master.port.grpc": master_grpc,  # At its usual port, 4.12 to 4.20 reconnect without end and use a whole core.
         "master.volumeSizeLimitMB": 256,
         "volume.port": volume,
         "volume.max": 32,

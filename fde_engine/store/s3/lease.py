@@ -11,11 +11,10 @@ import threading
 import time
 from contextlib import suppress
 
-from fde_engine.errors import FdeError, Unreachable
+from fde_engine.errors import FdeError, ReadOnly, Unreachable
 from fde_engine.hashing import digest
 from fde_engine.store.layout import LOCKS
 from fde_engine.store.s3.bucket import Bucket, File
-from fde_engine.store.s3.failures import Refused
 
 LEASE_SECONDS = 15.0
 RENEW_SECONDS = 2.0
@@ -55,9 +54,9 @@ class Lease:
                 try:
                     if self._write(self.holder):
                         break
-                except Refused:  # Some servers answer the loser of a race with an error of their own.
+                except Unreachable as error:  # Some servers fail the loser of a race, or keep it waiting.
                     failures += 1
-                    if failures >= FAILURES_AT_MOST:
+                    if isinstance(error, ReadOnly) or failures >= FAILURES_AT_MOST:
                         raise
             waited = time.monotonic() - started
             if waited > PATIENCE_SECONDS:
