@@ -16,6 +16,11 @@ from tests.web.served import Served
 pytestmark = pytest.mark.slow
 
 
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "store"
+
+
 @pytest.fixture(params=["git_host", "s3"])
 def place(request):
     return request.getfixturevalue(request.param)

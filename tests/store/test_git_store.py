@@ -1,5 +1,6 @@
 """What is particular to a store in a git repo."""
 
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -141,6 +142,19 @@ def test_a_host_that_takes_only_branches_is_given_one_on_request(git_host, new):
     assert git_host.git("show", "fde-store:a") == "one"
 
 
+def test_a_ref_that_was_deleted_is_no_empty_store_and_can_be_put_back(git_host, new):
+    new().write("a", b"one")
+    git_host.git("update-ref", "-d", OWN_REF)
+    restore = failure(new().read, "a").remedy.advice.split("`")[1]
+    subprocess.run(restore, shell=True, check=True, capture_output=True)
+    assert new("bo").read("a") == b"one"
+
+
+def test_a_host_that_hides_the_ref_is_found_out_by_the_first_write(git_host, new):
+    git_host.git("config", "uploadpack.hideRefs", "refs/fde")
+    assert "hides" in failure(new().write, "a", b"one").message
+
+
 def test_a_push_whose_reply_is_lost_is_found_to_have_landed(git_host, new):
     git_host.replies_to_lose = 1
     new().write("a", b"one")
@@ -173,7 +187,7 @@ def test_a_store_of_a_later_format_is_left_alone(git_host, new, monkeypatch):
 
 def test_a_clone_that_was_deleted_is_made_again(git_host, new):
     new().write("a", b"one")
-    subprocess.run(["rm", "-rf", new().cache], check=True)
+    shutil.rmtree(new().cache)
     assert new().read("a") == b"one"
     git_host.is_down = True
     assert isinstance(failure(new().read, "a"), Unreachable)

@@ -11,7 +11,7 @@ from fde_engine.session.context import Context
 
 
 def copy_command(
-    context: Context, slug: Slug, to: Annotated[str, Option(metavar="STORE", help="A folder, or fulcra.")]
+    context: Context, slug: Slug, to: Annotated[str, Option(metavar="STORE", help="Any that --store takes.")]
 ) -> Output:
     """Copy an engagement to another store. Repeating it brings over what is new."""
     copied = copy(context, slug, to)

@@ -42,7 +42,9 @@ class Clone:
             if not done.failed:
                 tip = self._git("rev-parse", _LOCAL_REF)
             elif "couldn't find remote ref" in done.err:
-                tip = self._git("update-ref", "-d", _LOCAL_REF)
+                if self.last_tip:  # The engine never deletes the ref, and this clone may now be the only copy.
+                    raise failures.of_lost_ref(self._address, self.folder, _LOCAL_REF)
+                tip = ""
             else:
                 raise failures.of_fetch(self._address, done.err)
             if not self.descends(tip, self.last_tip):
@@ -76,7 +78,7 @@ class Clone:
     def descends(self, tip: str, earlier: str) -> bool:
         if earlier in ("", tip):
             return True
-        return bool(tip) and not process.run(self.folder, "merge-base", "--is-ancestor", earlier, tip).failed
+        return not process.run(self.folder, "merge-base", "--is-ancestor", earlier, tip).failed
 
     def changed(self, earlier: str, tip: str) -> set[str]:
         command = ("diff-tree", "--no-renames", earlier) if earlier else ("ls-tree", "--full-tree")

@@ -1,6 +1,8 @@
 """What a failed fetch or push means. Git has one exit code for all of them, so they are told apart by its words."""
 
 import re
+import shlex
+from pathlib import Path
 
 from fde_engine.errors import FdeError, ReadOnly, Unreachable
 from fde_engine.store.git.address import Address
@@ -41,19 +43,32 @@ def of_fetch(address: Address, said: str) -> FdeError:
         advice = "Check the address, or create the repo. A host says the same of a private repo that you may not read."
         return FdeError("no-store", f"There is no repo at {address.name}. {words}", advice)
     if "mismatched algorithms" in said:
-        return FdeError("bad-setting", f"{address.name} is a SHA-256 repo.", "Keep the store in a SHA-1 repo.")
+        return _other_hash(address)
     return Unreachable(f"Cannot reach {address.name}. {words}", "Check the network and the address, then try again.")
+
+
+def of_lost_ref(address: Address, clone: Path, local_ref: str) -> FdeError:
+    message = f"{address.url} no longer shows {address.ref}. Someone deleted it, or the host hides it."
+    restore = shlex.join(["git", f"--git-dir={clone}", "push", address.url, f"{local_ref}:{address.ref}"])
+    advice = f"To put back what this machine last saw, run `{restore}`. To start afresh, delete {clone.parent}."
+    return FdeError("no-store", message, advice)
 
 
 def of_push(address: Address, said: str) -> FdeError:
     """For a push that is known not to have landed, to a repo that can be read."""
     words = _quoted(address, said)
+    if "hash algorithm" in said:
+        return _other_hash(address)
     if not (_READ_ONLY.search(said) or _DENIED.search(said)):
         return Unreachable(f"The push to {address.name} failed, so this was not saved. {words}", "Try again.")
     advice = f"You need the right to push to {address.ref}, and for `redact` and `delete` to force a push."
     if "[remote rejected]" in said and not address.branch:
         advice += f" If the host takes only branches, use the store {address.name}#fde-store on every machine."
     return PushRefused(f"{address.name} refused the push, so this was not saved. {words}", advice)
+
+
+def _other_hash(address: Address) -> Unreachable:
+    return Unreachable(f"{address.name} is a SHA-256 repo, which cannot be a store.", "Use a SHA-1 repo.")
 
 
 def _quoted(address: Address, said: str) -> str:

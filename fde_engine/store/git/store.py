@@ -182,6 +182,8 @@ class GitStore(Batching):
             commit, said = self._clone.push(tip, batch.changes | {MARKER: FORMAT}, keep_history)
             if not said:
                 batch.tip = commit
+                if not tip:
+                    self._fetch()  # A host that takes the ref and then hides it must be found out now.
                 return
             if failures.is_contended(said):
                 time.sleep(random.uniform(0, min(4 * (time.monotonic() - started), 5)))
