@@ -129,6 +129,6 @@ def test_a_server_sees_another_machine_s_link_and_saves_each_answer_at_once(fde,
         link = fde.json("invite", "acme", "--name", "The owner", "--url", served.url)["url"]
         assert served.http.post(link + "questions", data=served.answers(link, "By the dozen")).status_code == 200
         assert "By the dozen" in stored(place, "interview/findings.md")
-        fde("invite", "acme", "--revoke", "The owner")
+        fde("invite", "acme", "--name", "The owner", "--revoke")
         assert served.http.get(link).status_code in (403, 404, 410)
     assert "Traceback" not in served.log
