@@ -43,7 +43,8 @@ def examine(context: Context, slug: str, accept_loss: bool) -> Iterator[Finding]
     except FdeError as error:
         yield _problem(context, "login" if error.code == "signed-out" else "store", error)
         return
-    yield Finding("login", "ok", "Fulcra accepts it." if context.store.client else "A folder needs none.")
+    context.warn_of_readers()
+    yield Finding("login", "ok", _login(context))
     message = f"{context.store.name} can be read and written."
     if elsewhere := context.left_behind(lambda name: name not in slugs):
         message += f" {context.wording.notice(elsewhere)}"
@@ -60,6 +61,12 @@ def examine(context: Context, slug: str, accept_loss: bool) -> Iterator[Finding]
                     raise not_found(context, slug)
         except FdeError as error:
             yield _problem(context, name, error)
+
+
+def _login(context: Context) -> str:
+    if context.store.client:
+        return "Fulcra accepts it."
+    return "A folder needs none." if context.store.root else "The store accepts it."
 
 
 def _workers(context: Context) -> Iterator[Finding]:

@@ -17,6 +17,7 @@ NAMES = (
     "items",
     "rounds",
     "fulcra",
+    "git_store",
     "s3",
     "fleet",
     "sandbox",

@@ -24,7 +24,7 @@ class Served:
     def start(self):
         self.process = self.machine.spawn("serve", "--port", self.port, *self._flags, **self._env)
         line = self.process.stdout.readline()
-        found = re.search(r"http://127\.0\.0\.1:(\d+)", line)
+        found = re.search(r"(?<= )http://127\.0\.0\.1:(\d+)", line)
         assert found, line + self.process.stdout.read()
         self.url, self.port = found[0], int(found[1])
 
