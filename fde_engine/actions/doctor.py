@@ -49,6 +49,8 @@ def examine(context: Context, slug: str, accept_loss: bool) -> Iterator[Finding]
     if elsewhere := context.left_behind(lambda name: name not in slugs):
         message += f" {context.wording.notice(elsewhere)}"
     yield Finding("store", "ok", message)
+    if context.store.name.startswith("s3://"):
+        yield _conditional_writes(context)
     wanted = [slug] if slug else slugs
     for name in wanted:
         try:
@@ -67,6 +69,20 @@ def _login(context: Context) -> str:
     if context.store.client:
         return "Fulcra accepts it."
     return "A folder needs none." if context.store.root else "The store accepts it."
+
+
+def _conditional_writes(context: Context) -> Finding:
+    from fde_engine.store.s3.store import S3Store
+
+    subject, store = "conditional writes", context.store.unguarded
+    assert isinstance(store, S3Store)
+    try:
+        if store.probe_conditions():
+            return Finding(subject, "ok", "The server honours them, so moves are final and claims exclusive.")
+    except FdeError as error:
+        return _problem(context, subject, error)
+    message = "The server lacks them, so two machines can make moves that disagree, or take the same task."
+    return Finding(subject, "absent", message)
 
 
 def _workers(context: Context) -> Iterator[Finding]:

@@ -22,6 +22,8 @@ from urllib.parse import urlsplit
 import pytest
 from filelock import FileLock
 
+from fde_engine import parallel
+
 BUCKET = "fde-test"
 KEY, READ_ONLY_KEY, SECRET = "dummykey", "dummyreader", "dummysecret"
 ACTIONS = {KEY: ["Admin", "Read", "Write", "List", "Tagging"], READ_ONLY_KEY: ["Read", "List"]}
@@ -67,7 +69,8 @@ class Place(NamedTuple):
     def files(self):
         """The raw bytes of everything below the prefix, by path."""
         client = self.client()
-        return {meta["path"]: bytes(client.get(meta["path"]).bytes()) for meta in client.list().collect()}
+        paths = [meta["path"] for meta in client.list().collect()]
+        return dict(parallel.each(lambda path: (path, bytes(client.get(path).bytes())), paths, 8))
 
 
 def program():

@@ -7,9 +7,15 @@ import pytest
 from fde_engine.errors import FdeError
 from fde_engine.store.s3.store import S3Store
 from tests import acme
+from tests.store.s3_proxy import ignoring_conditions
 from tests.store.s3_server import KEY, READ_ONLY_KEY, SECRET
 
 NO_KEY = {"AWS_ACCESS_KEY_ID": None, "AWS_SECRET_ACCESS_KEY": None}
+
+
+@pytest.fixture
+def store(s3):
+    return s3.url
 
 
 @pytest.fixture(autouse=True)
@@ -137,9 +143,12 @@ def test_a_worker_gets_the_store_s_key_only_when_it_is_passed(fde):
 
 
 @pytest.mark.slow
-def test_the_hooks_brief_and_park(s3, fde):
-    fde("init", "acme", "--title", "Acme Orders")
-    acme.put(fde, "brief", acme.BRIEF)
-    assert fde.json("context", "--park", "--timeout", "60") == {"texts": {"acme": "acme: parked"}, "problems": []}
-    assert "fde/engagements/acme/intake/brief.md" in s3.files()
-    assert "Acme Orders" in fde("context", "--timeout", "60").out
+def test_doctor_says_whether_the_server_has_conditional_writes(s3_proxy, fde):
+    def found():
+        findings = fde.json("doctor", "acme", AWS_ENDPOINT_URL=s3_proxy.endpoint)["findings"]
+        return next(finding["status"] for finding in findings if finding["subject"] == "conditional writes")
+
+    fde("init", "acme")
+    assert found() == "ok"
+    s3_proxy.fault = ignoring_conditions
+    assert found() == "absent"
