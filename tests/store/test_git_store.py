@@ -12,6 +12,7 @@ from fde_engine.store.git import process
 from fde_engine.store.git.address import OWN_REF, parse
 from fde_engine.store.git.store import GitStore
 from tests import acme
+from tests.machine import Machine
 
 PASSWORD = "tr0ub4dor"
 
@@ -93,6 +94,19 @@ def test_a_password_in_the_url_logs_in_and_is_neither_printed_nor_stored(fde, ho
     assert "Everyone who can read the repo" in said
     kept = b"".join(file.read_bytes() for file in fde.root.rglob("*") if file.is_file() and not file.is_symlink())
     assert PASSWORD.encode() not in said.encode() + kept + host.objects()
+
+
+@pytest.mark.slow
+def test_the_plan_s_commands_get_the_url_without_its_password(git_host, tmp_path):
+    fde, seen = Machine(tmp_path, tmp_path / "store"), tmp_path / "seen"
+    acme.reach(fde, "prototype", plan=acme.PLAN.replace("grep -q good spike", f"env > {seen}"))
+    git_host.login = f"ada:{PASSWORD}"
+    url = git_host.url.replace("//", f"//{git_host.login}@")
+    fde("copy", "acme", "--to", url)
+    fde.commit(spike="good")
+    fde("verify", "acme", FDE_STORE=url)
+    assert git_host.url in seen.read_text()
+    assert PASSWORD not in seen.read_text()
 
 
 def test_the_user_s_credential_helper_is_asked_and_one_that_hangs_is_given_up(git_host, new, monkeypatch):
