@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 # Only whole-word spellings count, since a long random key holds many short words in mixed case.
 _EXAMPLE = rb"[Ee]xample|EXAMPLE|[Yy]our|YOUR|xxxx|XXXX|[Pp]laceholder|PLACEHOLDER|0{12}|\.\.\."
-_STAND_IN = rb"(?i)change|dummy|sample|redacted|replace|(?:^|[_-])(?:test|fake|todo|here)|abcdefg|1234567"
+_STAND_IN = rb"(?i)change|dummy|sample|redacted|replace|(?:^|[_-])(?:test|fake|todo|here)|abcdefg|1234567|[_-]1234$"
 _NAMES_ITSELF = rb"(?i)passw|secret|^(?:my|db)?[_-]?(?:pass|pwd)|^postgres$|^[$<{*%\[]"
 
 
