@@ -2,8 +2,8 @@
 
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 
 from fde_engine import limits
@@ -79,7 +79,26 @@ def _require_same_hash_kind(repo: Repo, data: bytes) -> None:
 
 def contents(repo: Repo, commit: str, stored: list[str]) -> Iterator[tuple[str, bytes]]:
     """Each new version of a file, by path, and each new commit message."""
+    return _read(repo, repo.new_objects(commit, stored))
+
+
+def newest_contents(repo: Repo, commit: str, stored: list[str], bytes_per_file: int) -> Iterator[tuple[str, bytes]]:
+    """As `contents`, but a file's older versions are left out once its newer ones come to so many bytes."""
     objects = repo.new_objects(commit, stored)
+    if not objects:
+        return
+    form = "--batch-check=%(objectname) %(objectsize) %(rest)"
+    taken: Counter[str] = Counter()
+    wanted = []
+    for line in git(repo.root, "cat-file", form, stdin=os.fsencode(objects) + b"\n").split("\n"):
+        id, size, path = line.split(" ", 2)
+        if not path or taken[path] < bytes_per_file:
+            taken[path] += int(size)
+            wanted.append(f"{id} {path}".rstrip())
+    yield from _read(repo, "\n".join(wanted))
+
+
+def _read(repo: Repo, objects: str) -> Iterator[tuple[str, bytes]]:
     if not objects:
         return
     arguments = ("cat-file", "--buffer", "--batch=%(objecttype) %(objectsize) %(rest)")
@@ -126,8 +145,6 @@ def fetch_remote(repo: Repo, url: str) -> None:
     git(repo.root, "fetch", *flags, "--", url, refspec, variables=_SAFE_TRANSPORTS)
 
 
-# The same commits are read when they are submitted and when they are saved.
-@lru_cache(maxsize=1)
 def _paths_added_by(root: Path, commits: tuple[str, ...]) -> frozenset[str]:
     flags = ("--no-walk", "--stdin", "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=A", "--root")
     listed = git(root, "log", *flags, stdin=line_joined(commits))

@@ -40,12 +40,15 @@ _CAPTURED = (
     ev.LessonsRecalled,
     ev.Surveyed,
 )
+# An inherited history only gets a warning, which is not worth reading every old version of a lock file for.
+_OLD_BYTES_PER_FILE = 10_000_000
 
 
 class Guard:
     def __init__(self, allow_secrets: bool = False) -> None:
         self._allow_secrets = allow_secrets
         self._checked_bundles: set[str] = set()
+        self._checked_commits: set[tuple[str, str]] = set()  # They come again when they are saved.
 
     def admit(self, journal: Journal, facts: Sequence[Fact], signature: str) -> list[Fact]:
         """The facts as they may be appended to the journal. `signature` is what the event says of its writer."""
@@ -90,7 +93,8 @@ class Guard:
 
     def check_commits(self, repo: Repo, commit: str, stored: list[str]) -> None:
         """Every version of every file in the new commits goes into a bundle, even one that was deleted since."""
-        if self._allow_secrets:
+        commits = (repo.slug, repo.new_objects(commit, stored))
+        if self._allow_secrets or commits in self._checked_commits:
             return
         try:
             for path in sorted(bundles.added_paths(repo, commit, stored)):
@@ -100,6 +104,7 @@ class Guard:
         except Secret as error:
             advice = "Take it out of the commits, not just the latest."
             raise Secret(f"The code cannot be saved. In a new commit, {error.message}", advice) from None
+        self._checked_commits.add(commits)
 
     def bundle(self, repo: Repo, commit: str, stored: list[str], inherited: Sequence[str] = ()) -> bytes | None:
         """A bundle of the new commits, if there are any. It is compressed, so the commits are checked in its place.
@@ -166,9 +171,10 @@ class GuardedStore:
 
 
 def files_with_secrets(repo: Repo, commit: str, stored: list[str]) -> list[str]:
-    """The paths for which `Guard.check_commits` would refuse these commits, had no version of them been stored."""
+    """The paths in an inherited history that are named like a secret, or that hold one."""
     found = set(filter(secret_patterns.secret_name, bundles.added_paths(repo, commit, stored)))
-    unknown = (version for version in bundles.contents(repo, commit, stored) if version[0] not in found)
+    versions = bundles.newest_contents(repo, commit, stored, _OLD_BYTES_PER_FILE)
+    unknown = (version for version in versions if version[0] not in found)
     for path, data in secret_patterns.suspects(unknown):
         try:
             secret_patterns.check(path, data)
