@@ -6,6 +6,7 @@ from itertools import count
 
 import pytest
 
+from tests import acme
 from tests.removal import leak
 from tests.removal.leak import files_in, holding, redact
 
@@ -14,9 +15,10 @@ pytestmark = pytest.mark.slow
 
 def crashes(fde, other, store, command):
     """Yield after each crash, with the store and both machines put back before it."""
-    leak.small(fde)
+    fde("init", "acme", "--idea", f"Log in with {leak.SECRET} and count.")
     fde("delegate", "acme", "--to", "bo")
-    fde("phase", "acme", "interview")
+    acme.put(fde, "brief", leak.TEXTS["brief"])
+    fde("decide", "acme", f"Use {leak.SECRET} for the till.")
     fde("park", "acme", "--next", f"Change {leak.SECRET}.")
     other("sync", "acme", "pull")
     folders = (store, fde.home, fde.folder, other.home, other.folder)

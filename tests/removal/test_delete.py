@@ -72,6 +72,19 @@ def test_an_old_mirror_and_cache_stay_out_of_a_namesake(fde, other, stored):
 
 
 @slow
+def test_a_listing_that_lags_does_not_bring_it_back(fde, other, account):
+    leak.small(fde)
+    other("status", "acme")
+    account.files.freeze_listings()
+    fde("delete", "acme", "--yes")
+    assert other.error("decide", "acme", "Too late.")["code"] == "not-found"
+    fde("init", "acme")
+    other("decide", "acme", "Begin.")
+    assert len(other.json("log", "acme")) == 2
+    assert holding({path: account.files.get(path) for path in account.files.paths()} | files_in(other.home)) == []
+
+
+@slow
 def test_an_engagement_with_a_longer_name_loses_nothing(fde, store):
     for slug in ("acme", "acme-brief"):
         fde("init", slug, "--idea", "Count.")

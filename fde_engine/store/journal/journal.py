@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 
 from fde_engine.engagement.event import Event
@@ -67,7 +67,7 @@ class Journal:
                 self._take(name, data)
         self._drop_superseded()
 
-    def read(self, listing: Listing, stamped: Iterable[str] = ()) -> None:
+    def read(self, listing: Listing, stamped: Collection[str] = ()) -> None:
         """Read the events in the cache, the packs and the listing, and then every event that those refer to."""
         self._listed = dict(listing.files)
         listed = [file.removesuffix(".json") for file in listing.files if file.endswith(".json")]
@@ -83,6 +83,14 @@ class Journal:
         while wanted := (named | self._parents()).difference(self.raw, self.faults, self.successors):
             self._read_events(sorted(wanted))
             self._drop_superseded()
+        firsts = [name for name, event in self.events.items() if not event.parents]
+        if self.store.cache and (len(firsts) > 1 or not stamped):
+            for first in firsts:
+                self._drop_if_deleted(first)
+        # An event that is listed, is not there, and that nothing refers to has been removed on purpose.
+        for name in self.faults.keys() - self._parents() - set(stamped):
+            if self.faults[name].kind == "missing":
+                del self.faults[name]
 
     @property
     def heads(self) -> list[str]:
@@ -224,6 +232,17 @@ class Journal:
         if not self.raw or named & self.raw.keys():
             return False
         return self.store.read(self.event_path(min(self.raw))) is None
+
+    def _drop_if_deleted(self, first: str) -> None:
+        """A listing that lags still shows a deleted journal, perhaps beside that of a new engagement of its name."""
+        names = {first}
+        for name in sorted(self.events):
+            if names.intersection(self.events[name].parents):
+                names.add(name)
+        if not any(self.store.read(self.event_path(name)) for name in (first, max(names))):
+            for name in names:
+                del self.raw[name], self.events[name]
+            self.clear_cache()
 
     def _read_packs(self) -> None:
         for pack in self.store.each(self._read_listed, packs.cover(self._listed, len(self.raw))):
