@@ -56,7 +56,7 @@ EXAMPLES = {
     "deliver": ["deliver acme --worker claude", "deliver acme --push"],
     "park": ['park acme --next "Rewrite V2" --question "Who can install it?"'],
     "copy": ["copy acme --to fulcra"],
-    "redact": ["redact acme", "redact acme --yes < password.txt"],
+    "redact": ["redact acme", "redact acme --yes"],
     "archive": ["archive acme", "archive acme --undo"],
     "delete": ["delete acme"],
     "doctor": ["doctor", "doctor acme"],
