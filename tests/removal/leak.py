@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests import acme
@@ -45,6 +47,23 @@ def everywhere(fde, other):
     acme.put(fde, "retro", TEXTS["retro"])
     fde("sync", "acme", "push")
     other("sync", "acme", "pull")
+
+
+@contextmanager
+def while_working(machine, *command):
+    """The block runs while the command's worker is writing a brief that holds the text."""
+    started, go, brief = (machine.root / name for name in ("started", "go", "brief.md"))
+    brief.write_text(TEXTS["brief"])
+    script = f'touch {started}; while [ ! -e {go} ]; do sleep 0.05; done; cat {brief}; cp {brief} "$OUTPUT"'
+    process = machine.spawn(*command, "--worker", acme.worker(machine, brief=script))
+    try:
+        while not started.exists():
+            assert process.poll() is None, process.stdout.read()
+            time.sleep(0.05)
+        yield
+    finally:
+        go.touch()
+        process.communicate(timeout=60)
 
 
 def files_in(*folders):

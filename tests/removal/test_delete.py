@@ -1,5 +1,4 @@
 import shutil
-import time
 
 import pytest
 
@@ -7,7 +6,6 @@ from fde_engine.engagement.facts import Decided
 from fde_engine.errors import FdeError
 from fde_engine.store.folder import FolderStore
 from fde_engine.store.journal import journal
-from tests import acme
 from tests.removal import leak
 from tests.removal.leak import files_in, holding
 from tests.web.served import Served
@@ -126,20 +124,10 @@ def test_a_writer_who_read_the_journal_long_ago_does_not_bring_it_back(fde, stor
 @pytest.mark.parametrize("command", ["run", "work"])
 def test_a_worker_that_is_still_going_does_not_bring_it_back(fde, other, stored, tmp_path, command):
     fde("init", "acme", "--idea", f"Log in with {leak.SECRET}.")
-    started, go = tmp_path / "started", tmp_path / "go"
-    script = f'touch {started}; while [ ! -e {go} ]; do sleep 0.05; done; cp {other.root}/worker/brief.md "$OUTPUT"'
-    worker = acme.worker(other, brief=script)
     if command == "work":
         fde("delegate", "acme", "--to", "bo")
-    process = other.spawn(*(("run", "acme") if command == "run" else ("work", "--once")), "--worker", worker)
-    try:
-        while not started.exists():
-            assert process.poll() is None, process.stdout.read()
-            time.sleep(0.05)
+    with leak.while_working(other, *(("run", "acme") if command == "run" else ("work", "--once"))):
         fde("delete", "acme", "--yes")
-    finally:
-        go.touch()
-        process.communicate(timeout=60)
     assert [path for path in traces(stored(), tmp_path) if "locks" not in path] == []
     other("list")
     assert holding(files_in(other.home)) == []

@@ -110,6 +110,15 @@ def test_work_that_was_handed_back_loses_the_text_and_is_still_accepted(fde, oth
 
 
 @slow
+def test_a_run_that_is_under_way_carries_on_without_the_text(fde, other, store):
+    fde("init", "acme", "--idea", f"Log in with {SECRET}.")
+    with leak.while_working(other, "run", "acme"):
+        redact(fde)
+    assert acme.calls(other) == ["brief:1"] and other.json("status", "acme")["phase"] == "interview"
+    assert holding(files_in(store, other.home, other.folder)) == []
+
+
+@slow
 def test_copy_never_brings_it_back_and_carries_the_removal_over(fde, store, tmp_path):
     leak.small(fde)
     second = tmp_path / "second"
