@@ -20,6 +20,10 @@ def crashes(fde, other, store, command):
     acme.put(fde, "brief", leak.TEXTS["brief"])
     fde("decide", "acme", f"Use {leak.SECRET} for the till.")
     fde("park", "acme", "--next", f"Change {leak.SECRET}.")
+    fde("stop", "acme", "--reason", "Enough.")
+    acme.put(fde, "retro", leak.TEXTS["retro"])
+    fde("sync", "acme", "push")
+    assert holding({"playbook": (store / "fde/playbook.md").read_bytes()})
     other("sync", "acme", "pull")
     folders = (store, fde.home, fde.folder, other.home, other.folder)
     for folder in folders:
