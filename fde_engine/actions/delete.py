@@ -16,7 +16,6 @@ from fde_engine.session.finish_redaction import own_folders, own_paths
 from fde_engine.session.open import exists, not_found
 from fde_engine.session.session import Session
 from fde_engine.store import layout
-from fde_engine.store.batching import once_saved
 from fde_engine.store.journal import packs
 from fde_engine.store.protocol import walk
 
@@ -46,7 +45,7 @@ def delete(context: Context, slug: str, agrees: Callable[[Deletion], bool] | Non
             raise FdeError("busy", f"Another engagement has just taken the name '{slug}'.", "Nothing was deleted.")
         mirrors = _spent_mirrors(session)
         context.store.write(session.journal.deletion_path, b"This engagement is being deleted.\n")
-        once_saved(context.store.unguarded, lambda: _erase_from_machine(session, mirrors))
+        context.store.once_saved(lambda: _erase_from_machine(session, mirrors))
         _erase_from_store(session)
         if root := context.store.root:
             (root / layout.LOCKS / f"{slug}.lock").unlink(missing_ok=True)

@@ -19,7 +19,6 @@ from fde_engine.rules import retries
 from fde_engine.session import saved_code
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
-from fde_engine.store.batching import once_saved
 
 # Code is judged one attempt at a time, since each acceptance changes what the next is merged with.
 _JUDGING = threading.Lock()
@@ -95,7 +94,7 @@ def carry_out(at_start: Session, attempt: Attempt, get_work: Callable[[], Work] 
 
                 # 6. The acceptance is recorded, and then it lands. If landing is cut short, the next command ends it.
                 accept.record_acceptance(session, attempt, repo, trial)
-                once_saved(session.store.unguarded, partial(saved_code.catch_up, session, repo))
+                session.store.once_saved(partial(saved_code.catch_up, session, repo))
             accept.drop_branches(session, attempt.task, repo)
             return "accepted"
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from fde_engine import limits
 from fde_engine.documents.outline import Block, Outline, outline_of
-from fde_engine.fulcra.version_cache import VersionCache
 from fde_engine.machine.memory import Memory
+from fde_engine.store.version_cache import VersionCache
 
 
 def outlines_of(texts: Mapping[str, str], memory: Memory) -> dict[str, Outline]:

@@ -14,13 +14,12 @@ from fde_engine.session import mirror_sync
 from fde_engine.session.session import Session
 from fde_engine.settings import FOLDERS
 from fde_engine.store import layout
-from fde_engine.store.batching import once_saved
 
 
 def keep_in_step(session: Session) -> None:
     """Call it on each connection. The memory says which journal it is of, and which redactions it has followed."""
     if not session.faults and session.journal.is_rewritten:
-        once_saved(session.store.unguarded, lambda: _catch_up(session))
+        session.store.once_saved(lambda: _catch_up(session))
 
 
 def _catch_up(session: Session) -> None:

@@ -17,7 +17,6 @@ from fde_engine.session.import_outside import import_outside
 from fde_engine.session.outside_edits import is_needless_copy
 from fde_engine.session.ownership import SHARED, own_part
 from fde_engine.session.session import Session
-from fde_engine.store.batching import once_saved
 from fde_engine.store.journal.eraser import erased_text
 from fde_engine.store.names import clashes
 
@@ -117,7 +116,7 @@ def push(session: Session, mirror: Mirror) -> Transfer:
             _write(session, mirror, path, views.view(session, path))
         _settle(session, mirror, path)
     if mirror.exists():
-        once_saved(session.store.unguarded, mirror.save)  # Until then the edits must still count as edits.
+        session.store.once_saved(mirror.save)  # Until then the edits must still count as edits.
     if changed:
         _warn_of_names(session)
     unchanged = len(set(mirror.paths()) - changed.keys() - set(originals))
@@ -145,7 +144,7 @@ def pull(session: Session, mirror: Mirror, merging: bool) -> Transfer:
         _settle(session, mirror, path)
     _place_scaffold(session, mirror)
     session.memory.add_mirror(mirror.root)
-    once_saved(session.store.unguarded, mirror.save)
+    session.store.once_saved(mirror.save)
     if merging:
         _warn_of_names(session)
     present = mirror.paths()

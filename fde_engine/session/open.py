@@ -14,7 +14,7 @@ from fde_engine.session import local_copies, mirror_sync, views
 from fde_engine.session.context import Context
 from fde_engine.session.import_outside import has_outside_changes, import_outside
 from fde_engine.session.session import Session
-from fde_engine.store import batching, layout
+from fde_engine.store import layout
 
 
 def exists(session: Session) -> bool:
@@ -106,13 +106,13 @@ def open_to_fetch(context: Context, slug: str) -> Iterator[Session]:
         try:
             with ExitStack() as editing:
                 session = editing.enter_context(open_to_edit(context, slug, mirror="leave"))
-                batching.save_now(context.store.unguarded)  # A store that batches refuses only now.
+                context.store.save_now()  # A store that batches refuses only now.
                 stack.enter_context(editing.pop_all())
         except ReadOnly:
             session = _import_unsaved(_complete(context, slug))
         yield session
     with suppress(ReadOnly):
-        batching.save_now(context.store.unguarded)
+        context.store.save_now()
 
 
 def finish(session: Session, mirror: Literal["make", "update", "leave"]) -> None:
@@ -136,7 +136,7 @@ def _update_mirror_once_saved(session: Session) -> None:
                 mirror_sync.pull(session, session.mirror, merging=False)
 
     due[session.slug] = update
-    batching.once_saved(session.store.unguarded, update)
+    session.store.once_saved(update)
 
 
 @contextmanager
@@ -152,7 +152,7 @@ def existing(context: Context, slug: str) -> Session:
     session = connect(context, slug)
     if not exists(session):
         raise not_found(context, slug, Action("init", slug))
-    batching.if_overtaken(session.store.unguarded, slug, partial(_join_other_writers, context, slug))
+    session.store.if_overtaken(slug, partial(_join_other_writers, context, slug))
     return session
 
 

@@ -29,7 +29,7 @@ def read(store: Store, key: str) -> list[Invited]:
 
 
 def write(store: GuardedStore, key: str, links: list[Invited]) -> None:
-    insist_on(store.unguarded, _path(key), "these links")
+    insist_on(store, _path(key), "these links")
     store.write(_path(key), _File(links=links).model_dump_json().encode() + b"\n")
 
 

@@ -19,6 +19,7 @@ from fde_engine.git import bundles
 from fde_engine.git.repo import Repo
 from fde_engine.hashing import blob_id
 from fde_engine.secret_patterns import Secret, Stored
+from fde_engine.store import batching
 from fde_engine.store.journal.journal import Journal
 from fde_engine.store.protocol import Listing, R, Store, T
 from fde_engine.text import well_formed
@@ -118,7 +119,7 @@ class Guard:
         return data
 
 
-class GuardedStore:
+class GuardedStore(batching.Batching):
     """A store that refuses to write a secret which it does not hold already."""
 
     def __init__(self, store: Store, guard: Guard) -> None:
@@ -165,6 +166,18 @@ class GuardedStore:
 
     def each(self, call: Callable[[T], R], items: Iterable[T]) -> list[R]:
         return self.unguarded.each(call, items)
+
+    def batch(self) -> AbstractContextManager[object]:
+        return batching.batch(self.unguarded)
+
+    def save_now(self) -> None:
+        batching.save_now(self.unguarded)
+
+    def once_saved(self, call: Callable[[], object]) -> None:
+        batching.once_saved(self.unguarded, call)
+
+    def if_overtaken(self, key: str, settle: batching.Settle) -> None:
+        batching.if_overtaken(self.unguarded, key, settle)
 
     def _stored(self, path: str) -> bytes:
         return b"\n".join([self.read(path) or b"", *map(_quotable, self._journals.values())])

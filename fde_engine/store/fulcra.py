@@ -9,10 +9,10 @@ from fde_engine.errors import Unreachable
 from fde_engine.fulcra.client import Client, Refused
 from fde_engine.fulcra.connections import IN_FLIGHT
 from fde_engine.fulcra.file_api import Files
-from fde_engine.fulcra.version_cache import VersionCache
 from fde_engine.store.folder import FolderStore
 from fde_engine.store.layout import JOURNALS
 from fde_engine.store.protocol import Listing, R, T
+from fde_engine.store.version_cache import VersionCache
 
 
 class FulcraStore:

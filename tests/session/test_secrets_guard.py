@@ -41,8 +41,7 @@ def test_the_ways_round_the_guard_are_few_and_named():
     assert users("open_store") == {"session/context.py", "cli/parameters.py"}  # Completion only lists.
     writers = {"session/secrets_guard.py", "session/views.py", "session/share_lessons.py"}
     removers = {"actions/delete.py", "session/finish_redaction.py"}  # They write back what is stored, less a part.
-    batchers = {"session/open.py", "session/mirror_sync.py", "session/local_copies.py", "session/overview_links.py"}
-    assert users(".unguarded") == writers | removers | batchers | {"attempts/attempt.py"}
+    assert users(".unguarded") == writers | removers | {"actions/doctor.py"}  # It probes a bucket's conditions.
     assert users("journal.append") == {"session/session.py"}
     assert users("journal.receive") == {
         "actions/copy.py",

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from fde_engine import parallel
 from fde_engine.errors import Unreachable
-from fde_engine.fulcra.version_cache import VersionCache
 from fde_engine.hashing import digest
 from fde_engine.store.folder import FolderStore
 from fde_engine.store.layout import JOURNALS
@@ -15,6 +14,7 @@ from fde_engine.store.protocol import Listing, R, T
 from fde_engine.store.s3 import address, aws_settings, conditions
 from fde_engine.store.s3.bucket import Bucket
 from fde_engine.store.s3.lease import Lease
+from fde_engine.store.version_cache import VersionCache
 
 IN_FLIGHT = 16
 PROBE_SECONDS = 24 * 3600  # How long this machine remembers whether the server honours conditions.
