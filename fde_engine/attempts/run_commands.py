@@ -9,6 +9,7 @@ from tempfile import mkdtemp
 
 from fde_engine.attempts import artifacts, variables
 from fde_engine.attempts.command_run import TAIL_CHARACTERS, CommandRun
+from fde_engine.attempts.live_attempt import in_hand
 from fde_engine.attempts.live_output import LiveOutput
 from fde_engine.attempts.task_folder import TaskFolder
 from fde_engine.documents.items import Item
@@ -95,13 +96,17 @@ class Commands:
             shutil.rmtree(scratch, ignore_errors=True)
 
     def _run_shown(self, item: Item, environment: dict[str, str], watcher: TestWatcher) -> Finished:
-        context = self.session.context
+        context, attempt = self.session.context, in_hand()
+        attempt.show(item=item.id)
+        attempt.transcribe(f"\n[{item.id}] $ {item.command}\n".encode(errors="replace"))
         with context.progress.working(CommandRunning(item.id, item.command)) as show:
             live = LiveOutput(self.session.engagement, show)
 
             def tick(chunk: bytes) -> None:
                 watcher.feed(chunk)
                 live(chunk)
+                attempt.transcribe(chunk)
+                attempt.stop_if_asked()
 
             timeout = context.settings.command_timeout
             return self._shell.run(_script(item.command), self.folder.workdir, environment, timeout, tick)

@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from fde_engine.attempts.commit_message import commit_message
+from fde_engine.attempts.live_attempt import in_hand
 from fde_engine.attempts.read_only_code import code_to_read, read_only_checkout
 from fde_engine.attempts.run_worker import run_worker
 from fde_engine.attempts.set_up import set_up
@@ -59,6 +60,7 @@ def _write_document(session: Session, attempt: Attempt, worker: Worker, repo: Re
             refused = folder.root / "refused.md"
             refused.write_bytes(draft)
             notes.append(f"The refused text, to which the line numbers refer, is in {refused}.")
+        in_hand().show(document=str(folder.output))
         report = run_worker(session, task_step(engagement, task), worker, folder, folder.root, notes, repo)
         return Work(report, document=folder.output.read_bytes() if folder.output.is_file() else b"")
 
@@ -81,6 +83,7 @@ def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo) 
         if modules:
             notes.append(f"These are submodules, and no change inside one is kept: {', '.join(modules)}.")
         before = worktree.snapshot()
+        in_hand().show(worktree=str(folder.code), before=before)
         report = run_worker(session, task_step(engagement, task), worker, folder, folder.workdir, notes, repo)
         if not folder.code.is_dir():  # The worker removed its own checkout.
             return Work(report, commit=attempt.base)

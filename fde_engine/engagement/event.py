@@ -31,6 +31,7 @@ FEATURES = frozenset(
         "speakers",
         "work-branch",
         "workdir",
+        "steering",
         REDACTIONS,
     }
 )

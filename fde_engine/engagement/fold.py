@@ -131,6 +131,12 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
         case ev.RetriesGranted():
             for attempt in state.attempts.values():
                 attempt.forgiven |= attempt.started.task == fact.task
+            state.cancelled.pop(Task.from_id(fact.task), None)
+        case ev.TaskSteered():
+            _steer(state, entry(fact))
+        case ev.WorkKept():
+            if attempt := state.attempts.get(fact.attempt):
+                state.kept[attempt.task] = fact
         case ev.CodeSaved():
             state.code.add(event.op, fact, fact.replaces)
             state.saved.append(fact)
@@ -196,13 +202,27 @@ def _enter_phase(state: State, entry: Entry[ev.PhaseEntered]) -> None:
         state.baselines.clear()  # Each round answers only for the tests that passed when it began.
     state.visits.add(visit_id(move), entry, move.leaves)
     state.worked_since_move = False
+    if move.round:
+        state.cancelled.clear()
+        state.kept.clear()
     if move.waived:
         state.waivers.append(entry)
     if state.requests:  # Settling a contest may leave a round's start off the history.
         state.round_starts = {visit.fact.round: visit for visit in state.history if visit.fact.round}
 
 
+def _steer(state: State, entry: Entry[ev.TaskSteered]) -> None:
+    task = Task.from_id(entry.fact.task)
+    state.steerings.setdefault(task, []).append(entry)
+    if entry.fact.cancels:
+        state.cancelled[task] = entry
+    else:
+        state.cancelled.pop(task, None)
+
+
 def _end_attempt(state: State, attempt: Attempt, ended: ev.AttemptEnded, recorders_model: str) -> None:
+    if ended.outcome == "failed" and (attempt.submitted or ended.draft):
+        state.kept.pop(attempt.task, None)
     if ended.outcome != "accepted":
         attempt.ended = attempt.ended or ended
         return
@@ -217,6 +237,8 @@ def _end_attempt(state: State, attempt: Attempt, ended: ev.AttemptEnded, recorde
 def _credit(state: State, task: Task, author: Author) -> None:
     """Note who has done a task. A worker's question about it no longer needs an answer."""
     state.authors[task] = author
+    state.cancelled.pop(task, None)
+    state.kept.pop(task, None)
     for attempt_id, _ in state.questions:
         attempt = state.attempts.get(attempt_id)
         if attempt and attempt.task == task and attempt.outcome == "asked":

@@ -107,6 +107,9 @@ class State:
         self.weakenings: list[Entry[ev.TestsWeakened]] = []
         self.later_fields: set[str] = set()  # The versions of documents in which the fields of format 2 are fields.
         self.attempts: dict[str, Attempt] = {}
+        self.steerings: dict[Task, list[Entry[ev.TaskSteered]]] = {}
+        self.cancelled: dict[Task, Entry[ev.TaskSteered]] = {}  # Until it is steered, retried or done.
+        self.kept: dict[Task, ev.WorkKept] = {}  # Until work that began from it is accepted or refused.
         self.code: Lineage[ev.CodeSaved] = Lineage()
         self.saved: list[ev.CodeSaved] = []  # The heads whose bundles, in order, restore the code.
         self.remotes: list[ev.RemoteNamed] = []

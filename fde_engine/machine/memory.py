@@ -22,6 +22,9 @@ Name = Literal[
     "worker",  # The worker that a person chose. This one is kept for all engagements at once.
 ]
 
+LIVE = "live"  # See live_folder.py.
+TRANSCRIPT = "transcript"
+
 
 class Memory:
     def __init__(self, key: str) -> None:
@@ -52,7 +55,10 @@ class Memory:
     def keep_only_settings(self) -> None:
         """Whatever else is in the folder was made from the engagement's texts."""
         for entry in self.folder.iterdir():
-            if entry.is_dir():
+            if entry.name == LIVE:  # The rest of it is how a live run is known, and a dead one's work is found.
+                for transcript in entry.glob(f"*/{TRANSCRIPT}"):
+                    transcript.unlink(missing_ok=True)
+            elif entry.is_dir():
                 shutil.rmtree(entry, ignore_errors=True)
             elif entry.name not in get_args(Name):
                 entry.unlink(missing_ok=True)

@@ -77,6 +77,10 @@ def sentence(state: State, fact: ev.Fact) -> str:
             return _joined(f"ended the attempt at {_task(state, fact.attempt)}, {fact.outcome}", fact.detail)
         case ev.RetriesGranted():
             return f"allowed more attempts at {fact.task}"
+        case ev.TaskSteered():
+            return f"cancelled {fact.task}" if fact.cancels else _joined(f"steered {fact.task}", fact.note)
+        case ev.WorkKept():
+            return f"kept the unfinished work on {_task(state, fact.attempt)}"
         case ev.CodeSaved():
             return f"set the integration head to {fact.commit[:10]}"
         case ev.RemoteNamed():

@@ -5,6 +5,7 @@ Each step is chosen afresh from the journal, so a run that was killed simply con
 
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -26,6 +27,7 @@ from fde_engine.engagement.tasks import PROPOSALS, PROTOTYPE, TOPICS, Task
 from fde_engine.errors import FdeError
 from fde_engine.git import scratch
 from fde_engine.git.repo import Repo
+from fde_engine.machine.live_folder import running
 from fde_engine.progress import CommandOver, EngagementStarted, HaltReason, PhaseChanged, RoundBegun, RunHalted
 from fde_engine.remedies import Action
 from fde_engine.rules import final_code, follow_ups, links, proposals, retries, reviews, rounds
@@ -83,8 +85,8 @@ class RunLoop:
         self._questions_seen: set[str] = set()
 
     def run(self, start: Start) -> tuple[Session, Step]:
-        with self.context.store.lock(f"{self.slug}.run", wait=False):
-            self._begin(start)
+        with self.context.store.lock(f"{self.slug}.run", wait=False), ExitStack() as stack:
+            stack.enter_context(running(self._begin(start).memory))
             try:
                 while self._step_unless_overtaken():
                     pass
@@ -104,7 +106,7 @@ class RunLoop:
         except Overtaken:  # The step was chosen from a state that has passed.
             return True
 
-    def _begin(self, start: Start) -> None:
+    def _begin(self, start: Start) -> Session:
         context, slug = self.context, self.slug
         if exists(Session(context, slug)):
             amend(context, slug, start.beginning)
@@ -127,6 +129,7 @@ class RunLoop:
             sweep_kept_work(session)
         if start.retry:
             allow_retries(context, slug, start.retry)
+        return session
 
     def _look(self) -> Session:
         """Read the engagement afresh, with the mirror's edits pushed and accepted code landed."""
@@ -197,7 +200,7 @@ class RunLoop:
         is_due = engagement.phase == "interview" and gate_step(engagement).kind in ("interview", "advance")
         if is_due and self._is_left_to_a_link(engagement, Step("interview", "")):
             return False
-        return is_due and self.guide is not None and self.guide.interview(session, self.scheduler.is_local)
+        return is_due and self.guide is not None and self.guide.interview(session, self.scheduler.roster.is_local)
 
     def _take_own_step(self, session: Session) -> bool:
         """Take the next step if it is one that the engine takes by itself."""
@@ -278,9 +281,9 @@ def _tasks_to_hand_out(engagement: Engagement, scheduler: Scheduler) -> list[Tas
     if not scheduler.has_workers:
         return []
     asked_about = {attempt.task for attempt, _ in engagement.state.open_questions.values()}
-    if scheduler.is_local and follow_ups.is_due(engagement) and TOPICS not in asked_about:
+    if scheduler.roster.is_local and follow_ups.is_due(engagement) and TOPICS not in asked_about:
         return [TOPICS]
-    if scheduler.is_local and proposals.is_due(engagement) and PROPOSALS not in asked_about:
+    if scheduler.roster.is_local and proposals.is_due(engagement) and PROPOSALS not in asked_about:
         return [PROPOSALS]
     if PROTOTYPE not in asked_about and _needs_a_prototype_to_look_at(engagement):
         return [PROTOTYPE]

@@ -1,15 +1,13 @@
-"""The workers of one run: who gets which task, and what is under way."""
+"""The attempts of one run: starting them, and waiting for those that are under way."""
 
 import queue
 import threading
-import time
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
 
 from fde_engine.attempts.attempt import carry_out, new_attempt
 from fde_engine.attempts.kept_work import kept_work
+from fde_engine.attempts.live_attempt import live_attempt
 from fde_engine.attempts.plan_watch import changes_under, stop_if_plan_changed
 from fde_engine.attempts.variables import missing_variables, require_variables_for
 from fde_engine.attempts.work import do_work
@@ -21,13 +19,12 @@ from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.remedies import Notice
-from fde_engine.rules import cost, reviews
+from fde_engine.rules import cost
+from fde_engine.run.roster import Roster
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
 from fde_engine.workers.protocol import Delegate, Worker
-
-REST = timedelta(minutes=15)  # How long a worker that is out of quota is left alone.
 
 
 class Scheduler:
@@ -37,21 +34,11 @@ class Scheduler:
         self.has_workers = bool(workers)
         agents = [worker for worker in workers if isinstance(worker, Delegate)]
         self.jobs = jobs or len(agents) or 1
-        self._workers = list(workers)
-        self._rests_until: dict[str, float] = {}
+        self.roster = Roster(workers)
         self._has_warned_of_cost = False
         self._has_warned_of_variables = False
         self._running: dict[str, Session] = {}  # By attempt, the engagement as it was at the start.
         self._ended: queue.Queue[tuple[Attempt, Outcome | BaseException]] = queue.Queue()
-
-    @property
-    def available(self) -> list[Worker | Delegate]:
-        return [worker for worker in self._workers if self._rests_until.get(worker.name, 0) <= time.time()]
-
-    @property
-    def is_local(self) -> bool:
-        """Whether work is done on this machine, so that an interview can wait for it."""
-        return bool(self.available) and not any(isinstance(worker, Delegate) for worker in self.available)
 
     @property
     def is_busy(self) -> bool:
@@ -72,15 +59,14 @@ class Scheduler:
                 return True
         news = collect(session)
         for item in news:
-            if item.what == "quota":
-                self._rest(Delegate(item.agent).name)
+            self.roster.note(Delegate(item.agent).name, item.what)
         return bool(news)
 
     def hand_out(self, session: Session, tasks: Sequence[Task]) -> bool:
         """Start as many tasks as there is room for, and say whether the journal has moved on."""
         room = max(0, self.jobs - len(session.state.open_attempts))
         tasks = tasks[:room]
-        if not tasks or not self.available or self.is_over_budget(session):
+        if not tasks or not self.roster.available or self.is_over_budget(session):
             return False
         self._warn_of_unknown_cost(session)
         self._check_variables(session.engagement, tasks)
@@ -96,7 +82,7 @@ class Scheduler:
         """Record an attempt at each task, and return those that this machine is to carry out."""
         local = []
         for task in tasks:
-            worker = self._choose(session.engagement, task)
+            worker = self.roster.choose(session.engagement, task)
             if isinstance(worker, Delegate):
                 delegate_task(session, task, worker.agent)
             else:
@@ -125,8 +111,8 @@ class Scheduler:
             self._dismiss(at_start, attempt, outcome)
         elif isinstance(outcome, BaseException):
             raise outcome
-        elif outcome == "quota":
-            self._rest(attempt.started.worker)
+        else:
+            self.roster.note(attempt.started.worker, outcome)
 
     def drain(self) -> None:
         """Wait for every running attempt, whatever becomes of it."""
@@ -137,23 +123,23 @@ class Scheduler:
     def _work(self, session: Session, attempt: Attempt, worker: Worker) -> None:
         outcome: Outcome | BaseException
         try:
-            outcome = carry_out(session, attempt, lambda: do_work(session, attempt, worker, session.repo))
+            with live_attempt(session, attempt):
+                outcome = carry_out(session, attempt, lambda: do_work(session, attempt, worker, session.repo))
         except BaseException as error:  # noqa: BLE001 - raised again by `wait`, in the run's own thread
             outcome = error
         self._ended.put((attempt, outcome))
 
-    def _rest(self, name: str) -> None:
-        self._rests_until[name] = time.time() + REST.total_seconds()
-
     def _dismiss(self, at_start: Session, attempt: Attempt, error: FdeError) -> None:
         """A worker that cannot start gives way to the next, and is an error if it was the last."""
-        self._workers = [worker for worker in self._workers if worker.name != attempt.started.worker]
+        self.roster.drop(attempt.started.worker)
         with open_to_edit(self.context, self.slug) as now:
             stop_if_plan_changed(at_start, now, attempt)
             now.record(AttemptEnded(attempt=attempt.id, outcome="unstarted"))
-        if not self.available:
+        if not self.roster.available:
             raise error
-        self.context.progress.tell(Notice(error.message, error.remedy.plus(f"Going on with {self.available[0].name}.")))
+        self.context.progress.tell(
+            Notice(error.message, error.remedy.plus(f"Going on with {self.roster.available[0].name}."))
+        )
 
     def _warn_of_unknown_cost(self, session: Session) -> None:
         unpriced = cost.total(cost.counted(session.state)).unpriced
@@ -170,22 +156,6 @@ class Scheduler:
             self._has_warned_of_variables = True
             self.context.warn(f"The run will stop where it needs a variable that is not set: {missing}.")
 
-    def _choose(self, engagement: Engagement, task: Task) -> Worker | Delegate:
-        """The first in the fall-back order, except that agents on the bus share the load.
-
-        Requested changes go back to their author, and a worker who let work lapse comes last.
-        """
-        lapses = _lapses(engagement)
-        author = Delegate(reviews.author(engagement, task).agent)
-        if reviews.objections(engagement, task) and author in self.available and not lapses[author.name]:
-            return author
-        ranked = sorted(self.available, key=lambda worker: lapses[worker.name])
-        if not isinstance(ranked[0], Delegate):
-            return ranked[0]
-        held = Counter(attempt.started.worker for attempt in engagement.state.open_attempts)
-        agents = (worker for worker in ranked if isinstance(worker, Delegate))
-        return min(agents, key=lambda worker: (lapses[worker.name], held[worker.name]))
-
 
 def _take_up(session: Session, attempt: Attempt) -> bool:
     """Carry on with an attempt whose worker finished in an earlier run, and say whether it is one."""
@@ -196,20 +166,3 @@ def _take_up(session: Session, attempt: Attempt) -> bool:
         carry_out(session, attempt, lambda: work)
         return True
     return False
-
-
-def _lapses(engagement: Engagement) -> Counter[str]:
-    """For each worker, its leases that ran out and its refusals for quota since it last did work."""
-    counts: Counter[str] = Counter()
-    for attempt in engagement.state.attempts.values():
-        if attempt.is_delegated:
-            still_counts = attempt.started.visit == engagement.state.visit_id
-        else:
-            still_counts = datetime.now(UTC) - datetime.fromisoformat(attempt.at) < REST
-        if not (attempt.ended and still_counts):
-            continue
-        if attempt.outcome in ("expired", "quota"):
-            counts[attempt.started.worker] += 1
-        else:
-            counts[attempt.started.worker] = 0
-    return counts

@@ -51,10 +51,13 @@ class CommandWorker:
             command = with_real_home(command)
             environment = passing(environment, MODEL_KEYS)
             confinement = with_own_files(confinement, command)
+
+        def tick(chunk: bytes) -> None:
+            assignment.transcribe(chunk)
+            assignment.tick(chunk)
+
         with open_shell(confinement, network=True) as shell:
-            return shell.run(
-                command, assignment.folder, environment, assignment.timeout, assignment.tick, assignment.prompt
-            )
+            return shell.run(command, assignment.folder, environment, assignment.timeout, tick, assignment.prompt)
 
 
 def _anchored(command: str) -> str:

@@ -23,12 +23,14 @@ class Assignment(NamedTuple):
     environment: Mapping[str, str]  # Holds FDE_TASK.
     timeout: float
     budget: float | None  # US dollars that are left.
-    tick: Callable[[bytes], None]  # Takes the newest output, or nothing, to show that work goes on.
+    tick: Callable[[bytes], None]  # Takes the newest output, or nothing. Call it often: it raises to stop the work.
     say: Callable[[str], None]  # Shows a line that stays, such as a tool call.
     confirm: Callable[[str], bool] | None  # Asks the person, if one is there.
     confinement: Confinement | None = None  # With one, the worker runs nothing outside a sandbox.
     commit_message: Path | None = None  # A file beside `question`, for the message of the commit of its code.
     top: Path | None = None  # The top of the worktree, when `folder` is a workdir below it.
+    transcribe: Callable[[bytes], None] = lambda text: None  # Takes the next piece of the transcript.
+    report_usage: Callable[[Usage], None] = lambda usage: None  # Takes all that has been used so far.
 
 
 class Report(NamedTuple):

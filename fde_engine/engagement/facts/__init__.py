@@ -37,6 +37,8 @@ KnownFact = (
     | AttemptSubmitted
     | AttemptEnded
     | RetriesGranted
+    | TaskSteered
+    | WorkKept
     | CodeSaved
     | RemoteNamed
     | BranchChosen

@@ -8,6 +8,7 @@ from fde_engine.engagement.facts.base import (
     BaseFact,
     Blob,
     Commit,
+    Later,
     Outcome,
     Value,
 )
@@ -24,6 +25,7 @@ class AttemptStarted(BaseFact):
     team: str = ""
     ticket: str = ""  # The slug of its task document, if it was delegated over the bus.
     lease: float = 0  # Seconds without a sign of life, after which a delegated attempt expires.
+    steerings: Later[int] = 0  # How often its task had been steered. Any more were unknown to its worker.
 
 
 class DirectiveSent(BaseFact):
@@ -106,3 +108,30 @@ class AttemptEnded(BaseFact):
 class RetriesGranted(BaseFact):
     kind: Literal["retries-granted"] = "retries-granted"
     task: str
+
+
+class TaskSteered(BaseFact):
+    """A person's note for the task's workers, or their word that it is to stop."""
+
+    kind: Literal["task-steered"] = "task-steered"
+    task: str
+    note: str = ""
+    cancels: bool = False
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return ("steering",)
+
+
+class WorkKept(BaseFact):
+    """What an attempt had done when it was cut short. It is where the next one starts, and is evidence of nothing."""
+
+    kind: Literal["work-kept"] = "work-kept"
+    attempt: str
+    commit: Commit | None = None
+    bundle: Blob | None = None  # What the commit adds to the attempt's base. With none, only one machine has it.
+    draft: Blob | None = None
+
+    @property
+    def format(self) -> int:
+        return 2

@@ -81,6 +81,8 @@ class AgentRun:
                         self.transcript.add(node.request)
                         if self.transcript.repeats(REPEATS):
                             raise errors.UnexpectedModelBehavior(f"It did the same thing {REPEATS} times in a row.")
+                    assignment.transcribe(self.transcript.take_new())
+                    assignment.report_usage(self.chat.spent)
 
     def _may_pass(self, error: Exception) -> bool:
         """Whether a request that failed so is worth sending again."""

@@ -15,10 +15,16 @@ class Transcript:
         self._hide_key = endpoint.hide_key
         self._say = say
         self._entries: list[str] = []
+        self._taken = 0
         self._tool_use: list[str] = []  # For each message, the calls or results that follow its last text.
 
     def __str__(self) -> str:
         return self._hide_key("\n\n".join(self._entries)).encode(errors="replace").decode()
+
+    def take_new(self) -> bytes:
+        """The entries since this was last asked."""
+        new, self._taken = self._entries[self._taken :], len(self._entries)
+        return self._hide_key("".join(f"{entry}\n\n" for entry in new)).encode(errors="replace")
 
     def note(self, line: str) -> None:
         self._entries.append(f"[{line}]")

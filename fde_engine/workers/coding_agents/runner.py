@@ -99,7 +99,10 @@ class CodingAgent(ABC):
         transcript.name_model(self.model)
 
         def tick(chunk: bytes) -> None:
+            known = len(transcript.parts)
             transcript.feed(chunk)
+            assignment.transcribe("".join(transcript.parts[known:]).encode(errors="replace"))
+            assignment.report_usage(transcript.usage)
             assignment.tick(b"")
 
         # Stderr goes to a file, because in the same pipe a warning could land in the middle of a line of JSON.

@@ -1,0 +1,70 @@
+"""The workers of one run: which can be used now, and which gets a task."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import Outcome
+from fde_engine.engagement.tasks import Task
+from fde_engine.rules import reviews
+from fde_engine.workers.protocol import Delegate, Worker
+
+REST = timedelta(minutes=15)  # How long a worker that is out of quota is left alone.
+
+
+class Roster:
+    def __init__(self, workers: Sequence[Worker | Delegate]) -> None:
+        self._workers = list(workers)
+        self._rests_until: dict[str, float] = {}
+
+    @property
+    def available(self) -> list[Worker | Delegate]:
+        return [worker for worker in self._workers if self._rests_until.get(worker.name, 0) <= time.time()]
+
+    @property
+    def is_local(self) -> bool:
+        """Whether work is done on this machine, so that an interview can wait for it."""
+        return bool(self.available) and not any(isinstance(worker, Delegate) for worker in self.available)
+
+    def note(self, name: str, outcome: Outcome | str) -> None:
+        """Take in how a worker's attempt ended, here or on the bus."""
+        if outcome == "quota":
+            self._rests_until[name] = time.time() + REST.total_seconds()
+
+    def drop(self, name: str) -> None:
+        self._workers = [worker for worker in self._workers if worker.name != name]
+
+    def choose(self, engagement: Engagement, task: Task) -> Worker | Delegate:
+        """The first in the fall-back order, except that agents on the bus share the load.
+
+        Requested changes go back to their author, and a worker who let work lapse comes last.
+        """
+        lapses = _lapses(engagement)
+        author = Delegate(reviews.author(engagement, task).agent)
+        if reviews.objections(engagement, task) and author in self.available and not lapses[author.name]:
+            return author
+        ranked = sorted(self.available, key=lambda worker: lapses[worker.name])
+        if not isinstance(ranked[0], Delegate):
+            return ranked[0]
+        held = Counter(attempt.started.worker for attempt in engagement.state.open_attempts)
+        agents = (worker for worker in ranked if isinstance(worker, Delegate))
+        return min(agents, key=lambda worker: (lapses[worker.name], held[worker.name]))
+
+
+def _lapses(engagement: Engagement) -> Counter[str]:
+    """For each worker, its leases that ran out and its refusals for quota since it last did work."""
+    counts: Counter[str] = Counter()
+    for attempt in engagement.state.attempts.values():
+        if attempt.is_delegated:
+            still_counts = attempt.started.visit == engagement.state.visit_id
+        else:
+            still_counts = datetime.now(UTC) - datetime.fromisoformat(attempt.at) < REST
+        if not (attempt.ended and still_counts):
+            continue
+        if attempt.outcome in ("expired", "quota"):
+            counts[attempt.started.worker] += 1
+        else:
+            counts[attempt.started.worker] = 0
+    return counts
