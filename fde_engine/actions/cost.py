@@ -1,11 +1,12 @@
-"""`cost`: what the attempts took."""
+"""`cost`: what the attempts took, and the headroom that is left."""
 
 from fde_engine.actions import Json
+from fde_engine.coord.ledger import Headroom
 from fde_engine.engagement.state import Attempt, State
 from fde_engine.rules import cost
 
 
-def describe_cost(state: State) -> Json:
+def describe_cost(state: State, headroom: list[Headroom] | None) -> Json:
     attempts = cost.counted(state)
     return {
         "total": cost.total(attempts)._asdict(),
@@ -13,6 +14,7 @@ def describe_cost(state: State) -> Json:
         "by_model": {model: total._asdict() for model, total in cost.by_model(state).items()},
         "by_round": {round: total._asdict() for round, total in cost.by_round(state).items()},
         "attempts": [_attempt(attempt) for attempt in attempts],
+        "headroom": None if headroom is None else [window._asdict() for window in headroom],
     }
 
 

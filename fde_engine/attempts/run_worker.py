@@ -20,6 +20,7 @@ from fde_engine.rules.lessons import quoting_fault
 from fde_engine.rules.next_step import Step
 from fde_engine.session.session import Session
 from fde_engine.workers.protocol import Assignment, Report, Worker
+from fde_engine.workers.routing import record_use
 
 
 def run_worker(
@@ -74,6 +75,7 @@ def run_worker(
     if confinement:
         remove_links_out(folder)
     usage = report.usage.model_copy(update={"seconds": round(time.monotonic() - started, 1)})
+    record_use(context, worker.name, report, step.task.is_code)
     transcript = _clipped(redacted(engagement, report.output), TRANSCRIPT_CHARACTERS)
     if question := _question(engagement, folder):
         if fault := quoting_fault(engagement, "The question", question):

@@ -43,6 +43,7 @@ from fde_engine.settings import FOLDERS
 from fde_engine.store.journal.eraser import Eraser, erased, erased_text
 from fde_engine.text import decode
 from fde_engine.workers.protocol import Report, Worker
+from fde_engine.workers.routing import by_headroom
 
 PATIENCE = timedelta(minutes=15)  # How long a ticket is held for a journal that lags behind its directive.
 # A ticket that meets one of these is tried again.
@@ -143,11 +144,15 @@ class Desk:
                 return self._respond(attempt.started.ticket, report)
 
     def _work(self, session: Session, attempt: Attempt, repo: Repo | None) -> Work:
-        for worker in self.workers:
+        for worker in self._workers_by_headroom():
             work = do_work(session, attempt, worker, repo)
             if work.report.status != "quota":
                 break
         return work
+
+    def _workers_by_headroom(self) -> list[Worker]:
+        with_room, without = by_headroom(self.context, self.workers)
+        return with_room + without
 
     def _review(self, session: Session, request: ReviewRequested, ticket: str) -> Handled:
         repo = _clone(session) if Task.from_id(request.subject).is_code else None
@@ -177,7 +182,7 @@ class Desk:
             if repo:
                 make_whole(session, stack.enter_context(checkout(repo, folder.code, request.head)))
                 start_in = folder.workdir
-            for worker in self.workers:
+            for worker in self._workers_by_headroom():
                 report = run_worker(session, step, worker, folder, start_in, repo=repo)
                 if report.status != "quota":
                     break

@@ -3,14 +3,19 @@
 from fde_engine.actions.cost import describe_cost
 from fde_engine.cli.output import Output, Table
 from fde_engine.cli.parameters import Slug
+from fde_engine.coord.ledger import Headroom
 from fde_engine.rules import cost
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
+from fde_engine.text import one_line
+from fde_engine.workers.routing import team_headroom
 
 
 def cost_command(context: Context, slug: Slug) -> Output:
-    """Show the tokens, cost and time of each attempt, with totals by phase, model and round."""
-    state = open_to_read(context, slug).state
+    """Show the tokens, cost and time of each attempt, with totals by phase, model and round, and any headroom."""
+    session = open_to_read(context, slug)
+    state = session.state
+    headroom = None if session.offline else team_headroom(context)
     attempts = cost.counted(state)
     groups = {
         "attempt": {f"{attempt.id} {attempt.task}": cost.total([attempt]) for attempt in attempts},
@@ -24,5 +29,12 @@ def cost_command(context: Context, slug: Slug) -> Output:
         for group, totals in groups.items()
         for name, total in totals.items()
     ]
-    table = Table(["", "attempts", "tokens in", "tokens out", "time", "cost"], rows)
-    return Output(describe_cost(state), table if attempts else "No worker has made an attempt.")
+    footer = "\n".join(map(_headroom_line, headroom or []))
+    table = Table(["", "attempts", "tokens in", "tokens out", "time", "cost"], rows, footer)
+    return Output(describe_cost(state, headroom), table if attempts else f"No worker has made an attempt.\n{footer}")
+
+
+def _headroom_line(window: Headroom) -> str:
+    left = f"{window.headroom:,} of {window.cap:,} units ({window.pct:g}%)"
+    reason = ", since it met the vendor's limit" if window.throttled else ""
+    return f"Headroom of {one_line(window.account)} over {window.window_hours} h: {left}{reason}."
