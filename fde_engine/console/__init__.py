@@ -1,0 +1,1 @@
+"""The console of `watch`. Only this package imports Textual."""
