@@ -43,6 +43,11 @@ class Damaged(FdeError):
     """The store answered, and something that the journal names is `missing` or `corrupt`."""
 
 
+def io_error(failure: OSError) -> FdeError:
+    message = f"{failure.strerror or failure}: {failure.filename or 'a file on this machine'}."
+    return FdeError("io", message, "Check the path, its permissions and the free space.")
+
+
 def required(text: str, what: str) -> str:
     """The text without the space around it. An empty one is a usage error."""
     if not text.strip():

@@ -18,7 +18,7 @@ PACKAGE = Path(fde_engine.__file__).parent
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"mcp", "web"},
+    {"console", "mcp", "web"},
     {"run"},
     {"actions"},
     {"delegation", "delivery"},

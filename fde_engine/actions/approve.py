@@ -44,6 +44,12 @@ def shown_for_approval(session: Session, gate: Gate) -> ShownForApproval:
     return ShownForApproval(text, _changes_since_ruling(session, gate), code)
 
 
+def name_given_before(session: Session) -> str:
+    """The name on an approval or rejection that this agent recorded, or else the agent's own."""
+    agent = session.context.settings.agent
+    return next((ruling.fact.by for ruling in session.state.rulings.values() if ruling.actor == agent), agent)
+
+
 def _changes_since_ruling(session: Session, gate: Gate) -> str:
     ruling = session.state.rulings.get(gate)
     if ruling is None:

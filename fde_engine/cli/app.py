@@ -17,7 +17,7 @@ from fde_engine.cli.output import Output, Stderr, at_terminal
 from fde_engine.cli.saving import run_and_save
 from fde_engine.cli.streams import open_streams
 from fde_engine.engagement.facts import How
-from fde_engine.errors import FdeError, UsageError
+from fde_engine.errors import FdeError, UsageError, io_error
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.session.context import Context
 from fde_engine.session.secrets_guard import Guard
@@ -83,8 +83,7 @@ def _run(arguments: list[str]) -> int:
     except (typer.Abort, KeyboardInterrupt):
         raise _interrupted() from None
     except OSError as failure:
-        message = f"{failure.strerror or failure}: {failure.filename or 'a file on this machine'}."
-        raise FdeError("io", message, "Check the path, its permissions and the free space.") from None
+        raise io_error(failure) from None
     if code == INTERRUPTED:  # typer turns Ctrl-C within a command into this code.
         raise _interrupted()
     return int(code or 0)

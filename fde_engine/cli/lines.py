@@ -10,6 +10,7 @@ from fde_engine.engagement.facts import PhaseEntered, SourceAdded, Surveyed
 from fde_engine.engagement.state import State
 from fde_engine.remedies import Notice
 from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.render.plan_commands import TRUST_SCOPE, commands_text
 from fde_engine.render.wording import WordedStep
 from fde_engine.rules import cost
 from fde_engine.session.context import Context
@@ -22,19 +23,6 @@ def cost_lines(state: State) -> list[str]:
 
 def step_text(step: WordedStep) -> str:
     return "\n".join([f"next: {step}", *(indented(f"  - {blocker}", "    ") for blocker in step.blockers)])
-
-
-TRUST_SCOPE = "They run the engagement's code, now and as it changes, with your permissions."
-
-
-def commands_text(commands: list[Item]) -> str:
-    return "\n".join(
-        indented(f"  {item.id}: {command}", "      ") for item in commands for command in item.all_commands
-    )
-
-
-def changes_lines(changes: dict[str, tuple[str, ...]]) -> list[str]:
-    return [f"{id} may alter or remove the existing tests in {', '.join(paths)}" for id, paths in changes.items()]
 
 
 def trust_text(commands: list[Item], warnings: list[Notice]) -> str:

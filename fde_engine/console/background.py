@@ -35,7 +35,10 @@ class ThreadedScreen(Screen[T]):
 
 
 def call_once(
-    screen: ThreadedScreen[Any], work: Callable[[], T], done: Callable[[T], object], failed: Callable[[FdeError], object]
+    screen: ThreadedScreen[Any],
+    work: Callable[[], T],
+    done: Callable[[T], object],
+    failed: Callable[[FdeError], object],
 ) -> None:
     """Do the work in a thread, and give the screen its result or its error."""
     threading.Thread(target=lambda: screen.soon(_outcome(work, done, failed)), daemon=True).start()

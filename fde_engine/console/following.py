@@ -94,12 +94,14 @@ class ListFollower:
     def __init__(self, new_context: Callable[[], Context]) -> None:
         self._new_context = new_context
         self._index: Listing | None = None
+        self._cards: list[Card] = []
 
-    def look(self) -> list[Card] | None:
-        """None means that nothing has changed. A folder's listing has no versions, so its cards are always read."""
+    def look(self) -> list[Card]:
+        """A folder's listing has no versions, so its cards are always read."""
         context = self._new_context()
         earlier, self._index = self._index, None
         index = context.store.listing(layout.INDEX)
-        cards = read_cards(context) if context.store.root or index != earlier else None
+        if context.store.root or index != earlier:
+            self._cards = read_cards(context)
         self._index = index
-        return cards
+        return self._cards

@@ -7,11 +7,12 @@ from typer import Option
 from fde_engine.actions import fact_json
 from fde_engine.actions.approve import approve
 from fde_engine.actions.rule_on_delivery import accept_delivery
-from fde_engine.cli.lines import changes_lines, commands_json, commands_text, labelled
+from fde_engine.cli.lines import commands_json, labelled
 from fde_engine.cli.output import Output, indented
 from fde_engine.cli.parameters import By, GateName, Seen, Slug
 from fde_engine.errors import required
 from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.render.plan_commands import changes_lines, commands_text
 from fde_engine.rules.approvals import code_of
 from fde_engine.session.context import Context
 

@@ -9,11 +9,12 @@ from fde_engine.actions import fact_json
 from fde_engine.actions.change import Placement, Request, Taken, begin_next_round, change, withdraw
 from fde_engine.actions.init import Beginning
 from fde_engine.actions.next import describe_step
-from fde_engine.cli.lines import commands_json, commands_text, labelled, source_lines, step_text
+from fde_engine.cli.lines import commands_json, labelled, source_lines, step_text
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Branch, Encoding, Platform, Repo, Slug, Title, Workdir
 from fde_engine.errors import UsageError
 from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.render.plan_commands import commands_text
 from fde_engine.rules.next_step import next_step
 from fde_engine.rules.warnings import plan_warnings
 from fde_engine.session.context import Context

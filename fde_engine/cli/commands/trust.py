@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 from fde_engine.actions.trust import trust, trust_runbook
-from fde_engine.cli.lines import commands_json, commands_text, labelled, runbook_trust_text, trust_text
+from fde_engine.cli.lines import commands_json, labelled, runbook_trust_text, trust_text
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Slug
 from fde_engine.documents.items import Item
@@ -14,6 +14,7 @@ from fde_engine.documents.runbook import Runbook
 from fde_engine.errors import FdeError
 from fde_engine.remedies import Notice
 from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.render.plan_commands import commands_text
 from fde_engine.session.context import Context
 from fde_engine.text import printable
 

@@ -3,14 +3,14 @@
 import re
 
 from fde_engine.actions.answer import answer_worker
-from fde_engine.actions.approve import ShownForApproval, approve, reject, shown_for_approval
+from fde_engine.actions.approve import ShownForApproval, approve, name_given_before, reject, shown_for_approval
 from fde_engine.actions.attest import attest
 from fde_engine.actions.change import Placement, begin_next_round, withdraw
 from fde_engine.actions.phase import Waiver, check_final_code, move
 from fde_engine.actions.retry import allow_retries
 from fde_engine.actions.trust import trust
 from fde_engine.actions.verify import verify
-from fde_engine.cli.lines import TRUST_SCOPE, changes_lines, commands_text, trust_text
+from fde_engine.cli.lines import trust_text
 from fde_engine.cli.output import indented
 from fde_engine.cli.terminal import client_repo, interview
 from fde_engine.cli.terminal.guesses import put_guesses
@@ -25,6 +25,7 @@ from fde_engine.errors import FdeError
 from fde_engine.git.repo import Repo
 from fde_engine.remedies import Notice
 from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.render.plan_commands import TRUST_SCOPE, changes_lines, commands_text
 from fde_engine.render.wording import WordedStep
 from fde_engine.rules import approvals
 from fde_engine.rules.gates import NEEDS_ARE_DUE
@@ -71,7 +72,7 @@ class TerminalGuide:
         return client_repo.make_offers(session, repo)
 
     def take(self, session: Session, step: Step) -> bool:
-        self.name = self.name or self._name_given_before(session)
+        self.name = self.name or name_given_before(session)
         try:
             return self._take(session, COMMAND_LINE.step(session.engagement, step))
         except FdeError as error:
@@ -266,11 +267,6 @@ class TerminalGuide:
     def _ask_name(self) -> str:
         self.name = ask("Your name, for the record:", self.name)
         return self.name
-
-    def _name_given_before(self, session: Session) -> str:
-        """The name on an approval or rejection that this agent recorded, or else the agent's own."""
-        agent = self.context.settings.agent
-        return next((ruling.fact.by for ruling in session.state.rulings.values() if ruling.actor == agent), agent)
 
 
 def _show_for_approval(engagement: Engagement, gate: Gate, shown: ShownForApproval) -> None:
