@@ -69,7 +69,7 @@ def send(team: Team, kind: str, to: str, slug: str, ptr: str = "", *, priority: 
         note["for"] = ends
     team.set_up()
     if channel := team.channel():
-        team.record(channel, note)
+        team.record(channel, {**note, "writer": wire.WRITER})
 
 
 def receive(team: Team) -> Inbox:

@@ -30,6 +30,7 @@ def beat(team: Team, summary: str, workstreams: Sequence[str] = ()) -> None:
         "workstreams": list(workstreams),
         "summary": frontmatter.join_lines(summary),
         "timestamp": wire.iso(wire.now()),
+        "engine": wire.WRITER,
     }
     team.store.write(_path(team, team.agent), frontmatter.render(fields, f"# Presence: {team.agent}"))
 

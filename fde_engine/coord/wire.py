@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 UNDATED = datetime.fromtimestamp(0, UTC)
+# coord-engine warns of a writer with no stamp, or with another version than its own. This names the one that we speak.
+WRITER = {"engine_version": "2.0.3", "protocol_version": 1, "cursor_schema_version": 2, "program": "fde-engine"}
 
 
 def now() -> datetime:

@@ -4,11 +4,13 @@ import json
 from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 
 from fde_engine import parallel
 from fde_engine.errors import FdeError
 from fde_engine.fulcra.client import Client, Json, malformed, rows
+from fde_engine.fulcra.wide_reads import read_whole
 from fde_engine.hashing import digest
 
 _DATES = ("recorded_at", "start_time", "end_time", "start_date", "end_date")
@@ -44,15 +46,20 @@ class Catalog:
 
     def dates(self, entry: Json, start: datetime, end: datetime) -> dict[str, datetime | None]:
         """Each record's date, by its id. Nothing else of a record leaves this function."""
+        records = read_whole(partial(self._records, entry), start, end)
+        try:
+            return {str(record.get("id") or digest(record)): date_of(record) for record in records}
+        except AttributeError:
+            raise malformed() from None
+
+    def _records(self, entry: Json, start: datetime, end: datetime) -> list[Json]:
         route, query = self._records_request(entry, start, end)
         response = self._client.request("GET", route, params=query, retry=True)
+        if entry.get("api_version") != "v1":
+            return rows(response)
         try:
-            if entry.get("api_version") == "v1":
-                records = [json.loads(line) for line in response.content.splitlines() if line.strip()]
-            else:
-                records = rows(response)
-            return {str(record.get("id") or digest(record)): date_of(record) for record in records}
-        except (ValueError, AttributeError):
+            return [json.loads(line) for line in response.content.splitlines() if line.strip()]
+        except ValueError:
             raise malformed() from None
 
     def _records_request(self, entry: Json, start: datetime, end: datetime) -> tuple[str, dict[str, str]]:

@@ -2,10 +2,12 @@
 
 import json
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from fde_engine.fulcra.client import Client, rows
 from fde_engine.fulcra.definitions import custom_type
+from fde_engine.fulcra.wide_reads import read_whole
 
 _BASE = "MomentAnnotation"
 
@@ -28,6 +30,9 @@ class Records:
         self._ingest("DeletedRecord", [{"record_id": id, "data_type": _BASE} for id in ids])
 
     def between(self, channel: str, start: datetime, end: datetime) -> list[dict[str, Any]]:
+        return read_whole(partial(self._read, channel), start, end)
+
+    def _read(self, channel: str, start: datetime, end: datetime) -> list[dict[str, Any]]:
         window = {"start_time": start.isoformat(), "end_time": end.isoformat()}
         route = f"/data/v1alpha1/event/{_BASE}/{channel}"
         return rows(self._client.request("GET", route, params=window, retry=True))

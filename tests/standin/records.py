@@ -38,6 +38,10 @@ def _within(window: list[datetime], stamp: str) -> bool:
     return window[0] <= datetime.fromisoformat(stamp) < window[1]
 
 
+def _date(row: dict) -> str:
+    return row.get("recorded_at") or row.get("start_time") or row["start_date"]
+
+
 @dataclass
 class _Record:
     type: str
@@ -50,6 +54,8 @@ class Records:
     def __init__(self, files: Files) -> None:
         self.lag = 0.0  # Seconds before a record is readable.
         self.repeat = False  # Every read gives each record twice.
+        self.cap = 4000  # A read gives no more records than this, and does not say that it was cut.
+        self.drops = "newest"  # Or "oldest". Which of them Fulcra drops is unknown.
         self.stored_row: Callable[[dict], dict] = lambda row: row
         self.definitions: dict[str, dict] = {}  # Of annotations, by their UUIDs.
         self.types: dict[str, dict] = {}  # The catalog.
@@ -169,7 +175,9 @@ class Records:
         if type not in self.types:
             return NOT_FOUND
         rows = [record.row for record in self._readable() if record.type == type]
-        rows = [r for r in rows if _within(window, r.get("recorded_at") or r.get("start_time") or r["start_date"])]
+        rows = [row for row in rows if _within(window, _date(row))]
+        rows = sorted(rows, key=lambda row: datetime.fromisoformat(_date(row)), reverse=self.drops == "oldest")
+        rows = rows[: self.cap]
         return Reply(200, sorted(rows, key=lambda row: row.get("id", "")) * (2 if self.repeat else 1))
 
     def _query(self, request: Request) -> Reply:
