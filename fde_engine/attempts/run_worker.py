@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fde_engine.attempts.confinement import confinement_for, remove_links_out
 from fde_engine.attempts.instructions import instructions
+from fde_engine.attempts.live_attempt import in_hand
 from fde_engine.attempts.live_output import LiveOutput
 from fde_engine.attempts.task_folder import TaskFolder
 from fde_engine.attempts.variables import redacted
@@ -51,6 +52,8 @@ def run_worker(
     if confinement:
         remove_links_out(folder)  # Set-up has run here.
     folder.question.parent.mkdir(exist_ok=True)
+    live = in_hand()
+    live.show(stage="worker", item="")
     started = time.monotonic()
     with context.progress.working(activity) as tick:
         assignment = Assignment(
@@ -70,8 +73,11 @@ def run_worker(
             confinement=confinement,
             commit_message=commit_message,
             top=folder.code if is_in_code and folder.workdir != folder.code else None,
+            transcribe=live.transcribe,
+            report_usage=live.count,
         )
         report = worker.work(assignment)
+    live.transcribe(b"\n")
     if confinement:
         remove_links_out(folder)
     usage = report.usage.model_copy(update={"seconds": round(time.monotonic() - started, 1)})
