@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from fde_engine.remedies import Notice
 
-HaltReason = Literal["budget", "quota"]
+HaltReason = Literal["budget", "quota", "outage"]
 
 
 class EngagementStarted(NamedTuple):

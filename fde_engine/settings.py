@@ -28,6 +28,7 @@ class Settings(BaseModel, frozen=True):
     attempts: Annotated[int, Field(gt=0)] = 3
     command_timeout: Annotated[float, Field(gt=0)] = 600
     worker_timeout: Annotated[float, Field(gt=0)] = 3600
+    outage_rest: Annotated[float, Field(gt=0)] = 30  # Seconds.
     record_wait: Annotated[float, Field(ge=0)] = 120
     worker: str = ""
     budget: Annotated[float, Field(ge=0)] | None = None

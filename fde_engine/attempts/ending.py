@@ -55,11 +55,11 @@ def end_attempt(
 
 
 def end_unfinished(session: Session, attempt: Attempt, report: Report) -> Outcome:
-    """End an attempt whose worker failed, asked a question or was out of quota, and so submitted nothing."""
+    """End an attempt whose worker failed, asked a question or met vendor trouble, and so submitted nothing."""
     if report.status == "asked":
         question = QuestionAsked(attempt=attempt.id, text=report.cause)
         return end_attempt(session, attempt, "asked", question, detail=report.cause, report=report)
-    if report.status == "quota":
-        return end_attempt(session, attempt, "quota", detail=report.cause, report=report)
+    if report.status in ("quota", "outage"):
+        return end_attempt(session, attempt, report.status, detail=report.cause, report=report)
     detail = f"{report.cause}\n{report.output[-2000:]}".strip()
     return end_attempt(session, attempt, "failed", detail=detail, report=report)

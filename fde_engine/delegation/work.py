@@ -146,7 +146,7 @@ class Desk:
     def _work(self, session: Session, attempt: Attempt, repo: Repo | None) -> Work:
         for worker in self._workers_by_headroom():
             work = do_work(session, attempt, worker, repo)
-            if work.report.status != "quota":
+            if not work.report.is_vendor_trouble:
                 break
         return work
 
@@ -184,7 +184,7 @@ class Desk:
                 start_in = folder.workdir
             for worker in self._workers_by_headroom():
                 report = run_worker(session, step, worker, folder, start_in, repo=repo)
-                if report.status != "quota":
+                if not report.is_vendor_trouble:
                     break
             written = folder.output.read_bytes() if folder.output.is_file() else b""
         return report, decode(written) or ""

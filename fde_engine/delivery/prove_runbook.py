@@ -37,7 +37,7 @@ def prove_runbook(context: Context, slug: str, code: Candidate, worker: Worker |
         if not (worker and needs_writing and _may_hand_out(open_to_read(context, slug))):
             return
         outcome = attempt_runbook(context, slug, worker, code.repo)
-        if outcome in ("asked", "quota"):
+        if outcome in ("asked", "quota", "outage"):
             break
         if outcome != "failed":
             needs_writing = _try_it(context, slug, code, agrees)

@@ -25,6 +25,7 @@ FEATURES = frozenset(
         "waiver-keys",
         "later-fields",
         "questions",
+        "outages",
         "rounds",
         "link-rulings",
         "guesses",

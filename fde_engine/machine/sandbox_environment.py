@@ -26,9 +26,12 @@ _CERTIFICATES = re.compile(r"\w*SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|NODE_EXTRA_CA_
 def confined_environment(environment: Mapping[str, str], home: Path, network: bool) -> dict[str, str]:
     passed = passed_names(environment)
     kept = {name: value for name, value in environment.items() if name in passed or not _is_left_out(name, network)}
-    # Go would make its cache read-only, and the task's folder could then not be removed.
-    go_flags = f"{kept.get('GOFLAGS', '')} -modcacherw".strip()
-    return kept | {"HOME": str(home), "TMPDIR": "/tmp", "GOFLAGS": go_flags}
+    return kept | {"HOME": str(home), "TMPDIR": "/tmp"} | removable_go_cache(kept)
+
+
+def removable_go_cache(environment: Mapping[str, str]) -> dict[str, str]:
+    """Go would make its cache read-only, and the task's folder could then not be removed."""
+    return {"GOFLAGS": f"{environment.get('GOFLAGS', '')} -modcacherw".strip()}
 
 
 def passing(environment: Mapping[str, str], names: Iterable[str]) -> dict[str, str]:

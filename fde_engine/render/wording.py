@@ -18,6 +18,9 @@ from fde_engine.text import one_line
 _HALTS: dict[progress.HaltReason, Notice] = {
     "budget": Notice("The budget is reached, so no more work is handed out.", do("raise-budget")),
     "quota": Notice("Every worker is out of quota.", Remedy("Run again later, or name another.")),
+    "outage": Notice(
+        "A vendor's outage has lasted, and no worker is left.", Remedy("Run again later, or name another.")
+    ),
 }
 
 
@@ -116,6 +119,7 @@ class Wording(ABC):
             case progress.AttemptOver():
                 outcomes = {
                     "quota": f"{event.worker} is out of quota",
+                    "outage": f"{event.worker} met an outage, so it rests a while",
                     "failed": "the attempt failed",
                     "asked": "the worker has a question",
                 }

@@ -76,7 +76,7 @@ def budget_left(state: State, budget: float | None) -> float | None:
 
 def _was_turned_away(attempt: Attempt) -> bool:
     used_anything = attempt.usage.input_tokens or attempt.usage.cost
-    return attempt.outcome in ("quota", "unstarted") and not used_anything
+    return attempt.outcome in ("quota", "outage", "unstarted") and not used_anything
 
 
 def _sum_of_known(figures: list[Figure | None]) -> Figure | None:

@@ -188,6 +188,9 @@ class RunLoop:
             return True
         if scheduler.take_in(session):
             return True
+        if (rest := scheduler.roster.short_wait) and not scheduler.is_over_budget(session):
+            scheduler.wait(min(rest, self.context.poll_seconds))
+            return True
         if scheduler.hand_out(session, _tasks_to_hand_out(engagement, scheduler)):
             return True
         if not scheduler.is_busy:
@@ -238,7 +241,9 @@ class RunLoop:
                 time.sleep(self.context.poll_seconds)
             return stays
         if step.actor == "author" and self.scheduler.has_workers:
-            self.halted = "budget" if self.scheduler.is_over_budget(session) else "quota"
+            self.halted = "outage" if self.scheduler.roster.has_outage else "quota"
+            if self.scheduler.is_over_budget(session):
+                self.halted = "budget"
             self.context.progress.tell(RunHalted(self.halted))
             return False
         if ids := _committed_by_hand(engagement, step):

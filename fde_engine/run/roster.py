@@ -12,12 +12,15 @@ from fde_engine.rules import reviews
 from fde_engine.workers.protocol import Delegate, Worker
 
 REST = timedelta(minutes=15)  # How long a worker that is out of quota is left alone.
+SHORT_RESTS = 4  # After so many outages in a row, a worker rests that long too, and a run no longer waits for it.
 
 
 class Roster:
-    def __init__(self, workers: Sequence[Worker | Delegate]) -> None:
+    def __init__(self, workers: Sequence[Worker | Delegate], outage_rest: float) -> None:
         self._workers = list(workers)
         self._rests_until: dict[str, float] = {}
+        self._outage_rest = outage_rest
+        self._outages: Counter[str] = Counter()  # By worker, those in a row.
 
     @property
     def available(self) -> list[Worker | Delegate]:
@@ -28,10 +31,30 @@ class Roster:
         """Whether work is done on this machine, so that an interview can wait for it."""
         return bool(self.available) and not any(isinstance(worker, Delegate) for worker in self.available)
 
+    @property
+    def has_outage(self) -> bool:
+        return any(self._outages[worker.name] for worker in self._workers)
+
+    @property
+    def short_wait(self) -> float:
+        """If every worker rests, the seconds until one is back from a short rest. Otherwise, or with none, zero."""
+        if self.available:
+            return 0
+        soon = [worker.name for worker in self._workers if 0 < self._outages[worker.name] <= SHORT_RESTS]
+        return min((max(0.01, self._rests_until[name] - time.time()) for name in soon), default=0)
+
     def note(self, name: str, outcome: Outcome | str) -> None:
         """Take in how a worker's attempt ended, here or on the bus."""
+        now = time.time()
+        if outcome != "outage":
+            del self._outages[name]
         if outcome == "quota":
-            self._rests_until[name] = time.time() + REST.total_seconds()
+            self._rests_until[name] = now + REST.total_seconds()
+        elif outcome == "outage" and self._rests_until.get(name, 0) <= now:  # Parallel tasks meet the same outage.
+            self._outages[name] += 1
+            count = self._outages[name]
+            rest = self._outage_rest * 2 ** (count - 1) if count <= SHORT_RESTS else REST.total_seconds()
+            self._rests_until[name] = now + rest
 
     def drop(self, name: str) -> None:
         self._workers = [worker for worker in self._workers if worker.name != name]

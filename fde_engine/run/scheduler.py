@@ -34,7 +34,7 @@ class Scheduler:
         self.has_workers = bool(workers)
         agents = [worker for worker in workers if isinstance(worker, Delegate)]
         self.jobs = jobs or len(agents) or 1
-        self.roster = Roster(workers)
+        self.roster = Roster(workers, context.settings.outage_rest)
         self._has_warned_of_cost = False
         self._has_warned_of_variables = False
         self._running: dict[str, Session] = {}  # By attempt, the engagement as it was at the start.
@@ -135,11 +135,12 @@ class Scheduler:
         with open_to_edit(self.context, self.slug) as now:
             stop_if_plan_changed(at_start, now, attempt)
             now.record(AttemptEnded(attempt=attempt.id, outcome="unstarted"))
-        if not self.roster.available:
+        is_one_due_back = bool(self.roster.short_wait)
+        available = self.roster.available
+        if not (available or is_one_due_back):
             raise error
-        self.context.progress.tell(
-            Notice(error.message, error.remedy.plus(f"Going on with {self.roster.available[0].name}."))
-        )
+        successor = available[0].name if available else "the worker that is resting"
+        self.context.progress.tell(Notice(error.message, error.remedy.plus(f"Going on with {successor}.")))
 
     def _warn_of_unknown_cost(self, session: Session) -> None:
         unpriced = cost.total(cost.counted(session.state)).unpriced

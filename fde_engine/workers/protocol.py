@@ -36,10 +36,15 @@ class Assignment(NamedTuple):
 class Report(NamedTuple):
     """How a worker says that it ended. "Submitted" is not "accepted": the engine judges the work itself."""
 
-    status: Literal["submitted", "failed", "quota", "asked"]
+    status: Literal["submitted", "failed", "quota", "outage", "asked"]
     output: str  # The transcript, which the engine redacts and stores.
     cause: str = ""  # What went wrong, or the question. On a submission, it is told only if the work is refused.
     usage: Usage = Usage()
+
+    @property
+    def is_vendor_trouble(self) -> bool:
+        """Whether it ended for a cause that says nothing against the task, so that another worker may try."""
+        return self.status in ("quota", "outage")
 
 
 class Delegate(NamedTuple):

@@ -41,17 +41,18 @@ def by_headroom(context: Context, workers: Sequence[AnyWorker]) -> tuple[list[An
 def record_use(context: Context, worker: str, report: Report, is_code: bool) -> None:
     """Add one run of a worker on this machine to the ledger. A team that has declared no accounts keeps none."""
     settings, usage = context.settings, report.usage
-    was_refused = report.status == "quota"
     with _only_warning(context, "Use is not recorded in the team's ledger."):
         declared = _Declarations(context)
         if not declared.accounts:
             return
         account = declared.account_of(worker) or Account(id=UNDECLARED)
-        units = max(0 if was_refused else 1, math.ceil((usage.output_tokens or 0) / account.tokens_per_unit))
+        units = max(
+            0 if report.is_vendor_trouble else 1, math.ceil((usage.output_tokens or 0) / account.tokens_per_unit)
+        )
         binding = declared.bindings.get(settings.agent)
         tier = binding.tier if binding and binding.account == account.id else "standard"
         model = usage.model if _MODEL_ID.fullmatch(usage.model) else ""  # A worker may report any text here.
-        use = Use(account.id, wire.now(), units, throttled=was_refused)
+        use = Use(account.id, wire.now(), units, throttled=report.status == "quota")
         ledger.record(context.store, settings.team, settings.agent, use, tier, model, "code" if is_code else "writing")
 
 

@@ -102,6 +102,8 @@ class AttemptEnded(BaseFact):
 
     @property
     def requires(self) -> tuple[str, ...]:
+        if self.outcome == "outage":
+            return ("outages",)
         return ("questions",) if self.outcome == "asked" else ()
 
 

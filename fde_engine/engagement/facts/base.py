@@ -10,7 +10,7 @@ Verdict = Literal["validated", "killed", "parked"]
 # Elicited: the engine asked the person through an MCP client. Link: they used their own link to the web pages.
 How = Literal["terminal", "elicited", "relayed", "link"]
 Origin = Literal["author", "engine", "outside", "merge"]
-Outcome = Literal["accepted", "failed", "interrupted", "unstarted", "quota", "superseded", "expired", "asked"]
+Outcome = Literal["accepted", "failed", "interrupted", "unstarted", "quota", "outage", "superseded", "expired", "asked"]
 StepOutcome = Literal["passed", "failed", "not run"]
 DataMode = Literal["sample", "Fulcra live read", "Fulcra live read/write"]
 # These become paths and arguments of git, so nothing else may pass for one.

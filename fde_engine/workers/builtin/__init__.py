@@ -15,6 +15,7 @@ class BuiltinWorker:
         self.name = f"model:{model}"
         self.model = model
         self.settings = settings
+        self._has_reached_endpoint = False
 
     def check(self) -> str:
         return f"The model extra is installed. {self._endpoint().probe(self.model)}"
@@ -23,7 +24,9 @@ class BuiltinWorker:
         endpoint = self._endpoint()
         from fde_engine.workers.builtin.agent_run import AgentRun
 
-        return AgentRun(self.model, endpoint, self.settings, assignment).run()
+        report = AgentRun(self.model, endpoint, self.settings, assignment, self._has_reached_endpoint).run()
+        self._has_reached_endpoint = True
+        return report
 
     def _endpoint(self) -> Endpoint:
         if not all(map(find_spec, _EXTRA)):

@@ -23,13 +23,17 @@ REQUESTS = 200
 REPEATS = 6
 TRIES = 5
 LONGEST_WAIT = 60
+_OUTAGES = (errors.ModelUnavailableError, errors.ModelServerError, errors.ModelConnectionError)
 
 # Showing the banner also starts a daily check for new releases, at a host that the user did not name.
 pydantic_ai.BANNER_ENABLED = False
 
 
 class AgentRun:
-    def __init__(self, model: str, endpoint: Endpoint, settings: Settings, assignment: Assignment) -> None:
+    def __init__(
+        self, model: str, endpoint: Endpoint, settings: Settings, assignment: Assignment, was_reached: bool
+    ) -> None:
+        self._was_reached = was_reached  # If so, a server that does not answer is down, and its address is not wrong.
         self.endpoint = endpoint
         self.settings = settings
         self._assignment = assignment
@@ -49,6 +53,8 @@ class AgentRun:
         cause = self.endpoint.hide_key("\n".join(causes))
         if _is_quota(error):
             return Report("quota", str(self.transcript), cause, self.chat.spent)
+        if isinstance(error, _OUTAGES):
+            return Report("outage", str(self.transcript), cause, self.chat.spent)
         return Report("failed" if error else "submitted", str(self.transcript), cause, self.chat.spent)
 
     def _refusals(self) -> str:
@@ -98,7 +104,7 @@ class AgentRun:
             return False
         if status := _status(error):
             return 300 <= status < 500 and not isinstance(error, TRANSIENT_MODEL_ERRORS)
-        return isinstance(error, errors.ModelConnectionError) and error.phase == "connect"
+        return isinstance(error, errors.ModelConnectionError) and error.phase == "connect" and not self._was_reached
 
     def _cause(self, error: BaseException) -> str:
         """Why the attempt failed. An error that should spend no attempt is raised instead."""

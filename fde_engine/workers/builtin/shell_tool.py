@@ -10,6 +10,7 @@ from concurrent.futures import Future
 from fde_engine.machine.shells import open_shell
 from fde_engine.settings import Settings
 from fde_engine.workers.builtin.endpoint import Endpoint
+from fde_engine.workers.package_managers import install_commands
 from fde_engine.workers.protocol import Assignment
 
 # One command has only plain words, and quotes in which nothing is expanded.
@@ -21,7 +22,8 @@ class Shell:
     """The model asks from the event loop's thread, and `serve` answers in the caller's, where Ctrl-C arrives."""
 
     def __init__(self, assignment: Assignment, settings: Settings, endpoint: Endpoint) -> None:
-        self.prefixes = [entry.split() for entry in settings.allow.split(",") if entry.strip()]
+        installs = [] if assignment.output else install_commands(assignment.commands)
+        self.prefixes = [entry.split() for entry in (*settings.allow.split(","), *installs) if entry.strip()]
         self.refused: list[str] = []
         self._assignment = assignment
         self._endpoint = endpoint

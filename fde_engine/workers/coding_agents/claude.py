@@ -7,16 +7,18 @@ from pathlib import Path
 from fde_engine.fulcra.login import credentials_path
 from fde_engine.machine.confinement import Confinement, engine_folders
 from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
+from fde_engine.workers.coding_agents.permissions import own_caches
 from fde_engine.workers.coding_agents.runner import CodingAgent, Launch
+from fde_engine.workers.coding_agents.vendor_trouble import vendor_trouble
 from fde_engine.workers.protocol import Assignment
 
 _INPUT = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
-_LIMIT_NOTICE = re.compile(r"Claude AI usage limit reached|You.ve hit your .{0,20}limit")
 
 
 class Claude(CodingAgent):
     program = "claude"
     package = "@anthropic-ai/claude-code"
+    oldest = "2.1.259"
     sign_in = "Sign in with `claude auth login`, or set ANTHROPIC_API_KEY."
 
     def launch(self, assignment: Assignment, commands: list[str]) -> Launch:
@@ -31,12 +33,14 @@ class Claude(CodingAgent):
         arguments += ["--permission-mode=acceptEdits", "--permission-prompts=none", "--strict-mcp-config"]
         arguments += [f"--tools=Read,Glob,Grep,Edit,Write{',Bash' if commands else ''}"]
         settings: dict[str, object] = {"permissions": {"allow": rules}}
+        variables: dict[str, str] = {}
         if assignment.confinement:
-            settings["sandbox"] = _sandbox(assignment, assignment.confinement)
+            caches, variables = own_caches(assignment)
+            settings["sandbox"] = _sandbox(assignment, assignment.confinement, caches)
         arguments += ["--settings", json.dumps(settings)]
         if assignment.budget is not None:
             arguments += [f"--max-budget-usd={max(assignment.budget, 0.0001):.4f}"]
-        return Launch(arguments)
+        return Launch(arguments, variables)
 
     def read(self, event: Event, transcript: Transcript) -> None:
         match event:
@@ -53,7 +57,7 @@ class Claude(CodingAgent):
         return found[1] == "true" if found else None
 
 
-def _sandbox(assignment: Assignment, confinement: Confinement) -> dict[str, object]:
+def _sandbox(assignment: Assignment, confinement: Confinement, caches: Path) -> dict[str, object]:
     """Left to its defaults, it runs a command unconfined when its sandbox cannot start or refuses the command."""
     denied = [*confinement.hidden, *engine_folders(), credentials_path(), Path.home() / ".ssh", Path.home() / ".aws"]
     allowed = [str(path) for path in (*confinement.writable, *confinement.readable)]
@@ -64,9 +68,11 @@ def _sandbox(assignment: Assignment, confinement: Confinement) -> dict[str, obje
         "failIfUnavailable": True,
         "allowUnsandboxedCommands": False,
         "autoAllowBashIfSandboxed": False,
+        "network": {"allowLocalBinding": True},
         "filesystem": {
             "denyRead": [str(path) for path in denied],
             "allowRead": allowed,
+            "allowWrite": [str(caches)],
             "denyWrite": [str((assignment.top or assignment.folder) / ".git")],
         },
     }
@@ -91,7 +97,8 @@ def _read_block(block: Event, transcript: Transcript) -> None:
 
 def _read_result(event: Event, transcript: Transcript) -> None:
     text = event.get("result") or " ".join(event.get("errors", ()))
-    if event["is_error"] or _LIMIT_NOTICE.match(text):
+    # Where no model has spoken, the text is the tool's own, and may be a notice of a limit.
+    if event["is_error"] or (not event.get("modelUsage") and vendor_trouble(text)):
         transcript.fail(text or event["subtype"], event.get("api_error_status"))
     transcript.finished = True
     for denial in event.get("permission_denials", ()):

@@ -16,6 +16,7 @@ _FILE_TOOLS = ["read_file", "read_many_files", "list_directory", "glob", "grep_s
 class Gemini(CodingAgent):
     program = "gemini"
     package = "@google/gemini-cli"
+    oldest = "0.40.0"
     sign_in = "Run `gemini` once to sign in, or set GEMINI_API_KEY."
     signed_out_exit = 41
 

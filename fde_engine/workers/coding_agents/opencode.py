@@ -17,6 +17,7 @@ _REFUSED = re.compile(r"Permission denied: \w+$|The user (has specified a rule|r
 class Opencode(CodingAgent):
     program = "opencode"
     package = "@opencode/cli"
+    oldest = "1.1.11"
     sign_in = "Sign in with `opencode auth login`, or set your provider's API key."
 
     def launch(self, assignment: Assignment, commands: list[str]) -> Launch:
@@ -37,7 +38,7 @@ class Opencode(CodingAgent):
             raise FdeError("worker-missing", f"{CONFIG} is not a plain JSON object.", "Correct or unset it.") from None
         # Without a title, opencode would ask the model for one.
         arguments = ["run", "--format=json", f"--agent={AGENT}", f"--title={AGENT}"]
-        if not self.version().startswith(("0.", "1.")):
+        if not self.version.startswith("1."):
             # Otherwise a shared server does the work, which has neither these rules nor this time limit.
             arguments.append("--standalone")
         return Launch(arguments, {CONFIG: json.dumps(config)})

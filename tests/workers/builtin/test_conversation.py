@@ -31,11 +31,12 @@ def test_a_broken_stream_is_asked_for_again_and_none_of_it_runs(bench, server, e
         (Refusal(429, headers=(("Retry-After", "3600"),)), "quota", 1),
         (Refusal(429, code="insufficient_quota"), "quota", 1),
         (Refusal(402), "quota", 1),
-        (Refusal(503, headers=AT_ONCE), "failed", 5),
+        (Refusal(503, headers=AT_ONCE), "outage", 5),
+        (Refusal(500, headers=AT_ONCE), "outage", 5),
         (Refusal(400, code="context_length_exceeded"), "failed", 1),
     ],
 )
-def test_a_lasting_refusal_is_quota_or_a_failure(bench, server, refusal, status, requests):
+def test_a_lasting_refusal_is_quota_an_outage_or_a_failure(bench, server, refusal, status, requests):
     server.script = lambda _: refusal
     report = bench.work()
     assert (report.status, len(server.requests)) == (status, requests)
@@ -49,6 +50,23 @@ def test_an_endpoint_that_cannot_be_used_says_how_to_mend_it(bench, server, stat
     with pytest.raises(FdeError) as raised:
         bench.work()
     assert raised.value.code == "worker-missing" and mend in raised.value.remedy.advice
+
+
+def test_a_server_that_goes_away_is_an_outage_once_it_has_answered(bench, server, monkeypatch):
+    monkeypatch.setattr("fde_engine.workers.builtin.agent_run.TRIES", 1)
+    with Server() as passing:
+        worker = bench.worker(endpoint=passing.url)
+        bench.worker = lambda **_: worker
+        assert bench.work().status == "submitted"
+    assert bench.work().status == "outage"
+
+
+def test_the_plan_s_package_manager_may_install(bench, server):
+    (bench.folder / "npm").write_text("#!/bin/sh\necho $1 >> ran")
+    (bench.folder / "npm").chmod(0o755)
+    server.script = turns(calling(call("shell", command="./npm install x"), call("shell", command="./npm publish")))
+    bench.work(commands=("./npm ci",))
+    assert (bench.folder / "ran").read_text() == "install\n"
 
 
 def test_a_redirect_is_not_followed(bench, server):

@@ -1,9 +1,12 @@
 """A scripted model on loopback, which speaks the Anthropic, OpenAI Responses and Gemini APIs."""
 
+import io
 import json
+import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+HANG_UP = 0  # In place of a status, it closes the connection with no answer.
 ERRORS = {
     429: {
         "messages": {"type": "rate_limit_error", "message": "This request would exceed your rate limit."},
@@ -19,6 +22,11 @@ ERRORS = {
                 }
             ],
         },
+    },
+    503: {
+        "messages": {"type": "overloaded_error", "message": "Overloaded"},
+        "responses": {"type": "server_error", "code": "server_is_overloaded", "message": "The server is overloaded."},
+        "gemini": {"code": 503, "status": "UNAVAILABLE", "message": "The model is overloaded."},
     },
     401: {
         "messages": {"type": "authentication_error", "message": "invalid x-api-key"},
@@ -47,12 +55,25 @@ class ModelServer(ThreadingHTTPServer):
 
 
 class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        """An npm package, for a tool to install."""
+        if self.path != "/tiny.tgz":
+            return self.send_error(404)
+        manifest, entry = b'{"name": "tiny", "version": "1.0.0"}', tarfile.TarInfo("package/package.json")
+        entry.size = len(manifest)
+        self.send_response(200)
+        self.end_headers()
+        with tarfile.open(fileobj=self.wfile, mode="w|gz") as archive:
+            return archive.addfile(entry, io.BytesIO(manifest))
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         text = json.dumps(request)
         self.server.requests.append(request)
         api = next((api for api in ("messages", "responses") if api in self.path), "gemini")
         calls = self.server.script(text)
+        if calls == HANG_UP:
+            return None
         if isinstance(calls, int):
             return self.answer(calls, "application/json", json.dumps({"type": "error", "error": ERRORS[calls][api]}))
         result, reply = APIS[api]

@@ -36,7 +36,8 @@ def claude():
         "refused": Run([*work, result | {"permission_denials": [denial]}]),
         "limit": error("API Error: Request rejected (429) · This request would exceed your rate limit.", 429),
         "signed out": error("Not logged in · Please run /login", None),
-        "error": error("Overloaded", 529),
+        "outage": error("API Error: 503 Overloaded. This is a server-side issue, usually temporary.", 503),
+        "error": error("Prompt is too long", 400),
     }
 
 
@@ -59,7 +60,8 @@ def codex():
         "refused": Run(work, f"ERROR codex_core::tools::router: {rejection}\n"),
         "limit": error("You’ve hit your usage limit. Try again later."),
         "signed out": error("unexpected status 401 Unauthorized: Incorrect API key"),
-        "error": error("Overloaded"),
+        "outage": error("Selected model is at capacity. Please try a different model."),
+        "error": error("Prompt is too long"),
     }
 
 
@@ -84,7 +86,8 @@ def gemini():
         "refused": Run([*work, *refusal, result]),
         "limit": error("[API Error: You have exhausted your daily quota on this model.]", 173),
         "signed out": Run([], "Please set an Auth method in your settings.json\n", 41),
-        "error": error("[API Error: Overloaded]", 1),
+        "outage": error("[API Error: The model is overloaded.]", 1),
+        "error": error("[API Error: Prompt is too long]", 1),
     }
 
 
@@ -113,7 +116,8 @@ def opencode(major):
         "refused": Run([shell("make", status="error", error=denied), *work]),
         "limit": error("rate-limit", "Slow down.", 429),
         "signed out": error("auth", "invalid x-api-key", 401),
-        "error": error("internal", "Overloaded", 529),
+        "outage": error("internal", "Overloaded", 503),
+        "error": error("invalid-request", "Prompt is too long", 400),
     }
 
 

@@ -4,10 +4,14 @@ import json
 import os
 from types import SimpleNamespace
 
+import pytest
+
 from fde_engine.settings import Settings
 from fde_engine.workers.protocol import Assignment
+from tests.workers.coding_agents.outputs import RUNS
 
 VERSIONS = {"claude": "2.1.358 (Claude Code)", "codex": "codex-cli 0.177.3", "gemini": "0.72.0", "opencode": "1.19.5"}
+every_tool = pytest.mark.parametrize("tool", RUNS)
 
 
 def settings(allow=""):
@@ -71,3 +75,14 @@ def install(machine, program, events, stderr="", code=0, then="", version="", st
     executable.write_text(script)
     executable.chmod(0o755)
     return seen
+
+
+def play(fde, tool, case, **changes):
+    """Install the tool so that it plays one of its runs. Gives its name and the folder of what it saw."""
+    program, version = tool.rstrip("12"), "opencode v2.2.5" if tool == "opencode2" else ""
+    return program, install(fde, program, version=version, **RUNS[tool][case]._asdict() | changes)
+
+
+def run(fde, *workers, **options):
+    flags = [word for worker in workers for word in ("--worker", worker)]
+    return fde("run", "acme", "--idea", "Count orders", *flags, FDE_ATTEMPTS=1, **options)

@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 import time
@@ -10,32 +9,7 @@ import pytest
 from fde_engine.errors import FdeError
 from fde_engine.workers.coding_agents import AGENTS, coding_agent
 from tests import acme
-from tests.workers.coding_agents.outputs import RUNS
-from tests.workers.coding_agents.scripted import assignment, ended, install, settings
-
-every_tool = pytest.mark.parametrize("tool", RUNS)
-
-
-def play(fde, tool, case, **changes):
-    """Install the tool so that it plays one of its runs. Gives its name and the folder of what it saw."""
-    program, version = tool.rstrip("12"), "opencode v2.2.5" if tool == "opencode2" else ""
-    return program, install(fde, program, version=version, **RUNS[tool][case]._asdict() | changes)
-
-
-def run(fde, *workers, **options):
-    flags = [word for worker in workers for word in ("--worker", worker)]
-    return fde("run", "acme", "--idea", "Count orders", *flags, FDE_ATTEMPTS=1, **options)
-
-
-@pytest.fixture
-def work(fde, monkeypatch):
-    """The adapter alone, on the machine's PATH."""
-    monkeypatch.setattr(os, "environ", fde.env)
-
-    def work(program, kind="document", model="", allow="", **changes):
-        return coding_agent(program, model, settings(allow)).work(assignment(fde.root, kind, **changes))
-
-    return work
+from tests.workers.coding_agents.scripted import ended, every_tool, install, play, run, settings
 
 
 @every_tool
@@ -77,7 +51,7 @@ def test_each_tool_at_its_limit_gives_way_to_the_next(fde):
 @every_tool
 def test_an_error_result_fails_even_on_exit_0(fde, work, tool):
     report = work(play(fde, tool, "error", code=0)[0])
-    assert report.status == "failed" and "ended with an error" in report.cause and "Overloaded" in report.cause
+    assert report.status == "failed" and "ended with an error" in report.cause and "too long" in report.cause
 
 
 @every_tool
@@ -172,6 +146,7 @@ def test_only_code_gets_a_shell_and_only_for_the_plan_s_and_the_user_s_commands(
     work(program, "milestone", **given)
     expected = ["uv sync", "pytest -q", "sh ../command-2.sh", "make", "npm test", "git status"]
     assert allowed(fde, program, seen)[:6] == expected
+    assert allowed(fde, program, seen)[-3:] == ["uv lock", "uv add", "uv remove"]
     assert "`pytest -q`, `sh ../command-2.sh` (use it to run `cat x | sh`)" in (seen / "prompt").read_text()
     assert (fde.root / "task/command-2.sh").read_text() == "cat x | sh\n"
     assert not list((fde.root / "task/code").iterdir()) and not list(fde.home.iterdir())
