@@ -19,6 +19,9 @@ class Line(NamedTuple):
     style: str = ""
 
 
+LEFT_OUT = Line("Earlier lines are left out here.", "dim")
+
+
 def lines_of(text: str, style: str | Callable[[str], str] = "") -> list[Line]:
     """The only way to make lines from outside text. `style` is that of every line, or gives that of each."""
     if not text:
@@ -66,8 +69,7 @@ class Pager(ScrollView, can_focus=False):
         follows = self.is_at_end
         self._lines += lines
         if len(self._lines) > MOST_LINES:
-            note = Line("Earlier lines are left out here.", "dim")
-            self.show([note, *self._lines[-MOST_LINES * 2 // 3 :]])
+            self.show([LEFT_OUT, *self._lines[-MOST_LINES * 2 // 3 :]])
         else:
             self._rows += self._wrap(lines)
             self._fit()

@@ -1,0 +1,32 @@
+"""The contexts in which the console calls actions. What they tell goes to the screen, never to stderr."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+
+from fde_engine.progress import Activity, ProgressEvent
+from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.session.context import Context
+
+
+class Contexts:
+    def __init__(self, opened: Context, say: Callable[[str], object]) -> None:
+        self._opened = opened
+        self._say = say
+        self.poll_seconds = opened.poll_seconds
+        self.store_name = opened.store.name
+
+    def new(self) -> Context:
+        """It keeps the `how` of the command, so an approval is one at a terminal only if the command was."""
+        opened = self._opened
+        context = Context(opened.settings, self, opened.folder, opened.how, opened.guard)
+        context.store = opened.store.afresh()
+        return context
+
+    def tell(self, event: ProgressEvent) -> None:
+        self._say(COMMAND_LINE.event(event))
+
+    def confirm(self, question: str) -> bool:
+        return False
+
+    def working(self, activity: Activity) -> AbstractContextManager[Callable[[bytes], None]]:
+        return nullcontext(lambda output: None)

@@ -1,0 +1,126 @@
+"""Reading a document whole, and ruling on the version that was read."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from fde_engine.actions.approve import approve, reject
+from fde_engine.console.background import ThreadedScreen, call_once
+from fde_engine.console.contexts import Contexts
+from fde_engine.console.dialog import Dialog, Request
+from fde_engine.console.key_line import KeyLine, keys_text
+from fde_engine.console.pager import Pager
+from fde_engine.console.reading import Reading, read_document
+from fde_engine.console.safe_text import safe_line
+from fde_engine.console.status_line import StatusLine
+
+_TO_READ = (("↑↓ PgUp PgDn", "scroll"), ("Esc", "back"), ("q", "quit"))
+_TO_RULE = (("a", "approve"), ("x", "reject"), ("l", "load again"))
+
+
+class DocumentScreen(ThreadedScreen[str]):
+    """It does not follow the store: the text stays as it was loaded, and a ruling names that version."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "move(-1)"),
+        Binding("down,j,enter", "move(1)"),
+        Binding("pageup", "turn_page(-1)"),
+        Binding("pagedown,space", "turn_page(1)"),
+        Binding("home", "start"),
+        Binding("end", "end"),
+        Binding("a", "approve"),
+        Binding("x", "reject"),
+        Binding("l", "load"),
+        Binding("escape", "dismiss('')"),
+        Binding("q", "app.quit"),
+    ]
+
+    def __init__(self, contexts: Contexts, slug: str, name: str) -> None:
+        super().__init__()
+        self._contexts = contexts
+        self._slug = slug
+        self._document = name
+        self._reading: Reading | None = None
+        self._has_reached_end = False
+
+    def compose(self) -> ComposeResult:
+        yield Static(id="title")
+        yield Pager()
+        yield StatusLine()
+        yield KeyLine(*_TO_READ)
+
+    def on_mount(self) -> None:
+        self.watch(self.query_one(Pager), "scroll_y", self._note_position, init=False)
+        self.action_load()
+
+    def action_load(self) -> None:
+        status = self.query_one(StatusLine)
+        status.say("Reading the store...")
+        call_once(
+            self, lambda: read_document(self._contexts.new(), self._slug, self._document), self._show, status.show_error
+        )
+
+    def action_move(self, rows: int) -> None:
+        self.query_one(Pager).move(rows)
+
+    def action_turn_page(self, pages: int) -> None:
+        self.query_one(Pager).turn_page(pages)
+
+    def action_start(self) -> None:
+        self.query_one(Pager).go_to(0)
+
+    def action_end(self) -> None:
+        self.query_one(Pager).go_to_end()
+
+    def action_approve(self) -> None:
+        reading = self._reading
+        if not (reading and (gate := reading.gate)):
+            return
+        if not self._has_reached_end:
+            self.query_one(StatusLine).say("There is more below. Read to the end, and then approve.", "yellow")
+            return
+
+        def act(name: str) -> str:
+            granted = approve(self._contexts.new(), self._slug, gate, name, seen=reading.code)
+            return f"The {gate} is approved by {granted.approval.by}."
+
+        about = f"This approves version {reading.code}, which you have read. Your name, for the record:"
+        self._ask(Request(f"Approve the {gate}", about, act, "approve", default=reading.name))
+
+    def action_reject(self) -> None:
+        reading = self._reading
+        if not (reading and (gate := reading.gate)):
+            return
+
+        def act(reason: str) -> str:
+            reject(self._contexts.new(), self._slug, gate, reading.name, reason, seen=reading.code)
+            return f"The {gate} is rejected by {reading.name}."
+
+        self._ask(Request(f"Reject the {gate}, as {reading.name}", "What should change?", act, "reject"))
+
+    def _ask(self, request: Request) -> None:
+        self.app.push_screen(Dialog(request), self._ruled)
+
+    def _ruled(self, outcome: str | None) -> None:
+        if outcome:
+            self.dismiss(outcome)
+
+    def _show(self, reading: Reading) -> None:
+        self._reading, self._has_reached_end = reading, False
+        self.query_one(StatusLine).say("")
+        self.query_one(KeyLine).update(keys_text(*(_TO_RULE if reading.gate else ()), *_TO_READ))
+        pager = self.query_one(Pager)
+        pager.show(reading.lines)
+        pager.go_to(0)
+        self.call_after_refresh(self._note_position)
+
+    def _note_position(self) -> None:
+        if self._reading is None:
+            return
+        pager = self.query_one(Pager)
+        if pager.is_at_end:
+            self._has_reached_end = True
+            self.query_one(StatusLine).say("")
+        self.query_one("#title", Static).update(safe_line(f"{self._reading.title} {pager.position}", "bold reverse"))

@@ -1,0 +1,59 @@
+"""What the list and an engagement's screen share: they follow the store, and say when they cannot."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from textual.message import Message
+
+from fde_engine.console.background import Repeating, ThreadedScreen
+from fde_engine.console.contexts import Contexts
+from fde_engine.console.status_line import StatusLine
+
+T = TypeVar("T")
+
+SLOW_SECONDS = 3
+MESSAGE_SECONDS = 15
+
+
+class Go(Message):
+    """Show this engagement in place of the present screen, or the list if the slug is empty."""
+
+    def __init__(self, slug: str) -> None:
+        super().__init__()
+        self.slug = slug
+
+
+class FollowingScreen(ThreadedScreen[None]):
+    """It has two status lines, with the ids `trouble` and `message`."""
+
+    def __init__(self, contexts: Contexts) -> None:
+        super().__init__()
+        self.contexts = contexts
+        self._store_work: Repeating[Any] | None = None
+
+    def follow(self, look: Callable[[], T], show: Callable[[T], object]) -> None:
+        self._store_work = Repeating(self, self.contexts.poll_seconds, look, show, self.trouble.show_error)
+
+    def look_now(self) -> None:
+        if self._store_work:
+            self._store_work.wake()
+
+    def on_mount(self) -> None:
+        self.set_interval(1, self._notice_slowness)
+
+    def on_unmount(self) -> None:
+        if self._store_work:
+            self._store_work.stop()
+
+    @property
+    def trouble(self) -> StatusLine:
+        return self.query_one("#trouble", StatusLine)
+
+    def say(self, text: str) -> None:
+        line = self.query_one("#message", StatusLine)
+        line.say(text, "yellow")
+        self.set_timer(MESSAGE_SECONDS, lambda: line.say("") if line.said == text else None)
+
+    def _notice_slowness(self) -> None:
+        if self._store_work and self._store_work.busy_seconds > SLOW_SECONDS and not self.trouble.said:
+            self.trouble.say("! The store is slow to answer, so this may be out of date.", "yellow")
