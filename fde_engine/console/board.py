@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from fde_engine.console.following import Snapshot
-from fde_engine.console.safe_text import safe_line
+from fde_engine.console.safe_text import safe_text
 from fde_engine.console.task_rows import Row, clock, dollars, recorded_rows, row_under_way
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
@@ -19,7 +19,7 @@ from fde_engine.session.under_way import under_way
 from fde_engine.text import listed
 
 # The steps that a key takes. Any other is worded with its command.
-_KEYS = {"question": "a answers it.", "approve": "d shows it.", "stuck": "r retries it.", "cancelled": "r resumes it."}
+_KEYS = {"question": "a to answer", "approve": "d to read it", "stuck": "r to retry", "cancelled": "r to resume"}
 
 
 class Board(NamedTuple):
@@ -27,7 +27,7 @@ class Board(NamedTuple):
     totals: Text
     phases: Text
     next: Text
-    rows: dict[str, list[Text]]
+    rows: dict[str, Row]
     first_choice: str  # The task that most deserves a look.
 
 
@@ -50,16 +50,16 @@ class BoardMaker:
         at_work = [found.attempt.task.id for found in open_attempts if found.liveness != "dead"]
         title = session.slug if session.state.title in ("", session.slug) else f"{session.slug}: {session.state.title}"
         return Board(
-            title=safe_line(title, "bold"),
+            title=safe_text(title, "bold"),
             totals=_totals(engagement, list(rows.values()), is_run_live),
             phases=_phases(engagement),
             next=_next(engagement, self._step, at_work),
-            rows={task.id: row.cells() for task, row in rows.items()},
-            first_choice=task_of(engagement, self._step) or next(reversed(rows), Task.from_id("")).id,
+            rows={task.id: row for task, row in rows.items()},
+            first_choice=_task_of(engagement, self._step),
         )
 
 
-def task_of(engagement: Engagement, step: Step) -> str:
+def _task_of(engagement: Engagement, step: Step) -> str:
     if step.kind == "question":
         return engagement.state.open_questions[step.id][0].task.id
     if step.kind == "approve":
@@ -83,13 +83,15 @@ def _totals(engagement: Engagement, rows: list[Row], is_run_live: bool) -> Text:
 
 def _phases(engagement: Engagement) -> Text:
     marks = phase_marks(engagement, gates.is_complete(engagement))
-    return Text("  ", no_wrap=True).join(Text(f"{mark} {phase}", style) for phase, mark, style in marks)
+    return Text("  ").join(Text(f"{mark} {phase}", style) for phase, mark, style in marks)
 
 
 def _next(engagement: Engagement, step: Step, at_work: list[str]) -> Text:
     worded = COMMAND_LINE.step(engagement, step)
     if step.kind in _KEYS:
-        return Text.assemble((f"Key {_KEYS[step.kind]} ", "bold yellow"), (safe_line(worded.summary).plain, "yellow"))
+        key = safe_text(f"{_task_of(engagement, step)}: press {_KEYS[step.kind]}.", "bold yellow")
+        said = engagement.state.open_questions[step.id][1] if step.kind == "question" else worded.summary
+        return Text(" ").join([key, safe_text(said, "yellow")])
     if at_work and step.actor != "person":
-        return Text(safe_line(f"Under way: {listed(at_work)}.").plain)
-    return Text(safe_line(f"Next: {worded}").plain)
+        return safe_text(f"Under way: {listed(at_work)}.")
+    return safe_text(str(worded) if step.kind == "complete" else f"Next: {worded}")

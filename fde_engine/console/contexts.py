@@ -15,12 +15,19 @@ class Contexts:
         self.poll_seconds = opened.poll_seconds
         self.store_name = opened.store.name
 
-    def new(self) -> Context:
+    def new(self, say: Callable[[str], object] | None = None) -> Context:
         """It keeps the `how` of the command, so an approval is one at a terminal only if the command was."""
         opened = self._opened
-        context = Context(opened.settings, self, opened.folder, opened.how, opened.guard)
+        context = Context(opened.settings, _Told(say or self._say), opened.folder, opened.how, opened.guard)
         context.store = opened.store.afresh()
         return context
+
+
+class _Told:
+    """The console's `Progress`."""
+
+    def __init__(self, say: Callable[[str], object]) -> None:
+        self._say = say
 
     def tell(self, event: ProgressEvent) -> None:
         self._say(COMMAND_LINE.event(event))

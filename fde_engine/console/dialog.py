@@ -10,18 +10,19 @@ from textual.events import Paste
 from textual.widgets import Input, Static
 
 from fde_engine.console.background import ThreadedScreen, call_once
+from fde_engine.console.contexts import Contexts
 from fde_engine.console.key_line import KeyLine
 from fde_engine.console.pager import Pager, lines_of
-from fde_engine.console.safe_text import safe_line
+from fde_engine.console.safe_text import safe_text
 from fde_engine.console.status_line import StatusLine
 from fde_engine.errors import FdeError
-from fde_engine.text import one_line
+from fde_engine.session.context import Context
 
 
 class Request(NamedTuple):
     title: str
     about: str
-    act: Callable[[str], str]  # It is given what was typed, runs in a thread, and says what it did.
+    act: Callable[[Context, str], str]  # It is given what was typed, runs in a thread, and says what it did.
     verb: str
     takes_text: bool = True
     default: str = ""
@@ -30,7 +31,7 @@ class Request(NamedTuple):
 class _LineInput(Input):
     def on_paste(self, paste: Paste) -> None:
         """Input would keep only the first line of what is pasted."""
-        self.replace(safe_line(one_line(paste.text)).plain, *self.selection)
+        self.replace(safe_text(paste.text).plain, *self.selection)
         paste.prevent_default()
         paste.stop()
 
@@ -45,18 +46,19 @@ class Dialog(ThreadedScreen[str]):
         Binding("down", "move(1)"),
     ]
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, contexts: Contexts, request: Request) -> None:
         super().__init__()
+        self._contexts = contexts
         self._request = request
         self._is_acting = False
 
     def compose(self) -> ComposeResult:
         request = self._request
         with Vertical():
-            yield Static(safe_line(request.title, "bold"))
+            yield Static(safe_text(request.title, "bold"))
             yield Pager()
             if request.takes_text:
-                yield _LineInput(safe_line(request.default).plain)
+                yield _LineInput(safe_text(request.default).plain)
             yield StatusLine()
             yield KeyLine(("Enter", request.verb), ("Esc", "back"), ("↑↓", "scroll"))
 
@@ -72,13 +74,18 @@ class Dialog(ThreadedScreen[str]):
         self._is_acting = True
         typed = self.query_one(Input).value if self._request.takes_text else ""
         self.query_one(StatusLine).say("Saving...")
-        call_once(self, lambda: self._request.act(typed), self._succeeded, self._failed)
+        call_once(self, lambda: self._act(typed), self._succeeded, self._failed)
 
     def action_move(self, rows: int) -> None:
         self.query_one(Pager).move(rows)
 
     def action_leave(self) -> None:
         self.dismiss("The store had not answered yet, so that may still be recorded." if self._is_acting else "")
+
+    def _act(self, typed: str) -> str:
+        warnings: list[str] = []
+        outcome = self._request.act(self._contexts.new(warnings.append), typed)
+        return " ".join([outcome, *warnings])
 
     def _succeeded(self, outcome: str) -> None:
         self.dismiss(outcome)

@@ -13,8 +13,9 @@ from fde_engine.console.dialog import Dialog, Request
 from fde_engine.console.key_line import KeyLine, keys_text
 from fde_engine.console.pager import Pager
 from fde_engine.console.reading import Reading, read_document
-from fde_engine.console.safe_text import safe_line
+from fde_engine.console.safe_text import safe_text
 from fde_engine.console.status_line import StatusLine
+from fde_engine.session.context import Context
 
 _TO_READ = (("↑↓ PgUp PgDn", "scroll"), ("Esc", "back"), ("q", "quit"))
 _TO_RULE = (("a", "approve"), ("x", "reject"), ("l", "load again"))
@@ -59,7 +60,7 @@ class DocumentScreen(ThreadedScreen[str]):
         status = self.query_one(StatusLine)
         status.say("Reading the store...")
         call_once(
-            self, lambda: read_document(self._contexts.new(), self._slug, self._document), self._show, status.show_error
+            self, lambda: read_document(self._contexts, self._slug, self._document), self._show, status.show_error
         )
 
     def action_move(self, rows: int) -> None:
@@ -82,8 +83,8 @@ class DocumentScreen(ThreadedScreen[str]):
             self.query_one(StatusLine).say("There is more below. Read to the end, and then approve.", "yellow")
             return
 
-        def act(name: str) -> str:
-            granted = approve(self._contexts.new(), self._slug, gate, name, seen=reading.code)
+        def act(context: Context, name: str) -> str:
+            granted = approve(context, self._slug, gate, name, seen=reading.code)
             return f"The {gate} is approved by {granted.approval.by}."
 
         about = f"This approves version {reading.code}, which you have read. Your name, for the record:"
@@ -94,14 +95,14 @@ class DocumentScreen(ThreadedScreen[str]):
         if not (reading and (gate := reading.gate)):
             return
 
-        def act(reason: str) -> str:
-            reject(self._contexts.new(), self._slug, gate, reading.name, reason, seen=reading.code)
+        def act(context: Context, reason: str) -> str:
+            reject(context, self._slug, gate, reading.name, reason, seen=reading.code)
             return f"The {gate} is rejected by {reading.name}."
 
         self._ask(Request(f"Reject the {gate}, as {reading.name}", "What should change?", act, "reject"))
 
     def _ask(self, request: Request) -> None:
-        self.app.push_screen(Dialog(request), self._ruled)
+        self.app.push_screen(Dialog(self._contexts, request), self._ruled)
 
     def _ruled(self, outcome: str | None) -> None:
         if outcome:
@@ -123,4 +124,4 @@ class DocumentScreen(ThreadedScreen[str]):
         if pager.is_at_end:
             self._has_reached_end = True
             self.query_one(StatusLine).say("")
-        self.query_one("#title", Static).update(safe_line(f"{self._reading.title} {pager.position}", "bold reverse"))
+        self.query_one("#title", Static).update(safe_text(f"{self._reading.title} {pager.position}", "bold reverse"))

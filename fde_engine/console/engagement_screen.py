@@ -10,7 +10,6 @@ from textual.widgets import Static
 from fde_engine.console import requests
 from fde_engine.console.background import Repeating
 from fde_engine.console.board import Board, BoardMaker
-from fde_engine.console.task_rows import COLUMNS
 from fde_engine.console.contexts import Contexts
 from fde_engine.console.dialog import Dialog
 from fde_engine.console.document_screen import DocumentScreen
@@ -18,9 +17,10 @@ from fde_engine.console.following import EngagementFollower, Snapshot
 from fde_engine.console.following_screen import FollowingScreen, Go
 from fde_engine.console.key_line import KeyLine, keys_text
 from fde_engine.console.pager import Pager, lines_of
-from fde_engine.console.safe_text import safe_line
+from fde_engine.console.safe_text import safe_text
 from fde_engine.console.status_line import StatusLine
 from fde_engine.console.table import Table
+from fde_engine.console.task_rows import COLUMNS, Row
 from fde_engine.console.task_views import VIEWS, Update
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
@@ -55,12 +55,13 @@ class EngagementScreen(FollowingScreen):
         super().__init__(contexts)
         self._slug = slug
         self._snapshot: Snapshot | None = None
+        self._rows: dict[str, Row] = {}
         self._view_name = next(iter(VIEWS))
         self._board_work: Repeating[Board] | None = None
         self._view_work: Repeating[Update] | None = None
 
     def compose(self) -> ComposeResult:
-        yield Static(safe_line(f"{self._slug}: reading the store..."), id="title")
+        yield Static(safe_text(f"{self._slug}: reading the store..."), id="title")
         yield Static(id="phases")
         yield Static(id="next")
         yield Table(*COLUMNS)
@@ -116,59 +117,68 @@ class EngagementScreen(FollowingScreen):
             self.post_message(Go(""))
 
     def action_request(self, name: str) -> None:
-        if self._snapshot and (task := self._task_selected()):
+        if row := self._selected():
             try:
-                request = requests.BY_NAME[name](self.contexts, self._snapshot.session, task)
+                request = requests.BY_NAME[name](self._latest().session, row)
             except FdeError as error:
                 self.say(COMMAND_LINE.error(error))
             else:
-                self.app.push_screen(Dialog(request), self._acted)
+                self.app.push_screen(Dialog(self.contexts, request), self._acted)
 
     def action_read(self) -> None:
-        if self._snapshot and (task := self._task_selected()):
-            self.app.push_screen(DocumentScreen(self.contexts, self._slug, document_of(task)), self._acted)
+        if row := self._selected():
+            self.app.push_screen(DocumentScreen(self.contexts, self._slug, _document_of(row.task)), self._acted)
 
     def _acted(self, outcome: str | None) -> None:
         if outcome:
             self.say(outcome)
             self.look_now()
 
-    def _task_selected(self) -> Task | None:
-        id = self.query_one(Table).selected
-        return Task.from_id(id) if id else None
+    def _selected(self) -> Row | None:
+        return self._rows.get(self.query_one(Table).selected)
 
     def _latest(self) -> Snapshot:
-        """For the threads, which start only once there is a snapshot."""
+        """There are rows, and threads that ask for this, only once there is a snapshot."""
         assert self._snapshot
         return self._snapshot
 
     def _take(self, snapshot: Snapshot) -> None:
         local = snapshot.session.engagement.local
-        trouble = f"The store does not answer. {OFFLINE}" if local.offline else " ".join(local.faults)
+        trouble = OFFLINE if local.offline else " ".join(local.faults)
         self.trouble.say(f"! {trouble}" if trouble else "", "bold red")
-        if snapshot is self._snapshot:
-            return
-        self._snapshot = snapshot
+        is_new, self._snapshot = snapshot is not self._snapshot, snapshot
+        if self._view_work is None:
+            self._open_view()
         if self._board_work is None:
             make = BoardMaker(self._latest).make
             self._board_work = Repeating(self, _BOARD_SECONDS, make, self._draw, self.trouble.show_error)
         for work in (self._board_work, self._view_work):
-            if work:
+            if work and is_new:
                 work.wake()
+
+    def show_failure(self, error: FdeError) -> None:
+        """What was deleted from the store does not stay on the screen."""
+        super().show_failure(error)
+        if error.code in ("not-found", "deleting"):
+            if self._board_work:
+                self._board_work.stop()
+            self._board_work = None
+            self._draw(Board(safe_text(self._slug, "bold"), Text(), Text(), Text(), {}, ""))
 
     def _draw(self, board: Board) -> None:
         self.query_one("#title", Static).update(_spread(board.title, board.totals, self.size.width))
         self.query_one("#phases", Static).update(board.phases)
         self.query_one("#next", Static).update(board.next)
-        self.query_one(Table).show(board.rows, board.first_choice)
+        self._rows = board.rows
+        self.query_one(Table).show({id: row.cells() for id, row in board.rows.items()}, board.first_choice)
 
     def _open_view(self) -> None:
         if self._view_work:
             self._view_work.stop()
         pager = self.query_one(Pager)
         pager.show([])
-        if task := self._task_selected():
-            view = VIEWS[self._view_name](self._latest, task)
+        if row := self._selected():
+            view = VIEWS[self._view_name](self._latest, row.task)
             self._view_work = Repeating(self, view.seconds, view.read, self._update_view, self._view_failed)
         self._draw_tabs()
 
@@ -191,7 +201,7 @@ class EngagementScreen(FollowingScreen):
 
     def _draw_tabs(self) -> None:
         tabs = Text.assemble(
-            ("↑↓ ", "bold cyan"), safe_line(self.query_one(Table).selected, "bold"), ("  ←→", "bold cyan")
+            ("↑↓ ", "bold cyan"), safe_text(self.query_one(Table).selected, "bold"), (" ←→", "bold cyan")
         )
         for name in VIEWS:
             tabs.append(" ")
@@ -202,7 +212,7 @@ class EngagementScreen(FollowingScreen):
         self.query_one("#tabs", Static).update(_spread(tabs, keys, self.size.width, "─"))
 
 
-def document_of(task: Task) -> str:
+def _document_of(task: Task) -> str:
     """The document that a task writes, or else the record of its results."""
     return {"prototype": "verification", "milestone": "log"}.get(task.kind, task.id)
 

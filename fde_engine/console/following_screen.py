@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from textual.message import Message
+from textual.timer import Timer
 
 from fde_engine.console.background import Repeating, ThreadedScreen
 from fde_engine.console.contexts import Contexts
 from fde_engine.console.status_line import StatusLine
+from fde_engine.errors import FdeError
 
 T = TypeVar("T")
 
@@ -30,9 +32,10 @@ class FollowingScreen(ThreadedScreen[None]):
         super().__init__()
         self.contexts = contexts
         self._store_work: Repeating[Any] | None = None
+        self._message_timer: Timer | None = None
 
     def follow(self, look: Callable[[], T], show: Callable[[T], object]) -> None:
-        self._store_work = Repeating(self, self.contexts.poll_seconds, look, show, self.trouble.show_error)
+        self._store_work = Repeating(self, self.contexts.poll_seconds, look, show, self.show_failure)
 
     def look_now(self) -> None:
         if self._store_work:
@@ -52,7 +55,12 @@ class FollowingScreen(ThreadedScreen[None]):
     def say(self, text: str) -> None:
         line = self.query_one("#message", StatusLine)
         line.say(text, "yellow")
-        self.set_timer(MESSAGE_SECONDS, lambda: line.say("") if line.said == text else None)
+        if self._message_timer:
+            self._message_timer.stop()
+        self._message_timer = self.set_timer(MESSAGE_SECONDS, lambda: line.say(""))
+
+    def show_failure(self, error: FdeError) -> None:
+        self.trouble.show_error(error)
 
     def _notice_slowness(self) -> None:
         if self._store_work and self._store_work.busy_seconds > SLOW_SECONDS and not self.trouble.said:

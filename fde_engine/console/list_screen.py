@@ -11,7 +11,7 @@ from fde_engine.console.contexts import Contexts
 from fde_engine.console.following import ListFollower
 from fde_engine.console.following_screen import FollowingScreen, Go
 from fde_engine.console.key_line import KeyLine
-from fde_engine.console.safe_text import safe_line
+from fde_engine.console.safe_text import safe_text
 from fde_engine.console.status_line import StatusLine
 from fde_engine.console.table import Column, Table
 from fde_engine.session.views import Card
@@ -66,7 +66,7 @@ class ListScreen(FollowingScreen):
     def _show(self, cards: list[Card]) -> None:
         self.trouble.say("")
         title = f"{counted(len(cards), 'engagement')} in {self.contexts.store_name}"
-        self.query_one("#title", Static).update(safe_line(title, "bold"))
+        self.query_one("#title", Static).update(safe_text(title, "bold"))
         self._cards = {card.slug: card for card in cards}
         self.query_one(Table).show({card.slug: _cells(card) for card in cards}, self._first_choice)
         self._describe_selected()
@@ -78,9 +78,9 @@ class ListScreen(FollowingScreen):
 
 
 def _cells(card: Card) -> list[Text]:
-    who = safe_line(card.waiting_on, "bold yellow" if card.waiting_on == "engineer" else "")
-    stage = safe_line(card.stage, "green" if card.complete else "")
-    return [safe_line(card.slug), stage, who, safe_line(card.waiting_for), safe_line(card.age), safe_line(card.title)]
+    who = safe_text(card.waiting_on, "bold yellow" if card.waiting_on == "engineer" else "")
+    stage = safe_text(card.stage, "green" if card.complete else "")
+    return [safe_text(card.slug), stage, who, safe_text(card.waiting_for), safe_text(card.age), safe_text(card.title)]
 
 
 def _in_full(card: Card) -> str:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from fde_engine.actions.approve import name_given_before, shown_for_approval
+from fde_engine.console.contexts import Contexts
 from fde_engine.console.pager import Line, diff_style, lines_of, markdown_style
 from fde_engine.documents.catalog import DOCUMENTS, WORKERS_DOCUMENTS
 from fde_engine.engagement.engagement import Engagement
@@ -15,7 +16,6 @@ from fde_engine.rules import approvals
 from fde_engine.rules.platform import consequences_of_approval
 from fde_engine.rules.warnings import approval_warnings
 from fde_engine.session import client_history, views
-from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
 
 
@@ -27,9 +27,10 @@ class Reading(NamedTuple):
     name: str = ""  # The name to offer for a ruling.
 
 
-def read_document(context: Context, slug: str, name: str) -> Reading:
+def read_document(contexts: Contexts, slug: str, name: str) -> Reading:
     """A document is shown as it is written, not rendered, since its hidden comments are approved too."""
-    session = open_to_read(context, slug)
+    told: list[str] = []
+    session = open_to_read(contexts.new(told.append), slug)
     engagement, path = session.engagement, (DOCUMENTS | WORKERS_DOCUMENTS)[name].path
     text = (views.view(session, path) or b"").decode(errors="replace")
     if not text.strip():
@@ -45,13 +46,13 @@ def read_document(context: Context, slug: str, name: str) -> Reading:
         lines += lines_of(engagement.texts["architecture"], markdown_style)
     if shown.changes:
         lines += _section("What has changed since the last ruling") + lines_of(shown.changes, diff_style)
-    lines += _consequences(engagement, gate)
     if gate == "plan":
         client_history.announce_ahead(session)
+    lines += _consequences(engagement, gate, told)
     return Reading(f"{slug}: {path}, version {shown.code}", lines, gate, shown.code, name_given_before(session))
 
 
-def _consequences(engagement: Engagement, gate: Gate) -> list[Line]:
+def _consequences(engagement: Engagement, gate: Gate, told: list[str]) -> list[Line]:
     lines = []
     if gate == "plan" and engagement.commands:
         lines += _section("Approving allows these commands on this machine")
@@ -59,6 +60,7 @@ def _consequences(engagement: Engagement, gate: Gate) -> list[Line]:
         lines += lines_of("\n".join(changes_lines(approvals.allowed_changes(engagement))), "yellow")
     notes = list(consequences_of_approval(engagement)) if approvals.approves_the_design(engagement, gate) else []
     notes += [f"warning: {COMMAND_LINE.notice(warning)}" for warning in approval_warnings(engagement, gate)]
+    notes += told
     if notes:
         lines += _section("Before you approve") + lines_of("\n".join(notes), "yellow")
     return lines

@@ -11,8 +11,9 @@ def safe_lines(text: str) -> list[str]:
     return printable(well_formed(text)).expandtabs(4).split("\n")
 
 
-def safe_line(text: str, style: str = "") -> Text:
-    return Text(one_line(printable(well_formed(text))), style, no_wrap=True, overflow="ellipsis", end="")
+def safe_text(text: str, style: str = "") -> Text:
+    """The text as one paragraph."""
+    return Text(one_line(printable(well_formed(text))), style, end="")
 
 
 def wrapped(line: str, width: int) -> list[str]:

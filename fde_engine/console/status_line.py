@@ -1,9 +1,8 @@
 """A line for what has just happened, or for what is wrong. It takes no room while it is empty."""
 
-from rich.text import Text
 from textual.widgets import Static
 
-from fde_engine.console.safe_text import safe_line
+from fde_engine.console.safe_text import safe_text
 from fde_engine.errors import FdeError
 from fde_engine.render.command_line import COMMAND_LINE
 
@@ -18,7 +17,7 @@ class StatusLine(Static):
         if text != self.said:
             self.said = text
             self.display = bool(text)
-            self.update(Text(safe_line(text).plain, style))
+            self.update(safe_text(text, style))
 
     def show_error(self, error: FdeError) -> None:
         self.say(f"! {COMMAND_LINE.error(error)}", "bold red")

@@ -1,6 +1,6 @@
 """A table with one selected row, which is marked so that it shows without colour."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rich.style import Style
@@ -26,11 +26,11 @@ class Table(ScrollView, can_focus=False):
     def __init__(self, *columns: Column) -> None:
         super().__init__()
         self._columns = columns
-        self._rows: dict[str, Sequence[Text]] = {}
-        self._needed: list[int] = []
+        self._rows: Mapping[str, Sequence[Text]] = {}
+        self._needed = [len(column.heading) for column in columns]
         self.selected = ""
 
-    def show(self, rows: dict[str, Sequence[Text]], first_choice: str = "") -> None:
+    def show(self, rows: Mapping[str, Sequence[Text]], first_choice: str = "") -> None:
         """The selection stays with its key. If that has gone, it goes to `first_choice`, or else the first row."""
         self._rows = rows
         self._needed = [
@@ -67,7 +67,7 @@ class Table(ScrollView, can_focus=False):
     def render_line(self, y: int) -> Strip:
         keys, index = list(self._rows), self.scroll_offset.y + y - 1
         if y == 0:
-            line = self._line(" ", [Text(column.heading, "dim") for column in self._columns])
+            line = self._headings()
         elif index >= len(keys):
             line = Text()
         elif keys[index] == self.selected:
@@ -78,6 +78,14 @@ class Table(ScrollView, can_focus=False):
             line = self._line(" ", self._rows[keys[index]])
         strip = Strip(line.render(self.app.console)).adjust_cell_length(self.size.width)
         return strip.apply_style(self.rich_style)
+
+    def _headings(self) -> Text:
+        """They end with the number of rows that are out of view."""
+        line = self._line(" ", [Text(column.heading, "dim") for column in self._columns])
+        hidden = {"↑": self.scroll_offset.y, "↓": self.max_scroll_y - self.scroll_offset.y}
+        counts = "".join(f" {arrow}{count}" for arrow, count in hidden.items() if count)
+        line.truncate(self.size.width - len(counts))
+        return line.append(counts, "bold")
 
     def _line(self, mark: str, cells: Sequence[Text]) -> Text:
         """The last column takes the room that is left."""

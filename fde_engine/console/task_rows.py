@@ -7,11 +7,11 @@ from typing import NamedTuple
 from rich.text import Text
 
 from fde_engine.console.following import Snapshot
-from fde_engine.console.safe_text import safe_line
+from fde_engine.console.safe_text import safe_text
 from fde_engine.console.table import Column
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.facts import Gate
+from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import TOPICS, Task
 from fde_engine.phases import PHASES, Phase
 from fde_engine.rules import approvals, cost, evidence, retries
@@ -31,8 +31,9 @@ _STAGES = {"set-up": "setting up", "worker": "running", "trial": "testing"}
 _GATES: dict[str, Gate] = {"architecture": "architecture", "plan": "plan", "prototype": "verification"}
 _TAIL_BYTES = 2000
 _TICKETS = {"proposed": "delegated", "active": "claimed"}
+DONE = ("passed", "approved", "written")
 _STYLES = {
-    "green": ("passed", "approved", "written"),
+    "green": DONE,
     "cyan": (*_STAGES.values(), *_TICKETS.values(), "elsewhere", "starting"),
     "bold yellow": ("asks", "to approve", "to collect", "blocked"),
     "red": ("failed", "stuck", "rejected", "dead", "expired", "cancelled"),
@@ -50,12 +51,12 @@ class Row(NamedTuple):
     def cells(self) -> list[Text]:
         style = next((style for style, states in _STYLES.items() if self.state.startswith(states)), "")
         return [
-            safe_line(self.task.id, "bold"),
-            safe_line(self.state, style),
-            safe_line(self.worker),
-            safe_line(clock(self.seconds)),
-            safe_line(dollars(self.cost)),
-            safe_line(self.note),
+            safe_text(self.task.id, "bold"),
+            safe_text(self.state, style),
+            safe_text(self.worker),
+            safe_text(clock(self.seconds)),
+            safe_text(dollars(self.cost)),
+            safe_text(self.note),
         ]
 
 
@@ -90,7 +91,7 @@ def recorded_rows(engagement: Engagement) -> dict[Task, Row]:
             row = row._replace(state=f"asks {id}", note=text)
         elif task in state.cancelled:
             row = row._replace(state="cancelled")
-        elif own and row.state not in ("passed", "approved", "written") and retries.is_exhausted(engagement, task):
+        elif own and row.state not in DONE and retries.is_exhausted(engagement, task):
             row = row._replace(state="stuck")
         rows[task] = row
     return rows
@@ -116,14 +117,15 @@ def row_under_way(row: Row, found: UnderWay, snapshot: Snapshot) -> Row:
 
 
 def _tasks_to_show(engagement: Engagement) -> list[Task]:
-    """In the order of the work. Tasks outside the plan, such as the runbook, show once they have had an attempt."""
+    """Those of earlier phases come last. One outside the plan, such as the runbook, shows once it has an attempt."""
     milestones = [Task.from_id(found.item.id) for found in evidence.milestones_in_play(engagement)]
     others = [task for task in all_tasks(engagement) if task.kind != "milestone" and _is_due(engagement, task)]
     tasks = [*others, *milestones]
     for attempt in engagement.state.attempts.values():
         if attempt.task not in tasks and (attempt.task.kind == "document" or not attempt.ended):
             tasks.append(attempt.task)
-    return sorted(tasks, key=lambda task: PHASES.index(_phase_of(task)))
+    present = PHASES.index(engagement.phase)
+    return sorted(tasks, key=lambda task: (PHASES.index(_phase_of(task)) - present) % len(PHASES))
 
 
 def _phase_of(task: Task) -> Phase:
@@ -151,7 +153,7 @@ def _standing(engagement: Engagement, task: Task, is_ready: bool) -> str:
         return "passed"
     if is_ready:
         return "failed" if retries.last_failure(engagement, task) else "ready"
-    if task.kind == "document":
+    if task.kind == "document" and gate_step(engagement).task != task:
         return "written" if engagement.texts.get(task.id) or task in engagement.state.authors else "waiting"
     if task.kind == "prototype" and not unproven_items(engagement, task):
         return "passed"

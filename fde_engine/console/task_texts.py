@@ -52,7 +52,9 @@ def details(snapshot: Snapshot, task: Task, attempts: list[Attempt]) -> list[Lin
         lines += lines_of(f"Comes after {', '.join(item.after)}." if item.after else "")
         lines += lines_of(f"Must pass: {item.command}")
     if holding := snapshot.delegated.get(task.id):
-        lines += lines_of(f"Ticket {holding.ticket} is {holding.status}. Presence of {holding.agent}: {holding.presence}.")
+        lines += lines_of(
+            f"Ticket {holding.ticket} is {holding.status}. Presence of {holding.agent}: {holding.presence}."
+        )
     for blocker in task_step(engagement, task).blockers:
         lines += lines_of(f"Blocker: {blocker.located}", "yellow")
     for note in steering.notes_for(state, task):
