@@ -3,8 +3,15 @@
 import gc
 import sys
 
+ON_WINDOWS = (
+    "fde-engine does not run on Windows itself, since it needs a POSIX shell and process groups."
+    " Run `wsl --install`, then install and use fde-engine inside WSL."
+)
+
 
 def main() -> None:
+    if sys.platform == "win32":
+        sys.exit(ON_WINDOWS)
     # Most commands spend their time importing, and collecting garbage during imports or at exit frees little.
     gc.set_threshold(200_000)
     is_context = _command(sys.argv[1:]) == "context"

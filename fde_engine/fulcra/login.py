@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+import shutil
 import threading
 import time
 from dataclasses import dataclass
@@ -21,7 +22,10 @@ def credentials_path() -> Path:
 
 
 def signed_out(message: str) -> FdeError:
-    return FdeError("signed-out", message, "Run `fulcra auth login`, then try again.")
+    advice = "Run `fulcra auth login`, then try again."
+    if not shutil.which("fulcra"):  # pipx and uv put only fde-engine itself on PATH.
+        advice += " `pipx install fulcra-api` or `uv tool install fulcra-api` gives you that command."
+    return FdeError("signed-out", message, advice)
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,6 +11,7 @@ from fde_engine.errors import FdeError
 Hooks = dict[str, Any]
 _SEPARATORS = " \t\r\n,:"
 _BOM = "\ufeff"
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|(//[^\r\n]*|/\*.*?\*/)', re.S)
 
 
 class _Member(NamedTuple):
@@ -35,10 +36,12 @@ class SettingsFile:
         if self.is_blank:
             text = "{}" + (text or "\n")
         self._text = text
+        # Only Gemini CLI allows comments. They are blanked and not removed, so that every position stays the same.
+        self._json = _blank_comments(text) if path.parent.name == ".gemini" else text
         try:
-            self.values = json.loads(self._text, object_pairs_hook=self._without_repeats)
+            self.values = json.loads(self._json, object_pairs_hook=self._without_repeats)
         except json.JSONDecodeError as error:
-            is_comment = self._text.startswith(("//", "/*"), error.pos)
+            is_comment = self._json.startswith(("//", "/*"), error.pos)
             cause = "has a comment, which is not JSON" if is_comment else f"is not valid JSON ({error.msg})"
             raise self.unusable(f"line {error.lineno} {cause}") from None
         if not isinstance(self.values, dict) or not isinstance(self.values.get("hooks", {}), dict):
@@ -47,6 +50,8 @@ class SettingsFile:
     def with_hooks(self, hooks: Hooks | None, or_blank: bool) -> bytes:
         """The file with these hooks, or without the key for None. `or_blank` drops braces that then hold nothing."""
         text = self._without_hooks(or_blank) if hooks is None else self._with_hooks(hooks)
+        if _comments(text) != _comments(self._text):
+            raise self.unusable('it has a comment in or just before "hooks", which would be lost')
         return (self._bom + text).encode(errors="backslashreplace")
 
     def unusable(self, cause: str) -> FdeError:
@@ -65,20 +70,23 @@ class SettingsFile:
             end = max(member.value_end for member in members.values())
             return f'{text[:end]},{new_line}"hooks": {value}{text[end:]}'
         opened, closed = self._inside_braces()
-        return f'{text[:opened]}{new_line}"hooks": {value}{self._newline}{text[closed:]}'
+        rest = text[opened:] if text[opened:closed].strip() else self._newline + text[closed:]
+        return f'{text[:opened]}{new_line}"hooks": {value}{rest}'
 
     def _without_hooks(self, or_blank: bool) -> str:
         text, members = self._text, self._members()
         opened, closed = self._inside_braces()
+        start, end = members["hooks"].previous_end, members["hooks"].value_end
+        if len(members) == 1 and _comments(text):
+            return text[:start] + text[end:]
         if len(members) == 1:
             return "" if or_blank else text[:opened] + text[closed:]
-        start, end = members["hooks"].previous_end, members["hooks"].value_end
         if start == opened:
-            end = text.index(",", end) + 1  # The first member has no comma before it, so the one after it goes.
+            end = self._json.index(",", end) + 1  # The first member has no comma before it, so the one after it goes.
         return text[:start] + text[end:]
 
     def _inside_braces(self) -> tuple[int, int]:
-        return self._text.index("{") + 1, self._text.rindex("}")
+        return self._json.index("{") + 1, self._json.rindex("}")
 
     def _members(self) -> dict[str, _Member]:
         members = {}
@@ -92,9 +100,9 @@ class SettingsFile:
 
     def _next_value(self, start: int) -> tuple[int, int]:
         """Where the next key or value starts and ends."""
-        while self._text[start] in _SEPARATORS:
+        while self._json[start] in _SEPARATORS:
             start += 1
-        _, end = json.JSONDecoder().raw_decode(self._text, start)
+        _, end = json.JSONDecoder().raw_decode(self._json, start)
         return start, end
 
     def _without_repeats(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -102,3 +110,11 @@ class SettingsFile:
             if count > 1:
                 raise self.unusable(f'it has the key "{key}" twice')
         return dict(pairs)
+
+
+def _comments(text: str) -> list[str]:
+    return [comment for comment in _STRING_OR_COMMENT.findall(text) if comment]
+
+
+def _blank_comments(text: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda found: re.sub(r"[^\n]", " ", found[1]) if found[1] else found[0], text)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from fde_engine.errors import FdeError
-from fde_engine.fulcra.login import Login, credentials_path
+from fde_engine.fulcra.login import Login, credentials_path, signed_out
 
 
 def stored():
@@ -121,3 +121,10 @@ def test_untroubled_requests_import_nothing_slow(standin, tmp_path):
         f"store = FulcraStore(pathlib.Path({str(tmp_path)!r})); store.each(store.read, 'ab')"
     )
     assert not modules & {"fulcra_api", "filelock"}
+
+
+def test_the_advice_says_how_to_get_the_login_command_only_where_it_is_missing(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "install fulcra-api" in signed_out("Signed out.").remedy.advice
+    (tmp_path / "fulcra").touch(0o755)
+    assert "install" not in signed_out("Signed out.").remedy.advice

@@ -135,7 +135,8 @@ def test_settings_changed_since_the_install_survive_the_uninstall(fde):
 @pytest.mark.parametrize(
     ("path", "content", "cause"),
     [
-        (".gemini/settings.json", '{\n// why\n"a": 1}', "line 2 has a comment"),
+        (SETTINGS, '{\n// why\n"a": 1}', "line 2 has a comment"),
+        (".gemini/settings.json", '{"hooks": {/* why */}}', "would be lost"),
         (".gemini/settings.json", '{"a": 1,}', "line 1 is not valid JSON"),
         (".gemini/settings.json", '{"a": 1, "a": 2}', 'the key "a" twice'),
         (".gemini/settings.json", "{}".encode("utf-16"), "not saved as UTF-8"),
@@ -180,3 +181,15 @@ def test_the_hooks_are_harmless_for_a_teammate_without_the_engine(fde):
 
 def test_an_unknown_agent_is_a_usage_error(fde):
     assert "claude, codex" in fde.error("install", "--for", "emacs", code=2)["hint"]
+
+
+@pytest.mark.parametrize(
+    "content", ['// {top}\n{\n  /* a, "b" */ "url": "http://a/*" // last }\n}\n', "{\r\n  // Nothing yet.\r\n}\r\n"]
+)
+def test_gemini_s_settings_keep_their_comments(fde, content):
+    file = fde.folder / ".gemini/settings.json"
+    fde.write(".gemini/settings.json", content.encode())
+    fde("install", "--hooks")
+    assert "SessionStart" in file.read_text() and changes(fde, "--hooks") == set()
+    fde("install", "--uninstall")
+    assert file.read_bytes() == content.encode()
