@@ -39,7 +39,7 @@ def tool(request, fde, model):
     if not os.environ.get(variable):
         pytest.skip(f"{variable} does not name the real tool's executable.")
     (fde.root / "bin" / tool.program).symlink_to(Path(os.environ[variable]).absolute())
-    for name in ("node", "bash", "rg", "uname"):
+    for name in ("node", "npm", "bash", "rg", "uname"):
         if path := shutil.which(name):
             (fde.root / "bin" / name).symlink_to(path)
     tempfile.gettempdir()  # Python keeps its first answer, which must not be the folder of one test.
@@ -124,7 +124,6 @@ def test_a_real_tool_in_an_outage_says_so(fde, tool, model, monkeypatch, trouble
 
 def test_a_real_tool_installs_a_package_and_runs_a_test_that_opens_a_port(fde, tool, model, monkeypatch):
     monkeypatch.setattr(os, "environ", fde.env)
-    (fde.root / "bin/npm").symlink_to(shutil.which("npm"))
     fde.env |= {"npm_config_offline": "false", "npm_config_registry": model.url, "npm_config_update_notifier": "false"}
     task = assignment(fde.root, "milestone", timeout=90, commands=("npm ci", "node port.js"))
     (task.folder / "package.json").write_text("{}")
