@@ -68,8 +68,10 @@ def read_bindings(store: Store, team: str) -> dict[str, Binding]:
 
 def _read(store: Store, path: str, model: type[File]) -> File:
     data = store.read(path)
-    if not data or data.isspace():
+    if data is None:
         return model()
+    if not data.strip():
+        raise _damaged(path, "it is empty")
     text = decode(data)
     if text is None:
         raise _damaged(path, "it is not text")

@@ -28,6 +28,7 @@ def test_accounts_are_read_as_editors_save_them(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
+        ("", "it is empty"),
         ("[]", "at the top, it should be an object"),
         ('{"accounts": [{"windows": []}]}', "at accounts[0].id, field required"),
         ('{"accounts": [{"id": "a"}, {"id": "a"}]}', "2 accounts have the id 'a'"),
