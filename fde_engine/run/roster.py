@@ -9,7 +9,9 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Outcome
 from fde_engine.engagement.tasks import Task
 from fde_engine.rules import reviews
+from fde_engine.session.context import Context
 from fde_engine.workers.protocol import Delegate, Worker
+from fde_engine.workers.routing import by_headroom
 
 REST = timedelta(minutes=15)  # How long a worker that is out of quota is left alone.
 SHORT_RESTS = 4  # After so many outages in a row, a worker rests that long too, and a run no longer waits for it.
@@ -59,16 +61,18 @@ class Roster:
     def drop(self, name: str) -> None:
         self._workers = [worker for worker in self._workers if worker.name != name]
 
-    def choose(self, engagement: Engagement, task: Task) -> Worker | Delegate:
-        """The first in the fall-back order, except that agents on the bus share the load.
+    def choose(self, context: Context, engagement: Engagement, task: Task) -> Worker | Delegate:
+        """The first by headroom and then in the fall-back order, except that agents on the bus share the load.
 
         Requested changes go back to their author, and a worker who let work lapse comes last.
         """
+        with_room, without = by_headroom(context, self.available)
+        candidates = with_room or without
         lapses = _lapses(engagement)
         author = Delegate(reviews.author(engagement, task).agent)
-        if reviews.objections(engagement, task) and author in self.available and not lapses[author.name]:
+        if reviews.objections(engagement, task) and author in candidates and not lapses[author.name]:
             return author
-        ranked = sorted(self.available, key=lambda worker: lapses[worker.name])
+        ranked = sorted(candidates, key=lambda worker: lapses[worker.name])
         if not isinstance(ranked[0], Delegate):
             return ranked[0]
         held = Counter(attempt.started.worker for attempt in engagement.state.open_attempts)

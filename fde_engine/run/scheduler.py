@@ -82,7 +82,7 @@ class Scheduler:
         """Record an attempt at each task, and return those that this machine is to carry out."""
         local = []
         for task in tasks:
-            worker = self.roster.choose(session.engagement, task)
+            worker = self.roster.choose(self.context, session.engagement, task)
             if isinstance(worker, Delegate):
                 delegate_task(session, task, worker.agent)
             else:
