@@ -46,13 +46,12 @@ def record_use(context: Context, worker: str, report: Report, is_code: bool) -> 
         if not declared.accounts:
             return
         account = declared.account_of(worker) or Account(id=UNDECLARED)
-        units = max(
-            0 if report.is_vendor_trouble else 1, math.ceil((usage.output_tokens or 0) / account.tokens_per_unit)
-        )
+        least = 0 if report.is_vendor_trouble else 1
+        units = max(least, math.ceil((usage.output_tokens or 0) / account.tokens_per_unit))
         binding = declared.bindings.get(settings.agent)
         tier = binding.tier if binding and binding.account == account.id else "standard"
         model = usage.model if _MODEL_ID.fullmatch(usage.model) else ""  # A worker may report any text here.
-        use = Use(account.id, wire.now(), units, throttled=report.status == "quota")
+        use = Use(account.id, wire.now(), units, throttled=report.status == "quota")  # An outage is no limit.
         ledger.record(context.store, settings.team, settings.agent, use, tier, model, "code" if is_code else "writing")
 
 

@@ -20,7 +20,7 @@ def scripted_claude(machine, cost):
     lines = "\n".join(map(json.dumps, events))
     script = machine.root / "bin/claude"
     script.write_text(
-        '#!/bin/sh\n[ -z "$FDE_TASK" ] && echo \'2.1.0 {"loggedIn": true}\' && exit\n'
+        '#!/bin/sh\n[ -z "$FDE_TASK" ] && echo \'2.1.259 {"loggedIn": true}\' && exit\n'
         f"{worker(machine).removeprefix('cmd:')}\ncat <<END\n{lines}\nEND\n"
     )
     script.chmod(0o755)

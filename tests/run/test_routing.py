@@ -102,6 +102,7 @@ def test_workers_are_still_tried_when_none_has_room_since_caps_are_estimates(fde
     assert calls(fde, "first") == ["architecture:1"]
 
 
+@pytest.mark.slow
 def test_a_limit_met_on_one_machine_spares_another_and_work_over_the_bus_counts_once(fde, other, store):
     limited = [worker(machine, "first", architecture="exit 75") for machine in (fde, other)]
     spare = [worker(machine, "second") for machine in (fde, other)]
@@ -116,6 +117,23 @@ def test_a_limit_met_on_one_machine_spares_another_and_work_over_the_bus_counts_
     reach(fde, "plan")
     run(fde, limited[0], spare[0])
     assert (calls(fde, "first"), calls(fde, "second")) == ([], ["plan:1"])
+
+
+@pytest.mark.parametrize(
+    ("error", "throttled", "left"),
+    [("API Error: Repeated 529 Overloaded errors", False, 1000), ("You've hit your weekly limit", True, 0)],
+)
+def test_a_limit_empties_the_weekly_window_and_a_passing_overload_does_not(fde, store, error, throttled, left):
+    result = json.dumps({"type": "result", "subtype": "success", "is_error": True, "result": error})
+    scripted_claude(fde, cost=0)
+    script = fde.root / "bin/claude"
+    shebang, version, *_ = script.read_text().splitlines()
+    script.write_text(f"{shebang}\n{version}\ncat <<END\n{result}\nEND\nexit 1\n")
+    reach(fde, "architecture")
+    declare(store, capped("a", "claude-code"))
+    run(fde, "claude", worker(fde))
+    assert entries(store, "account", "units", "throttled") == [("a", "0", throttled), ("undeclared", "1", False)]
+    assert fde.json("cost", "acme")["headroom"][-1]["headroom"] == left
 
 
 def test_work_passes_over_a_worker_that_has_no_room(fde, other, store):
