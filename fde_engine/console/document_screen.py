@@ -109,12 +109,12 @@ class DocumentScreen(ThreadedScreen[str]):
             self.dismiss(outcome)
 
     def _show(self, reading: Reading) -> None:
-        self._reading, self._has_reached_end = reading, False
         self.query_one(StatusLine).say("")
         self.query_one(KeyLine).update(keys_text(*(_TO_RULE if reading.gate else ()), *_TO_READ))
         pager = self.query_one(Pager)
         pager.show(reading.lines)
         pager.go_to(0)
+        self._reading, self._has_reached_end = reading, False
         self.call_after_refresh(self._note_position)
 
     def _note_position(self) -> None:

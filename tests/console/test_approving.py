@@ -52,6 +52,8 @@ async def test_a_plan_that_changed_while_it_was_read_is_not_approved(planned):
         assert rulings(planned) == []
         await console.press("escape", "l")
         await console.sees("# Plan")
+        await console.press("a")
+        await console.sees("Read to the end")
         await console.press("end")
         await console.sees("M2: true")
 
