@@ -5,7 +5,6 @@ from typing import ClassVar
 from textual.app import App
 from textual.binding import Binding, BindingType
 
-from fde_engine.console.background import Arrived
 from fde_engine.console.contexts import Contexts
 from fde_engine.console.engagement_screen import EngagementScreen
 from fde_engine.console.following_screen import FollowingScreen, Go
@@ -22,7 +21,7 @@ class Console(App[None]):
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"  # It draws in the terminal's own colours, so it suits a light one too.
         self._slug = slug
-        self._contexts = Contexts(context, lambda text: self.post_message(Arrived(lambda: self._tell(text))))
+        self._contexts = Contexts(context)
 
     def on_mount(self) -> None:
         self.push_screen(self._screen_for(self._slug))
@@ -30,14 +29,6 @@ class Console(App[None]):
     def on_go(self, message: Go) -> None:
         self.switch_screen(self._screen_for(message.slug))
 
-    def on_arrived(self, message: Arrived) -> None:
-        message.call()
-
     def _screen_for(self, slug: str) -> FollowingScreen:
         left, self._slug = self._slug, slug
         return EngagementScreen(self._contexts, slug) if slug else ListScreen(self._contexts, left)
-
-    def _tell(self, text: str) -> None:
-        for screen in self.screen_stack:
-            if isinstance(screen, FollowingScreen):
-                screen.say(text)

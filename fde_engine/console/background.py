@@ -27,7 +27,8 @@ class Arrived(Message, bubble=False):
 
 class ThreadedScreen(Screen[T]):
     def on_arrived(self, message: Arrived) -> None:
-        message.call()
+        if self.app.is_running and self in self.app.screen_stack:  # A screen that is closing has lost its widgets.
+            message.call()
 
     def soon(self, call: Callable[[], object]) -> None:
         """Make the call in the screen's thread. Once the screen has closed, it is dropped."""

@@ -9,16 +9,15 @@ from fde_engine.session.context import Context
 
 
 class Contexts:
-    def __init__(self, opened: Context, say: Callable[[str], object]) -> None:
+    def __init__(self, opened: Context) -> None:
         self._opened = opened
-        self._say = say
         self.poll_seconds = opened.poll_seconds
         self.store_name = opened.store.name
 
-    def new(self, say: Callable[[str], object] | None = None) -> Context:
+    def new(self, say: Callable[[str], object]) -> Context:
         """It keeps the `how` of the command, so an approval is one at a terminal only if the command was."""
         opened = self._opened
-        context = Context(opened.settings, _Told(say or self._say), opened.folder, opened.how, opened.guard)
+        context = Context(opened.settings, _Told(say), opened.folder, opened.how, opened.guard)
         context.store = opened.store.afresh()
         return context
 

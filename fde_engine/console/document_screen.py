@@ -45,42 +45,42 @@ class DocumentScreen(ThreadedScreen[str]):
         self._document = name
         self._reading: Reading | None = None
         self._has_reached_end = False
+        self._title = Static(id="title")
+        self._pager = Pager()
+        self._status = StatusLine()
+        self._keys = KeyLine(*_TO_READ)
 
     def compose(self) -> ComposeResult:
-        yield Static(id="title")
-        yield Pager()
-        yield StatusLine()
-        yield KeyLine(*_TO_READ)
+        yield from (self._title, self._pager, self._status, self._keys)
 
     def on_mount(self) -> None:
-        self.watch(self.query_one(Pager), "scroll_y", self._note_position, init=False)
+        self.watch(self._pager, "scroll_y", self._note_position, init=False)
         self.action_load()
 
     def action_load(self) -> None:
-        status = self.query_one(StatusLine)
-        status.say("Reading the store...")
+        self._status.say("Reading the store...")
         call_once(
-            self, lambda: read_document(self._contexts, self._slug, self._document), self._show, status.show_error
+            self, lambda: read_document(self._contexts, self._slug, self._document), self._show, self._status.show_error
         )
 
     def action_move(self, rows: int) -> None:
-        self.query_one(Pager).move(rows)
+        self._pager.move(rows)
 
     def action_turn_page(self, pages: int) -> None:
-        self.query_one(Pager).turn_page(pages)
+        self._pager.turn_page(pages)
 
     def action_start(self) -> None:
-        self.query_one(Pager).go_to(0)
+        self._pager.go_to(0)
 
     def action_end(self) -> None:
-        self.query_one(Pager).go_to_end()
+        self._pager.go_to_end()
 
     def action_approve(self) -> None:
         reading = self._reading
         if not (reading and (gate := reading.gate)):
             return
         if not self._has_reached_end:
-            self.query_one(StatusLine).say("There is more below. Read to the end, and then approve.", "yellow")
+            self._status.say("There is more below. Read to the end, and then approve.", "yellow")
             return
 
         def act(context: Context, name: str) -> str:
@@ -109,19 +109,17 @@ class DocumentScreen(ThreadedScreen[str]):
             self.dismiss(outcome)
 
     def _show(self, reading: Reading) -> None:
-        self.query_one(StatusLine).say("")
-        self.query_one(KeyLine).update(keys_text(*(_TO_RULE if reading.gate else ()), *_TO_READ))
-        pager = self.query_one(Pager)
-        pager.show(reading.lines)
-        pager.go_to(0)
+        self._status.say("")
+        self._keys.update(keys_text(*(_TO_RULE if reading.gate else ()), *_TO_READ))
+        self._pager.show(reading.lines)
+        self._pager.go_to(0)
         self._reading, self._has_reached_end = reading, False
         self.call_after_refresh(self._note_position)
 
     def _note_position(self) -> None:
         if self._reading is None:
             return
-        pager = self.query_one(Pager)
-        if pager.is_at_end:
+        if self._pager.is_at_end:
             self._has_reached_end = True
-            self.query_one(StatusLine).say("")
-        self.query_one("#title", Static).update(safe_text(f"{self._reading.title} {pager.position}", "bold reverse"))
+            self._status.say("")
+        self._title.update(safe_text(f"{self._reading.title} {self._pager.position}", "bold reverse"))

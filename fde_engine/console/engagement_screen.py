@@ -18,7 +18,6 @@ from fde_engine.console.following_screen import FollowingScreen, Go
 from fde_engine.console.key_line import KeyLine, keys_text
 from fde_engine.console.pager import Pager, lines_of
 from fde_engine.console.safe_text import safe_text
-from fde_engine.console.status_line import StatusLine
 from fde_engine.console.table import Table
 from fde_engine.console.task_rows import COLUMNS, Row
 from fde_engine.console.task_views import VIEWS, Update
@@ -59,21 +58,21 @@ class EngagementScreen(FollowingScreen):
         self._view_name = next(iter(VIEWS))
         self._board_work: Repeating[Board] | None = None
         self._view_work: Repeating[Update] | None = None
+        self._title = Static(safe_text(f"{slug}: reading the store..."), id="title")
+        self._phases = Static(id="phases")
+        self._next = Static(id="next")
+        self._table = Table(*COLUMNS)
+        self._tabs = Static(id="tabs")
+        self._pager = Pager()
 
     def compose(self) -> ComposeResult:
-        yield Static(safe_text(f"{self._slug}: reading the store..."), id="title")
-        yield Static(id="phases")
-        yield Static(id="next")
-        yield Table(*COLUMNS)
-        yield Static(id="tabs")
-        yield Pager()
-        yield StatusLine("trouble")
-        yield StatusLine("message")
+        yield from (self._title, self._phases, self._next, self._table, self._tabs, self._pager)
+        yield from (self.trouble, self.message)
         yield KeyLine(*_KEYS, ("Esc", "back"), ("q", "quit"))
 
     def on_mount(self) -> None:
-        self.follow(EngagementFollower(self.contexts.new, self._slug).look, self._take)
-        self.watch(self.query_one(Pager), "scroll_y", self._draw_tabs, init=False)
+        self.follow(EngagementFollower(self.new_context, self._slug).look, self._take)
+        self.watch(self._pager, "scroll_y", self._draw_tabs, init=False)
 
     def on_unmount(self) -> None:
         for work in (self._board_work, self._view_work):
@@ -88,9 +87,9 @@ class EngagementScreen(FollowingScreen):
 
     def action_move(self, rows: int) -> None:
         if self.has_class("enlarged"):
-            self.query_one(Pager).move(rows)
+            self._pager.move(rows)
         else:
-            self.query_one(Table).move(rows)
+            self._table.move(rows)
 
     def action_change_view(self, step: int) -> None:
         names = list(VIEWS)
@@ -98,13 +97,13 @@ class EngagementScreen(FollowingScreen):
         self._open_view()
 
     def action_turn_page(self, pages: int) -> None:
-        self.query_one(Pager).turn_page(pages)
+        self._pager.turn_page(pages)
 
     def action_start(self) -> None:
-        self.query_one(Pager).go_to(0)
+        self._pager.go_to(0)
 
     def action_end(self) -> None:
-        self.query_one(Pager).go_to_end()
+        self._pager.go_to_end()
 
     def action_enlarge(self) -> None:
         self.toggle_class("enlarged")
@@ -135,7 +134,7 @@ class EngagementScreen(FollowingScreen):
             self.look_now()
 
     def _selected(self) -> Row | None:
-        return self._rows.get(self.query_one(Table).selected)
+        return self._rows.get(self._table.selected)
 
     def _latest(self) -> Snapshot:
         """There are rows, and threads that ask for this, only once there is a snapshot."""
@@ -166,50 +165,46 @@ class EngagementScreen(FollowingScreen):
             self._draw(Board(safe_text(self._slug, "bold"), Text(), Text(), Text(), {}, ""))
 
     def _draw(self, board: Board) -> None:
-        self.query_one("#title", Static).update(_spread(board.title, board.totals, self.size.width))
-        self.query_one("#phases", Static).update(board.phases)
-        self.query_one("#next", Static).update(board.next)
+        self._title.update(_spread(board.title, board.totals, self.size.width))
+        self._phases.update(board.phases)
+        self._next.update(board.next)
         self._rows = board.rows
-        self.query_one(Table).show({id: row.cells() for id, row in board.rows.items()}, board.first_choice)
+        self._table.show({id: row.cells() for id, row in board.rows.items()}, board.first_choice)
 
     def _open_view(self) -> None:
         if self._view_work:
             self._view_work.stop()
-        pager = self.query_one(Pager)
-        pager.show([])
+        self._pager.show([])
         if row := self._selected():
             view = VIEWS[self._view_name](self._latest, row.task)
             self._view_work = Repeating(self, view.seconds, view.read, self._update_view, self._view_failed)
         self._draw_tabs()
 
     def _update_view(self, update: Update) -> None:
-        pager = self.query_one(Pager)
         if update.how == "replace":
-            pager.show(update.lines)
+            self._pager.show(update.lines)
         else:
             if update.how == "restart":
-                pager.show([])
-            pager.append(update.lines)
+                self._pager.show([])
+            self._pager.append(update.lines)
         self._draw_tabs()
 
     def _view_failed(self, error: FdeError) -> None:
         """The view is opened again when the store next answers."""
-        self.query_one(Pager).show(lines_of(COMMAND_LINE.error(error), "red"))
+        self._pager.show(lines_of(COMMAND_LINE.error(error), "red"))
         if self._view_work:
             self._view_work.stop()
         self._view_work = None
 
     def _draw_tabs(self) -> None:
-        tabs = Text.assemble(
-            ("↑↓ ", "bold cyan"), safe_text(self.query_one(Table).selected, "bold"), (" ←→", "bold cyan")
-        )
+        tabs = Text.assemble(("↑↓ ", "bold cyan"), safe_text(self._table.selected, "bold"), (" ←→", "bold cyan"))
         for name in VIEWS:
             tabs.append(" ")
             tabs.append(f"[{name}]" if name == self._view_name else name, "bold" if name == self._view_name else "")
         keys = keys_text(("Enter", "shrink" if self.has_class("enlarged") else "enlarge"))
-        if position := self.query_one(Pager).position:
+        if position := self._pager.position:
             keys = keys_text(("PgUp/Dn", position)) + Text("  ") + keys
-        self.query_one("#tabs", Static).update(_spread(tabs, keys, self.size.width, "─"))
+        self._tabs.update(_spread(tabs, keys, self.size.width, "─"))
 
 
 def _document_of(task: Task) -> str:

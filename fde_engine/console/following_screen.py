@@ -10,6 +10,7 @@ from fde_engine.console.background import Repeating, ThreadedScreen
 from fde_engine.console.contexts import Contexts
 from fde_engine.console.status_line import StatusLine
 from fde_engine.errors import FdeError
+from fde_engine.session.context import Context
 
 T = TypeVar("T")
 
@@ -26,11 +27,11 @@ class Go(Message):
 
 
 class FollowingScreen(ThreadedScreen[None]):
-    """It has two status lines, with the ids `trouble` and `message`."""
-
     def __init__(self, contexts: Contexts) -> None:
         super().__init__()
         self.contexts = contexts
+        self.trouble = StatusLine()  # It stays until the store answers again.
+        self.message = StatusLine()
         self._store_work: Repeating[Any] | None = None
         self._message_timer: Timer | None = None
 
@@ -48,16 +49,14 @@ class FollowingScreen(ThreadedScreen[None]):
         if self._store_work:
             self._store_work.stop()
 
-    @property
-    def trouble(self) -> StatusLine:
-        return self.query_one("#trouble", StatusLine)
+    def new_context(self) -> Context:
+        return self.contexts.new(lambda text: self.soon(lambda: self.say(text)))
 
     def say(self, text: str) -> None:
-        line = self.query_one("#message", StatusLine)
-        line.say(text, "yellow")
+        self.message.say(text, "yellow")
         if self._message_timer:
             self._message_timer.stop()
-        self._message_timer = self.set_timer(MESSAGE_SECONDS, lambda: line.say(""))
+        self._message_timer = self.set_timer(MESSAGE_SECONDS, lambda: self.message.say(""))
 
     def show_failure(self, error: FdeError) -> None:
         self.trouble.show_error(error)

@@ -41,40 +41,43 @@ class ListScreen(FollowingScreen):
         super().__init__(contexts)
         self._first_choice = first_choice
         self._cards: dict[str, Card] = {}
+        self._title = Static(Text("Reading the store..."), id="title")
+        self._table = Table(*_COLUMNS)
+        self._about = StatusLine()
 
     def compose(self) -> ComposeResult:
-        yield Static(Text("Reading the store..."), id="title")
-        yield Table(*_COLUMNS)
-        yield StatusLine("about")
-        yield StatusLine("trouble")
-        yield StatusLine("message")
+        yield self._title
+        yield self._table
+        yield self._about
+        yield self.trouble
+        yield self.message
         yield KeyLine(("↑↓", "select"), ("Enter", "open"), ("q", "quit"))
 
     def on_mount(self) -> None:
-        self.follow(ListFollower(self.contexts.new).look, self._show)
+        self.follow(ListFollower(self.new_context).look, self._show)
 
     def on_table_moved(self) -> None:
         self._describe_selected()
 
     def action_move(self, rows: int) -> None:
-        self.query_one(Table).move(rows)
+        self._table.move(rows)
 
     def action_open(self) -> None:
-        if slug := self.query_one(Table).selected:
+        if slug := self._table.selected:
             self.post_message(Go(slug))
 
     def _show(self, cards: list[Card]) -> None:
         self.trouble.say("")
         title = f"{counted(len(cards), 'engagement')} in {self.contexts.store_name}"
-        self.query_one("#title", Static).update(safe_text(title, "bold"))
+        self._title.update(safe_text(title, "bold"))
         self._cards = {card.slug: card for card in cards}
-        self.query_one(Table).show({card.slug: _cells(card) for card in cards}, self._first_choice)
+        self._table.show({card.slug: _cells(card) for card in cards}, self._first_choice)
         self._describe_selected()
 
     def _describe_selected(self) -> None:
         """A narrow table cuts its cells short, so the selected engagement is told in full."""
-        card = self._cards.get(self.query_one(Table).selected)
-        self.query_one("#about", StatusLine).say(_in_full(card) if card else "")
+        card = self._cards.get(self._table.selected)
+        self._about.say(_in_full(card) if card else "")
 
 
 def _cells(card: Card) -> list[Text]:

@@ -8,8 +8,8 @@ from fde_engine.render.command_line import COMMAND_LINE
 
 
 class StatusLine(Static):
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self) -> None:
+        super().__init__()
         self.said = ""
         self.display = False
 

@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from functools import partial
 from unittest.mock import patch
 
 import pytest
@@ -98,7 +99,7 @@ def test_a_look_that_finds_nothing_new_is_one_request(fde, account, of_list):
     reach(fde, "architecture")
     delegate(fde)
     with command_context(fde) as context:
-        new_context = Contexts(context, print).new
+        new_context = partial(Contexts(context).new, print)
         follower = ListFollower(new_context) if of_list else EngagementFollower(new_context, "acme")
         first, before = follower.look(), len(account.log)
         assert all(follower.look() is first for _ in range(8))
