@@ -1,6 +1,5 @@
 """What an attempt has changed: in its folder while it runs, and from the record afterwards."""
 
-from contextlib import ExitStack
 from difflib import unified_diff
 from pathlib import Path
 
@@ -8,8 +7,7 @@ from fde_engine.attempts.variables import redacted
 from fde_engine.engagement.state import Attempt
 from fde_engine.errors import FdeError
 from fde_engine.git.command import git
-from fde_engine.git.repo import Repo
-from fde_engine.git.worktree import Worktree
+from fde_engine.git.folder_diff import folder_diff
 from fde_engine.machine.live_folder import LiveState
 from fde_engine.session.session import Session
 from fde_engine.store.journal.eraser import erased_text
@@ -29,10 +27,9 @@ def work_diff(session: Session, attempt: Attempt | None, live: LiveState | None)
 
 def _code_diff(session: Session, attempt: Attempt, live: LiveState | None) -> str:
     repo = session.repo
-    if repo and live and live.worktree and live.before:
+    if live and live.worktree and live.before:
         try:
-            with ExitStack() as clean_up:
-                return _between(repo, live.before, Worktree(repo, Path(live.worktree), live.base, clean_up).snapshot())
+            return folder_diff(Path(live.worktree), live.before)
         except FdeError as error:  # A file that goes while git reads it fails this look, and not the next.
             return error.message
     kept = session.state.kept.get(attempt.task)
@@ -41,11 +38,7 @@ def _code_diff(session: Session, attempt: Attempt, live: LiveState | None) -> st
         return ""
     if not (repo and repo.has(commit)):
         return f"The commit {commit[:10]} is not on this machine."
-    return _between(repo, attempt.base, commit)
-
-
-def _between(repo: Repo, old: str, new: str) -> str:
-    return git(repo.root, "diff-tree", "--patch", "--find-renames", old, new)
+    return git(repo.root, "diff-tree", "--patch", "--find-renames", attempt.base, commit)
 
 
 def _document_diff(session: Session, attempt: Attempt, live: LiveState | None) -> str:

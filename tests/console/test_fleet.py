@@ -115,3 +115,26 @@ async def test_delegated_work_is_followed_and_answered_through_the_store(fde, ot
         await console.sees("architecture to collect")
         collect(fde)
         await console.sees("architecture to approve")
+
+
+async def test_a_live_diff_is_redacted_and_leaves_nothing_in_the_repo(fde):
+    reach(fde, "build")
+    fde.env["SHOP_TOKEN"] = "a-value-that-must-not-show"
+    with running(fde, M1='echo "token $SHOP_TOKEN" > "new *.txt"; rm spike; sleep 100'):
+        async with watching(fde) as console:
+            await console.sees("M1 running")
+            await console.press("right")
+            await console.sees("+++ b/new *.txt", "+token [redacted", without=["must-not-show"])
+            await console.press("end")
+            await console.sees("--- a/spike", "-good")
+            blob = fde.git("hash-object", fde.write("../same", "token a-value-that-must-not-show\n"))
+            assert blob not in fde.git("cat-file", "--batch-all-objects", "--batch-check")
+
+
+async def test_a_document_is_shown_while_it_is_being_written(fde):
+    reach(fde, "architecture")
+    with running(fde, architecture='echo "A first line" > "$OUTPUT"; sleep 100'):
+        async with watching(fde) as console:
+            await console.sees("architecture running")
+            await console.press("right")
+            await console.sees("+++ architecture.md", "+A first line")
