@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fde_engine.git.command import nul_joined, nul_split
 from fde_engine.git.index import scratch_index
-from fde_engine.machine.generated_files import EXCLUDE_GENERATED
+from fde_engine.git.repo import EXCLUDE_GENERATED
 
 
 def folder_diff(checkout: Path, tree: str) -> str:
