@@ -20,6 +20,7 @@ NAMES = (
     "git_store",
     "s3",
     "fleet",
+    "watch",
     "sandbox",
     "milestones",
     "survey",
