@@ -17,7 +17,7 @@ _REFUSED = re.compile(r"Permission denied: \w+$|The user (has specified a rule|r
 class Opencode(CodingAgent):
     program = "opencode"
     package = "@opencode/cli"
-    oldest = "1.1.11"
+    oldest = "1.2.1"
     sign_in = "Sign in with `opencode auth login`, or set your provider's API key."
 
     def launch(self, assignment: Assignment, commands: list[str]) -> Launch:
