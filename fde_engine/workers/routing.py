@@ -39,16 +39,14 @@ def by_headroom(context: Context, workers: Sequence[AnyWorker]) -> tuple[list[An
 
 
 def record_use(context: Context, worker: str, report: Report, is_code: bool) -> None:
-    """Add one run of a worker on this machine to the ledger. A team that has declared no accounts keeps none."""
+    """Add one run of a worker on this machine to the ledger."""
     settings, usage = context.settings, report.usage
     with _only_warning(context, "Use is not recorded in the team's ledger."):
         declared = _Declarations(context)
-        if not declared.accounts:
-            return
         account = declared.account_of(worker) or Account(id=UNDECLARED)
         least = 0 if report.is_vendor_trouble else 1
         units = max(least, math.ceil((usage.output_tokens or 0) / account.tokens_per_unit))
-        binding = declared.bindings.get(settings.agent)
+        binding = declared.bindings.get(settings.agent) if declared.accounts else None
         tier = binding.tier if binding and binding.account == account.id else "standard"
         model = usage.model if _MODEL_ID.fullmatch(usage.model) else ""  # A worker may report any text here.
         use = Use(account.id, wire.now(), units, throttled=report.status == "quota")  # An outage is no limit.

@@ -40,11 +40,12 @@ def run(machine, *workers):
     return machine("run", "acme", *(word for name in workers for word in ("--worker", name)))
 
 
-def test_a_team_that_has_declared_nothing_keeps_the_order_given_and_no_ledger(fde, store):
+def test_a_team_that_has_declared_nothing_keeps_the_order_given_and_its_use_is_still_recorded(fde, store):
     reach(fde, "architecture")
     done = run(fde, worker(fde, "first"), worker(fde, "second"))
     assert (calls(fde, "first"), calls(fde, "second")) == (["architecture:1"], [])
-    assert not (store / ATC).exists()
+    [entry] = (store / ATC / "usage").iterdir()
+    assert "account: undeclared" in entry.read_text()
     assert fde.json("cost", "acme")["headroom"] == []
     assert "headroom" not in (done.all + fde("cost", "acme").all).lower()
 
