@@ -3,7 +3,6 @@
 import json
 import re
 from itertools import pairwise, permutations
-from typing import NamedTuple
 
 PHASES = ["intake", "interview", "architecture", "plan", "prototype", "build", "retro"]
 APPROVALS = {
@@ -11,56 +10,11 @@ APPROVALS = {
     "plan": ("plan", ["plan.md", "architecture.md"]),
     "prototype": ("verification", []),
 }
-ITEMS = {"prototype": ["V1", "V2"], "build": ["M1", "M2"]}
+ITEMS = {"prototype": "V", "build": "M"}
 
 
-class Fact(NamedTuple):
-    event: str
-    op: str
-    actor: str
-    values: dict
-
-    def __getattr__(self, name):
-        return self.values[name]
-
-
-class History:
-    def __init__(self, store):
-        self.root = store / "fde/journals/acme"
-        files = sorted(self.root.glob("events/[0-9]*.json"))
-        self.events = {file.stem: json.loads(file.read_bytes()) for file in files}
-        self.past = {}  # All that each event's writer had seen.
-        for name, event in self.events.items():
-            assert set(event["parents"]) <= self.past.keys(), f"lost: a parent of {name}"
-            self.past[name] = set(event["parents"]).union(*(self.past[parent] for parent in event["parents"]))
-
-    def facts(self, *kinds, before=None):
-        names = sorted(self.past[before]) if before else self.events
-        firsts = {self.events[name]["op"]: name for name in reversed(list(names))}
-        events = ((name, self.events[name]) for name in sorted(firsts.values()))
-        return [Fact(n, e["op"], e["actor"], f) for n, e in events for f in e["facts"] if f["kind"] in kinds]
-
-    def phase(self):
-        return ["intake", *(move.phase for move in self.facts("phase-entered"))][-1]
-
-    def text(self, path, before=None):
-        revisions = [fact for fact in self.facts("revised", before=before) if fact.path == path]
-        # A view that was read ahead of its event is no new text.
-        firsts = {r.blob: r for r in reversed(revisions) if r.origin == "outside"}
-        written = {r.blob for r in revisions if r.origin != "outside"}
-        blobs = [r.blob for r in revisions if r.origin != "outside" or (r.blob not in written and firsts[r.blob] is r)]
-        return (self.root / "blobs" / blobs[-1]).read_text() if blobs else ""
-
-    def heads(self, before=None):
-        """The tree of each integration head, by commit."""
-        saved = self.facts("code-saved", before=before)
-        return {head.commit: head.tree for head in saved if not any(head.op in other.replaces for other in saved)}
-
-    def acceptances(self):
-        """Each acceptance of a milestone, with the start of its attempt."""
-        started = {fact.attempt: fact for fact in self.facts("attempt-started")}
-        ends = (end for end in self.facts("attempt-ended") if end.outcome == "accepted")
-        return [(started[end.attempt], end) for end in ends if started[end.attempt].task in ITEMS["build"]]
+def marks(text):
+    return set(re.findall(r"mark-\d+-", text))
 
 
 def check_gates(history, file_at):
@@ -70,12 +24,18 @@ def check_gates(history, file_at):
         assert not move.ungated, f"gate: {move.event} was imported, but nobody moved from outside"
         if target <= source or move.stopped:
             continue
-        assert target == source + 1, f"gate: {move.event} skips a phase"
-        for lack in _lacks(history, move, file_at):
+        start = history.round_start(move.leaves[0])
+        following = "build" if start and move.source == "plan" else PHASES[source + 1]
+        assert move.phase == following, f"gate: {move.event} skips a phase"
+        for lack in _lacks(history, move, start, file_at):
             raise AssertionError(f"gate: {move.event} enters {move.phase} without {lack}")
+        if start and move.source == "build":
+            _check_round(history, move, start, file_at)
 
 
-def _lacks(history, move, file_at):
+def _lacks(history, move, start, file_at):
+    """`start` is the move that began its round, unless that is the first."""
+
     def seen(*kinds):
         return history.facts(*kinds, before=move.event)
 
@@ -87,7 +47,8 @@ def _lacks(history, move, file_at):
             yield "an answer to each P1 topic"
         if {verdict.assumption for verdict in seen("verdict-given")} != {"A1", "A2"}:
             yield "a verdict on each assumption"
-    for gate, paths in (APPROVALS[p] for p in PHASES[: PHASES.index(move.phase)] if p in APPROVALS):
+    passed = ["plan"] if start else PHASES[: PHASES.index(move.phase)]
+    for gate, paths in (APPROVALS[phase] for phase in passed if phase in APPROVALS):
         rulings = [ruling for ruling in seen("approved", "rejected") if ruling.gate == gate]
         if not rulings or rulings[-1].kind != "approved":
             yield f"an approval of the {gate}"
@@ -96,16 +57,32 @@ def _lacks(history, move, file_at):
                 yield f"an approval of {path} as it stands"
         if gate == "architecture" and _verdicts(history, rulings[-1].event) != _verdicts(history, move.event):
             yield "an approval of the verdicts as they stand"
-    for item in ITEMS.get(move.source, ()):
+    plan = history.text("plan.md", move.event)
+    items = re.findall(rf"^### ({ITEMS[move.source]}\d+):", plan, re.M) if move.source in ITEMS else []
+    for item in items:
+        if start and item in (start.get("left_out") or ()):
+            continue
         if len(heads := history.heads(move.event)) != 1:
             yield "one integration head"
         [(commit, tree)] = heads.items()
-        command = re.search(rf"# {item}:.*?`(.*?)`", history.text("plan.md", move.event), re.S)[1]
+        command = re.search(rf"# {item}:.*?`(.*?)`", plan, re.S)[1]
         runs = [r for r in seen("result-recorded") if (r.item, r.command, r.tree) == (item, command, tree)]
         if not any(run.passed for run in runs):
             yield f"a pass of {item} on the integrated code"
         if "good" not in file_at(commit, command.split()[-1]):
             yield f"code that passes {item}"
+
+
+def _check_round(history, move, start, file_at):
+    """A request is met by a command that failed when its round began, and that has passed since."""
+    plan = history.text("plan.md", move.event)
+    delivering = re.findall(rf"### (M\d+):.*\n- Delivers: R{start.round}\n- Accept: `(.*)`", plan)
+    assert delivering, f"reused: {move.event} ends a round that has no milestone"
+    for item, command in delivering:
+        assert "good" not in file_at(start.commit, command.split()[-1]), f"reused: {item} passed before its round"
+        passes = [r for r in history.facts("result-recorded", before=move.event) if r.item == item and r.passed]
+        moves_seen = (earlier for r in passes for earlier in history.facts("phase-entered", before=r.event))
+        assert any(earlier.get("round") == start.round for earlier in moves_seen), f"reused: an old pass of {item}"
 
 
 def _verdicts(history, before):
@@ -138,3 +115,67 @@ def check_moves_are_final(history):
     decisions = sorted({fact.event for fact in history.facts("phase-entered", "attempt-started")})
     rivals = [(one, later) for one, later in pairwise(decisions) if one not in history.past[later]]
     assert not rivals, f"fork: the moves or claims {rivals} did not see each other"
+
+
+def check_requests(history, status):
+    """Each request keeps a place of its own. It is begun or withdrawn only if someone did that to this very request."""
+    shown = {record["request"]["text"]: record["status"] for record in status["rounds"] if record["request"]}
+    begun = {_request_seen(history, move, move.round) for move in history.facts("phase-entered") if move.get("round")}
+    withdrawn = {_request_seen(history, fact, int(fact.request[1:])) for fact in history.facts("request-withdrawn")}
+    for request in history.facts("requested"):
+        standing = shown.get(request.text)
+        is_right = standing == "queued" or request.text in (withdrawn if standing == "withdrawn" else begun)
+        assert standing and is_right, f"request: {request.text} is {standing}, which nobody asked for"
+        assert not (standing == "queued" and request.text in withdrawn), f"request: {request.text} came back"
+
+
+def _request_seen(history, fact, number):
+    """The words of the request that had this number for the fact's writer."""
+    numbered = {}
+    for request in history.facts("requested", before=fact.event):
+        if request.op == fact.get("request_op"):
+            return request.text
+        numbered[max(numbered) + 1 if request.number in numbered else request.number] = request.text
+    return numbered[number]
+
+
+def check_links(history, shown):
+    """`shown` holds, by person and gate, the marks on each page that they approved from."""
+    links = {fact.name for fact in history.facts("invited")}
+    for fact in history.facts("approved", "rejected", "answered", "requested"):
+        if fact.actor not in links:
+            continue
+        revoked = {revocation.name for revocation in history.facts("links-revoked", before=fact.event)}
+        assert fact.actor not in revoked, f"revoked: {fact.event} came through a link that its writer knew was revoked"
+        if fact.kind == "approved":
+            approved = marks(history.text(f"{fact.gate}.md", fact.event))
+            pages = shown.get((fact.actor, fact.gate), [])
+            assert any(approved <= page for page in pages), f"unseen: {fact.event} approves {approved}, not {pages}"
+
+
+def check_redacted_journal(history, text):
+    """No event holds the text, and nor does any content that an event names."""
+    for name, event in history.events.items():
+        blobs = [history.root / "blobs" / blob for blob in re.findall(r"\b[0-9a-f]{64}\b", _without_hashes(event))]
+        assert text not in json.dumps(event) and not holders(blobs, text), f"unredacted: {name}"
+
+
+def _without_hashes(event):
+    """A redaction names the blobs that it replaced."""
+    return json.dumps([fact for fact in event["facts"] if fact["kind"] != "redacted"])
+
+
+def holders(places, text):
+    files = (file for place in places for file in (place, *place.rglob("*")) if file.is_file())
+    return sorted(str(file) for file in files if text.encode() in file.read_bytes())
+
+
+def files_of_engagement(store):
+    paths = (file.relative_to(store) for file in store.rglob("*") if file.is_file())
+    return sorted(str(path) for path in paths if "acme" in str(path) and ".locks" not in path.parts)
+
+
+def check_nothing_inherited(store, old_ops, old_marks):
+    """A new engagement has no event of its deleted namesake's, and nothing that was said or written there."""
+    stored = "".join(file.read_text("latin-1") for file in store.rglob("*") if file.is_file())
+    assert not (old := old_marks & marks(stored) | {op for op in old_ops if op in stored}), f"undeleted: {old}"

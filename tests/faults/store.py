@@ -52,6 +52,12 @@ class FaultyStore:
     def delete(self, path):
         self.write(path, None)
 
+    def drop_old_versions(self):
+        return self.folder.drop_old_versions()
+
+    def clear_cache(self):
+        self.folder.clear_cache()
+
     @contextmanager
     def lock(self, name, wait=True):
         self._call("lock", name)

@@ -7,9 +7,9 @@ import pytest
 
 from tests import acme
 from tests.faults import documents
-from tests.faults.oracle import History
+from tests.faults.agent import Fault
+from tests.faults.history import History
 from tests.faults.trial import Trial
-from tests.faults.world import Fault
 
 RUN = ("run", "--worker", documents.worker())
 STRIDE = 1 if "FAULT_SCHEDULES" in os.environ else 9  # For the commands that write most.

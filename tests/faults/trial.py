@@ -6,22 +6,30 @@ from contextlib import contextmanager, suppress
 from subprocess import CalledProcessError
 
 from tests.faults import documents, oracle
-from tests.faults.oracle import History
+from tests.faults.history import History
+from tests.faults.oracle import marks
 
 # A fault or a race may give these. Any other, such as a journal that reads as damaged, is a bug.
 EXPECTED = {"unreachable", "io", "busy", "blocked", "contested", "invalid-transition", "unseen-change", "unwritten"}
 EXPECTED |= {"untrusted", "too-early", "merge-conflict", "no-topics", "nothing-to-run", "nothing-saved", "conflict"}
-EXPECTED |= {"overtaken"}
+EXPECTED |= {"overtaken", "unknown-item", "not-found", "deleting", "no-mirror", "usage"}
 PUSHING = {"answer", "approve", "reject", "phase", "stop", "verify", "run", "park", "push"}
-SHARED = ("phase", "phase_history", "contested", "complete", "approvals", "checks", "milestones", "blockers")
+SHARED = ("phase", "phase_history", "contested", "complete", "approvals", "checks", "milestones", "blockers", "rounds")
 
 
 class Trial:
     def __init__(self, world, start, seed=0, locking=False, remote=None):
         self.world, self.agents = world, world.load(start, seed, locking, remote)
-        self.marks = 0
+        self.marks, self.story = 0, []
+        self.forget()
+
+    def forget(self):
         self.said, self.pushed, self.edited, self.commits = set(), set(), set(), set()
-        self.story = []
+
+    def tell(self, line):
+        """Add a line to the story, and return its place."""
+        self.story.append("  " * len(self.world.running) + line)
+        return len(self.story) - 1
 
     def mark(self):
         self.marks += 1
@@ -29,19 +37,19 @@ class Trial:
 
     def edit(self, agent, name, strict=False):
         self.edited.add(mark := self.mark())
-        self.story.append(f"{'  ' * len(self.world.running)}{agent.name} adds {mark} to {name}, {strict=}")
+        self.tell(f"{agent.name} adds {mark} to {name}, {strict=}")
         documents.edit(agent, name, mark, strict=strict)
 
     def commit(self, agent, **files):
-        self.story.append(f"{'  ' * len(self.world.running)}{agent.name} commits {files}")
+        self.tell(f"{agent.name} commits {files}")
         agent.commit(**{name: f"{text}\n" for name, text in files.items()})
 
     def do(self, agent, verb, *words, fault=None, lag=0):
         """Run a command, and return its JSON, or None if it was killed."""
-        held = self.edited & documents.marks("".join(documents.in_mirror(agent).values()))
+        held = self.edited & marks("".join(documents.in_mirror(agent).values()))
         head = agent.git("rev-parse", "HEAD") if verb in ("verify", "park") else None
-        line, shown = len(self.story), " ".join(word[:24] for word in words)
-        self.story.append(f"{'  ' * len(self.world.running)}{agent.name}: {verb} {shown} {fault and fault[:3]} {lag=}")
+        shown = " ".join(word[:24] for word in words)
+        line = self.tell(f"{agent.name}: {verb} {shown} {fault and fault[:3]} {lag=}")
         done = agent(verb, "acme", *words, "--json", code=None, fault=fault, lag=lag)
         reply = None if done.code is None else json.loads(done.out)
         error = reply.get("error") if isinstance(reply, dict) else None
@@ -53,7 +61,7 @@ class Trial:
                 agent.git("merge", "--quiet", "--no-edit", "-Xours", re.search(r"git merge (\w+)", error["hint"])[1])
         elif reply is not None:
             self.world.counts[f"acknowledged: {verb}"] += 1
-            self.said |= documents.marks(" ".join(words))
+            self.said |= marks(" ".join(words))
             self.pushed |= held if PUSHING & {verb, *words} else set()
             self.commits |= {head} - {None}
         return reply
@@ -67,12 +75,15 @@ class Trial:
             error.add_note("\n".join([title, *self.story]))
             raise
 
-    def check_journal(self):
-        """What must hold at any moment, even for one who has nothing but the store."""
+    def land_late_writes(self):
         while self.world.in_flight:
             self.world.in_flight.pop()()
+
+    def check_journal(self):
+        """What must hold at any moment, even for one who has nothing but the store."""
+        self.land_late_writes()
         newcomer = self.world.newcomer
-        said = [mark for entry in newcomer.json("log", "acme") for mark in documents.marks(json.dumps(entry["fact"]))]
+        said = [mark for entry in newcomer.json("log", "acme") for mark in marks(json.dumps(entry["fact"]))]
         assert not (lost := self.said - set(said)), f"lost: {lost}"
         assert not (repeated := [mark for mark in self.said if said.count(mark) > 1]), f"repeated: {repeated}"
         history = History(self.world.store)
@@ -87,7 +98,7 @@ class Trial:
             for agent in (newcomer, *self.agents):
                 oracle.check_divergence(history, agent.json("status", "acme"))
         newcomer("sync", "acme", "pull", code=None)
-        kept = documents.marks("".join(documents.in_mirror(newcomer).values()))
+        kept = marks("".join(documents.in_mirror(newcomer).values()))
         assert not (lost := self.pushed - kept), f"lost: {lost}"
 
     def check_agreement(self):
@@ -95,7 +106,7 @@ class Trial:
         for agent in self.agents:
             self.do(agent, "sync", "push")
         heads = History(self.world.store).heads()
-        if any({agent.git("rev-parse", "HEAD")} != heads.keys() for agent in self.agents):
+        if heads and any({agent.git("rev-parse", "HEAD")} != heads.keys() for agent in self.agents):
             for agent in (*self.agents, *self.agents[:-1]):
                 assert any("error" not in self.do(agent, "park") for _ in range(4)), "apart: the code cannot be merged"
             [head] = History(self.world.store).heads()
@@ -111,7 +122,7 @@ class Trial:
         for other in others:
             apart = {key: (first.get(key), other.get(key)) for key in first | other if first.get(key) != other.get(key)}
             assert not apart, f"apart: {apart}"
-        assert not (lost := self.edited - documents.marks(str(first))), f"lost: {lost}"
+        assert not (lost := self.edited - marks(str(first))), f"lost: {lost}"
         views = self.world.store / "fde/engagements/acme"
         stored = {str(file.relative_to(views)): file.read_text() for file in views.rglob("*") if file.is_file()}
         assert not (stale := [path for path in stored if stored[path] != first.get(path)]), f"apart: {stale}"

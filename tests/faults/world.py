@@ -1,109 +1,30 @@
-"""Agents that run the real command line in this process, each with its own home, clock and repo."""
+"""The agents, the server and their store, with the clocks, the disks and chance under a seed's control."""
 
 import errno
 import json
 import os
+import secrets
 import shutil
 from collections import Counter
-from collections.abc import Callable
 from contextlib import contextmanager, nullcontext
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cache
 from random import Random
 from types import SimpleNamespace
-from typing import NamedTuple
 from unittest.mock import patch
 
+from fde_engine.actions import invite
 from fde_engine.attempts import attempt, run_worker
-from fde_engine.cli import app
 from fde_engine.machine import shell
-from fde_engine.run import scheduler
+from fde_engine.run import roster
 from fde_engine.session import context
 from fde_engine.store.journal import journal
+from tests.faults.agent import Agent
+from tests.faults.server import Server
 from tests.faults.store import FaultyStore
-from tests.machine import Done, Machine, standing_in_for
 
 NAMES = ("ada", "bo", "cy")
-MOST_STORE_CALLS = 5000
 DISKS = {"store": "/store/", "cache": "/faulty/journals/", "mirror": "/fde/acme/", "home": "/.local/"}
-
-
-class Killed(BaseException):
-    """The end of a process. From then on it can write nothing, even while it unwinds."""
-
-
-class Fault(NamedTuple):
-    kind: str = ""
-    at: int = 0  # How many chances to strike it lets pass.
-    where: str = ""  # Only paths that hold this are chances.
-    meanwhile: Callable | None = None
-
-
-class Command:
-    """One running command, and the fault that awaits it."""
-
-    def __init__(self, agent, fault, lag):
-        self.agent, self.fault, self.lag = agent, fault, lag
-        self.chances = self.calls = self.locks = 0
-        self.dead = self.struck = False
-
-    def strikes(self, kind, path, lasting=False):
-        if kind != self.fault.kind or self.fault.where not in path:
-            return False
-        self.chances += 1
-        if self.chances == self.fault.at + 1:
-            self.struck = True
-            self.agent.world.counts[f"fault: {kind}"] += 1
-            return True
-        return lasting and self.struck
-
-    def step(self):
-        self.calls += 1
-        assert self.calls < MOST_STORE_CALLS, "endless: the command goes round in circles"
-        if self.dead:
-            raise Killed
-
-    def die(self):
-        self.dead = True
-        raise Killed
-
-
-class Agent(Machine):
-    def __init__(self, world, name):
-        super().__init__(world.root, world.store, name)
-        self.world, self.name, self.skew = world, name, timedelta()
-        self.env |= {"GIT_TEMPLATE_DIR": "", "GIT_CONFIG_COUNT": "1"}
-        self.env |= {"GIT_CONFIG_KEY_0": "maintenance.auto", "GIT_CONFIG_VALUE_0": "false"}
-
-    def now(self, zone=UTC):
-        return datetime(2030, 1, 1, tzinfo=zone) + timedelta(seconds=self.world.turn) + self.skew
-
-    def git(self, *arguments, cwd=None):
-        self._set_git_clock()
-        return super().git(*arguments, cwd=cwd)
-
-    def __call__(self, *arguments, code=0, fault=None, lag=0):
-        """The exit code is None if it was killed. A traceback is simply raised."""
-        world = self.world
-        world.turn += 1
-        self._set_git_clock()
-        self.last = Command(self, fault or Fault(), lag)
-        world.running.append(self.last)
-        with standing_in_for(self) as output:
-            try:
-                exit_code = app.execute([str(argument) for argument in arguments])
-            except Killed:
-                exit_code = None
-            finally:
-                world.running.pop()
-            if world.remote:
-                world.remote.copy_to(world.store)
-            done = Done(exit_code, *output())
-        assert code is None or done.code == code, f"exit {done.code} from {arguments}:\n{done.err}"
-        return done
-
-    def _set_git_clock(self):
-        self.env |= dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), self.now().isoformat())
 
 
 class World:
@@ -117,6 +38,8 @@ class World:
         self._begin("", locking=False, turn=0)
         self.agents = [Agent(self, name) for name in NAMES]
         self.newcomer = Agent(self, "newcomer")
+        self.server = Server(self)
+        self.links = {}  # By the person's name, those that every saved world has.
 
     def save(self, name):
         shutil.rmtree(self.shelf / name, ignore_errors=True)
@@ -129,7 +52,7 @@ class World:
         self._begin(f"{name} {seed}", locking, json.loads((self.shelf / f"{name}.json").read_text()))
         for agent in self.agents:
             agent.skew = timedelta()
-        self.remote = remote
+        self.remote, self.server.application = remote, None
         if remote:
             remote.fill_from(self.store)
         return self.agents
@@ -163,8 +86,12 @@ class World:
             patch.object(context, "open_store", lambda _: self._connect(self.running[-1])),
             patch.object(os, "replace", lambda *paths: (faulty_replace if self.running else replace)(*paths)),
             patch.object(os, "urandom", lambda size: self._entropy.randbytes(size)),
+            patch.object(secrets, "token_bytes", lambda size: self._entropy.randbytes(size)),
+            patch.object(invite, "datetime", clock),
             patch.object(journal, "datetime", clock),
-            patch.object(scheduler, "datetime", clock),
+            # A command that another has interrupted counts as one that has taken a while.
+            patch.object(journal, "time", SimpleNamespace(monotonic=lambda: self.turn * journal.FRESH_SECONDS)),
+            patch.object(roster, "datetime", clock),
             patch.object(shell, "time", stopwatch),
             patch.object(run_worker, "time", stopwatch),
             patch.object(attempt, "_JUDGING", nullcontext()),  # Each agent stands for a process, with its own.
