@@ -22,7 +22,7 @@ def finish_redaction(session: Session, erasers: Sequence[Eraser]) -> None:
     journal, store = session.journal, session.store.unguarded
     rewriter = Rewriter(erasers, journal.blob)
     old_packs = packs.all_names(journal.raw) if store.cache else set()
-    journal.receive(rewriter.events(journal.events, journal.successors), rewriter.blobs)
+    journal.receive_rewritten(rewriter.events(journal.events, journal.successors), rewriter.blobs)
 
     _rewrite(session, erasers, files_beside(session))
     with store.lock("fde.playbook"):

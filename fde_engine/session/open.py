@@ -85,6 +85,7 @@ def open_to_edit(
     layout.check_slug(slug)
     with context.store.lock(slug):
         session = _complete(context, slug)
+        _require_open_link(session)
         import_outside(session)
         try:
             if push:
@@ -162,6 +163,12 @@ def _complete(context: Context, slug: str) -> Session:
         remedy = gates.repair_remedy(session.engagement)
         raise FdeError("incomplete", f"The state of '{slug}' is incomplete. {' '.join(faults)}", remedy)
     return session
+
+
+def _require_open_link(session: Session) -> None:
+    """The server checked the link before it had the lock, and a revocation may have come in between."""
+    if session.context.link in session.state.revoked_links:
+        raise FdeError("link-revoked", "The link has been revoked.", "Nothing was recorded.")
 
 
 def _join_other_writers(context: Context, slug: str, changed: set[str]) -> None:

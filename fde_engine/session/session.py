@@ -163,6 +163,7 @@ class Session:
             try:
                 texts[name] = self.text(document.path)
             except Damaged as error:
+                texts[name] = ""
                 faults.append(f"The content of {document.path} cannot be read: {error.message}")
         is_known_platform = self.state.platform in all_platforms()
         if not is_known_platform:

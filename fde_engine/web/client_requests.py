@@ -111,7 +111,7 @@ class ClientRequests:
 
     def _show_again(self, route: Route, visit: Visit, refusal: Refusal) -> Reply:
         """The form's own page with the problem on it, or else a plain one with what was typed."""
-        if route.show:
+        if route.show and refusal.status != 410:  # A link that has been closed opens no page.
             try:
                 session = Session(visit.context, visit.slug)
                 reply = route.show(replace(visit, session=session, problem=refusal.message))

@@ -83,8 +83,7 @@ class Journal:
         while wanted := (named | self._parents()).difference(self.raw, self.faults, self.successors):
             self._read_events(sorted(wanted))
             self._drop_superseded()
-        firsts = [name for name, event in self.events.items() if not event.parents]
-        if self.store.cache and (len(firsts) > 1 or not stamped):
+        if self.store.cache and (len(firsts := self._firsts()) > 1 or not stamped):
             for first in firsts:
                 self._drop_if_deleted(first)
         # An event that is listed, is not there, and that nothing refers to has been removed on purpose.
@@ -180,9 +179,15 @@ class Journal:
         # The first event goes alone, so that a copy which is cut short is known by it and can be repeated.
         for batch in (names[:1], names[1:]):
             self.store.each(lambda name: self.store.write(self.event_path(name), events[name]), batch)
-        for name in names:
-            self._keep(name, events[name])
-        self._drop_superseded()
+        self._keep_received(events)
+
+    def receive_rewritten(self, events: Mapping[str, bytes], blobs: Mapping[str, bytes]) -> None:
+        """Each event hides the one that it replaces, so none may be there before its parents. Names sort that way."""
+        with batching.batch(self.store):
+            self.receive({}, blobs)
+            for name in sorted(events):
+                self.store.write(self.event_path(name), events[name])
+        self._keep_received(events)
 
     def packs_due(self) -> dict[str, bytes]:
         """The packs that should now be written, by path. Only a remote store has packs, since only it reads slowly."""
@@ -233,8 +238,12 @@ class Journal:
             return False
         return self.store.read(self.event_path(min(self.raw))) is None
 
+    def _firsts(self) -> list[str]:
+        """The events that follow none of the others. A whole journal has one."""
+        return [name for name, event in self.events.items() if not self._parents_of(event) & self.events.keys()]
+
     def _drop_if_deleted(self, first: str) -> None:
-        """A listing that lags still shows a deleted journal, perhaps beside that of a new engagement of its name."""
+        """A listing that lags still shows a deleted journal, or pieces of it, perhaps beside a new one of its name."""
         names = {first}
         for name in sorted(self.events):
             if names.intersection(self.events[name].parents):
@@ -267,7 +276,10 @@ class Journal:
         return self.store.read(f"{self.root}/events/{file}", self._listed.get(file, ""))
 
     def _parents(self) -> set[str]:
-        return {self.successors.get(parent, parent) for event in self.events.values() for parent in event.parents}
+        return {parent for event in self.events.values() for parent in self._parents_of(event)}
+
+    def _parents_of(self, event: Event) -> set[str]:
+        return {self.successors.get(parent, parent) for parent in event.parents}
 
     def _drop_superseded(self) -> None:
         """Let go of every event that has been rewritten, so that nothing can copy it or put it back."""
@@ -279,6 +291,11 @@ class Journal:
                 found.pop(name, None)
         if held:
             self.clear_cache()
+
+    def _keep_received(self, events: Mapping[str, bytes]) -> None:
+        for name in sorted(events):
+            self._keep(name, events[name])
+        self._drop_superseded()
 
     def _keep(self, name: str, data: bytes) -> None:
         """Take in an event that the store is known to hold."""

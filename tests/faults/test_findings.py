@@ -1,0 +1,48 @@
+"""Faults that the schedules brought to light, each played by hand so that it does not depend on a seed."""
+
+import lxml.html
+import pytest
+
+from tests.faults import documents
+from tests.faults.agent import Fault
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_redaction_that_is_cut_short_among_writes_in_any_order_can_be_finished(world):
+    ada, bo, _ = world.load("build")
+    cut_short = ada("redact", "acme", "--yes", f"<{documents.PRIVATE[0]}", code=None, fault=crash_at_event(6))
+    assert cut_short.code is None
+    bo("decide", "acme", "Go on.")
+    assert documents.PRIVATE[0] not in (world.store / "fde/engagements/acme/plan.md").read_text()
+
+
+def crash_at_event(number):
+    return Fault("crash after a write", number, "/events/")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_pieces_of_a_deleted_journal_that_a_listing_still_shows_are_no_engagement(world, seed):
+    ada, *_ = world.load("build", seed)
+    ada("delete", "acme", "--yes")
+    assert ada.error("decide", "acme", "Too late.", lag=2)["code"] == "not-found"
+
+
+def test_status_says_so_when_a_documents_content_is_lost(world):
+    ada, *_ = world.load("build", locking=True)
+    view = world.store / "fde/engagements/acme/architecture.md"
+    [blob] = [file for file in world.store.glob("fde/journals/acme/blobs/*") if file.read_text() == view.read_text()]
+    view.unlink()
+    blob.unlink()
+    assert "architecture.md cannot be read" in ada.json("status", "acme")["blockers"][0]["message"]
+
+
+def test_a_link_that_is_revoked_while_its_post_waits_for_the_lock_records_nothing(world):
+    ada, *_ = world.load("build", locking=True)
+    url = world.links["Client"] + "requests"
+    [form] = lxml.html.fromstring(world.server.request("Client", url, None, None, 0).text).forms
+    revocation = Fault("interleaving", meanwhile=lambda: ada("invite", "acme", "--name", "Client", "--revoke"))
+    data = dict(form.form_values()) | {"words-request": "Add a button."}
+    response = world.server.request("Client", url, data, revocation, 0)
+    assert response.status_code == 410 and "Acme" not in response.text
+    assert "Add a button." not in ada("log", "acme").out
