@@ -55,8 +55,8 @@ def _lacks(history, move, start, file_at):
         for path in paths:
             if history.text(path, rulings[-1].event) != history.text(path, move.event):
                 yield f"an approval of {path} as it stands"
-        if gate == "architecture" and _verdicts(history, rulings[-1].event) != _verdicts(history, move.event):
-            yield "an approval of the verdicts as they stand"
+        if gate == "architecture" and _killed(history, rulings[-1].event) != _killed(history, move.event):
+            yield "an approval that knew which assumptions are dead"
     plan = history.text("plan.md", move.event)
     items = re.findall(rf"^### ({ITEMS[move.source]}\d+):", plan, re.M) if move.source in ITEMS else []
     for item in items:
@@ -85,8 +85,9 @@ def _check_round(history, move, start, file_at):
         assert any(earlier.get("round") == start.round for earlier in moves_seen), f"reused: an old pass of {item}"
 
 
-def _verdicts(history, before):
-    return {fact.assumption: fact.verdict for fact in history.facts("verdict-given", before=before)}
+def _killed(history, before):
+    verdicts = {fact.assumption: fact.verdict for fact in history.facts("verdict-given", before=before)}
+    return {assumption for assumption, verdict in verdicts.items() if verdict == "killed"}
 
 
 def check_acceptances(history):

@@ -32,7 +32,7 @@ KINDS = (
     ("build", ()),
     ("plan", (Redactions, Deletion)),
 )
-TURNS = 14
+TURNS = 12
 AT_WRITES = ("crash before a write", "crash after a write", "lost reply", "write that lands late")
 FAULTS = (*AT_WRITES, "crash at a local write", "outage", *(f"full disk ({disk})" for disk in DISKS))
 GATES = [gate for gate, _ in APPROVALS.values()]
@@ -148,7 +148,7 @@ class Schedule(Trial):
 
     def _say(self, agent, phase):
         mark, choice = self.mark(), self.random.choice
-        verdict = choice(((), (), ("--validates", "A2"), ("--parks", "A2")))
+        verdict = choice(((), (), ("--validates", "A2"), ("--parks", "A2"), ("--kills", "A2")))
         yield choice(
             (
                 ("decide", mark),

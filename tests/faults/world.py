@@ -52,6 +52,8 @@ class World:
         self._begin(f"{name} {seed}", locking, json.loads((self.shelf / f"{name}.json").read_text()))
         for agent in self.agents:
             agent.skew = timedelta()
+            if locking or remote:  # The world was prepared on the store that is like Fulcra, and this is its cache.
+                shutil.rmtree(agent.home / ".cache/fde-engine/faulty", ignore_errors=True)
         self.remote, self.server.application = remote, None
         if remote:
             remote.fill_from(self.store)
