@@ -32,6 +32,7 @@ ActionKind = Literal[
     "waive",
     "waive-items",
     "retry",
+    "steer",
     "raise-budget",
     # Finding out
     "next",

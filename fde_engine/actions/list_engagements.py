@@ -1,11 +1,13 @@
 """`list`: the engagements, from the index of cards. A card that is missing or unreadable is made again."""
 
 from contextlib import suppress
+from typing import Literal
 
 from pydantic import ValidationError
 
 from fde_engine.documents.catalog import STATE_FILE
 from fde_engine.errors import FdeError, Unreachable
+from fde_engine.machine.live_folder import LiveFolder, is_running
 from fde_engine.remedies import do
 from fde_engine.rules.gates import repair_remedy
 from fde_engine.session import local_copies, views
@@ -38,6 +40,18 @@ def read_cards(context: Context, with_archived: bool = False) -> list[Card]:
     cards = [card for card in store.each(card_of, slugs) if card]
     _follow_removals(context, {card.slug: card for card in cards})
     return [card for card in cards if with_archived or not card.archived]
+
+
+def runs_here(context: Context, cards: list[Card]) -> dict[str, Literal["live", "dead"]]:
+    """By slug, the runs of this machine that are going on, or that died with work in hand."""
+    attempts = {card.slug: card.attempts for card in cards}
+    runs: dict[str, Literal["live", "dead"]] = {}
+    for memory in local_copies.memories_of(context.store.identity):
+        if is_running(memory):
+            runs[memory.slug] = "live"
+        elif any(LiveFolder.of(memory, attempt).state() for attempt in attempts.get(memory.slug, ())):
+            runs[memory.slug] = "dead"
+    return runs
 
 
 def _follow_removals(context: Context, cards: dict[str, Card]) -> None:

@@ -4,7 +4,7 @@ from fde_engine.actions import Json
 from fde_engine.attempts.instructions import instructions
 from fde_engine.documents.catalog import AUTHORED
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.remedies import Notice
+from fde_engine.remedies import Notice, Remedy
 from fde_engine.render import prompts, scaffolds
 from fde_engine.rules import asking, guesses
 from fde_engine.rules.next_step import Step
@@ -12,6 +12,7 @@ from fde_engine.rules.proposals import open_proposals
 from fde_engine.rules.warnings import OFFLINE
 from fde_engine.session.local_warnings import behind_warnings, unpushed_warnings
 from fde_engine.session.session import Session
+from fde_engine.session.under_way import busy_sentence, run_notices
 
 
 def describe_step(session: Session, step: Step) -> Json:
@@ -19,7 +20,9 @@ def describe_step(session: Session, step: Step) -> Json:
     wording = session.context.wording
     worded = wording.step(engagement, step)
     warnings = [Notice(OFFLINE)] if session.offline else []
-    warnings += unpushed_warnings(session) + behind_warnings(session)
+    warnings += unpushed_warnings(session) + behind_warnings(session) + run_notices(session)
+    if busy := busy_sentence(session):
+        warnings.append(Notice(busy, Remedy("Leave that work to it.")))
     document = AUTHORED.get(step.id) if step.kind == "document" else None
     workplace = prompts.Workplace(mirror, mirror / document.path if document else None)
     described: Json = {

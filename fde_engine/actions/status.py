@@ -8,19 +8,19 @@ from fde_engine.engagement.state import Entry, State
 from fde_engine.render import records
 from fde_engine.rules import approvals, cost, evidence, gates
 from fde_engine.rules.caveats import caveat_lines, caveats
-from fde_engine.rules.next_step import next_step
 from fde_engine.rules.platform import data_mode
 from fde_engine.rules.round_records import RoundRecord, round_records
 from fde_engine.rules.warnings import all_warnings, current_failures, plan_warnings
 from fde_engine.session.local_warnings import behind_warnings, unpushed_warnings
 from fde_engine.session.session import Session
+from fde_engine.session.under_way import next_words, run_notices, under_way
 
 
 def describe_status(session: Session) -> Json:
     """The first seven keys are the reference tool's, in its order."""
     engagement, state = session.engagement, session.state
     wording = session.context.wording
-    warnings = all_warnings(engagement) + unpushed_warnings(session) + behind_warnings(session)
+    warnings = all_warnings(engagement) + unpushed_warnings(session) + behind_warnings(session) + run_notices(session)
     if approvals.approval(engagement, "plan").status != "current":
         warnings += plan_warnings(engagement)
     checks, milestones = evidence.checks(engagement), evidence.milestones(engagement)
@@ -32,7 +32,7 @@ def describe_status(session: Session) -> Json:
         "updated_at": state.updated_at,
         "phase_history": [f"{visit.fact.phase} {visit.at}" for visit in state.history],
         "artifacts": {document.path: records.exists(engagement, document) for document in DOCUMENTS.values()},
-        "next": str(wording.step(engagement, next_step(engagement))),
+        "next": str(next_words(session)),
         "blockers": [wording.blocker_json(blocker) for blocker in gates.blockers(engagement)],
         "contested": state.contested,
         "complete": complete,
@@ -59,6 +59,8 @@ def describe_status(session: Session) -> Json:
         "rounds": [round_json(record) for record in round_records(engagement)],
         "branch": state.branch or None,
         "workdir": state.workdir or None,
+        "under_way": [one.as_json() for one in under_way(session)],
+        "cancelled": [task.id for task in state.cancelled],
         "notes": list(caveat_lines(engagement, checks + milestones)),
     }
 

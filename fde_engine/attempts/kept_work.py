@@ -25,6 +25,7 @@ class _Kept(BaseModel):
     report: Report
     document: bytes
     commit: str
+    heard: int = 0
 
 
 @contextmanager
@@ -34,7 +35,7 @@ def keeping(session: Session, attempt: Attempt, work: Work) -> Iterator[None]:
         yield
         return
     file = _file(session, attempt)
-    kept = _Kept(report=work.report, document=work.document, commit=work.commit)
+    kept = _Kept(report=work.report, document=work.document, commit=work.commit, heard=work.heard)
     write_atomically(file, kept.model_dump_json().encode())
     try:
         yield
@@ -55,7 +56,7 @@ def kept_work(session: Session, attempt: Attempt, repo: Repo | None) -> Work | N
         return None
     if kept.commit and not (repo and repo.has(kept.commit)):
         return None
-    return Work(kept.report, document=kept.document, commit=kept.commit)
+    return Work(kept.report, document=kept.document, commit=kept.commit, heard=kept.heard)
 
 
 def sweep_kept_work(session: Session) -> None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from fde_engine.attempts.listener import Listener
 from fde_engine.attempts.live_output import LiveTranscript
 from fde_engine.engagement.facts import Usage
 from fde_engine.engagement.state import Attempt
@@ -21,15 +22,17 @@ class LiveAttempt:
     """Work that is no attempt, such as `verify` or a review, gets one with no folder, which shows nothing."""
 
     def __init__(self, folder: LiveFolder | None, state: LiveState) -> None:
+        self.folder = folder
         self.state = state
         self.transcribe: Callable[[bytes], None] = lambda chunk: None
         self.must_stop: Callable[[], bool] = lambda: False
-        self._folder = folder
+        self.heard = 0  # How many of the task's steerings the worker knew, if it learnt of some after the start.
+        self.interruption: KeyboardInterrupt | None = None  # Put off until the work so far has been stored.
 
     def show(self, **changes: Any) -> None:
         state = self.state._replace(**changes)
-        if self._folder and state != self.state:
-            self._folder.write(state)
+        if self.folder and state != self.state:
+            self.folder.write(state)
         self.state = state
 
     def count(self, usage: Usage) -> None:
@@ -49,14 +52,19 @@ def in_hand() -> LiveAttempt:
 
 
 @contextmanager
-def live_attempt(session: Session, attempt: Attempt) -> Iterator[LiveAttempt]:
+def live_attempt(session: Session, attempt: Attempt, listener: Listener | None) -> Iterator[LiveAttempt]:
     folder = LiveFolder.of(session.memory, attempt.id)
     live = LiveAttempt(folder, LiveState(attempt.id, attempt.task.id, time.time(), base=attempt.started.base or ""))
     with folder.held(), folder.transcript.open("ab", buffering=0) as file:
         folder.write(live.state)
         live.transcribe = LiveTranscript(session.engagement, session.journal.erasers, file)
+        if listener:
+            live.must_stop = lambda: listener.must_stop(session, attempt, live.heard)
         token = _IN_HAND.set(live)
         try:
             yield live
         finally:
             _IN_HAND.reset(token)
+            live.show(worktree="", document="")  # They are gone, and another task may get their place.
+    if live.interruption:
+        raise live.interruption

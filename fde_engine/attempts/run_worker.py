@@ -2,18 +2,21 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from fde_engine.attempts.confinement import confinement_for, remove_links_out
 from fde_engine.attempts.instructions import instructions
-from fde_engine.attempts.live_attempt import in_hand
+from fde_engine.attempts.live_attempt import LiveAttempt, Stopped, in_hand
 from fde_engine.attempts.live_output import LiveOutput
 from fde_engine.attempts.task_folder import TaskFolder
 from fde_engine.attempts.variables import redacted
 from fde_engine.engagement.engagement import Engagement
+from fde_engine.engagement.facts import Usage
 from fde_engine.git.repo import Repo
-from fde_engine.limits import QUESTION_CHARACTERS, TRANSCRIPT_CHARACTERS
+from fde_engine.limits import LIVE_TRANSCRIPT_BYTES, QUESTION_CHARACTERS, TRANSCRIPT_CHARACTERS
 from fde_engine.machine.confinement import real
+from fde_engine.machine.live_folder import LiveFolder
 from fde_engine.progress import WorkerRunning, WorkerSaid
 from fde_engine.render.prompts import Workplace
 from fde_engine.rules import cost, retries
@@ -67,7 +70,7 @@ def run_worker(
             environment=folder.environment,
             timeout=context.settings.worker_timeout,
             budget=cost.budget_left(session.state, context.settings.budget),
-            tick=LiveOutput(engagement, tick),
+            tick=partial(_tick, live, LiveOutput(engagement, tick)),
             say=lambda line: context.progress.tell(WorkerSaid(step.id, redacted(engagement, line))),
             confirm=context.progress.confirm if context.how == "terminal" else None,
             confinement=confinement,
@@ -76,18 +79,47 @@ def run_worker(
             transcribe=live.transcribe,
             report_usage=live.count,
         )
-        report = worker.work(assignment)
-    live.transcribe(b"\n")
+        report = _work_until_stopped(engagement, live, worker, assignment)
     if confinement:
         remove_links_out(folder)
-    usage = report.usage.model_copy(update={"seconds": round(time.monotonic() - started, 1)})
+    seconds = time.monotonic() - started
+    usage = report.usage.model_copy(update={"seconds": round(seconds, 1)})
     record_use(context, worker.name, report, step.task.is_code)
     transcript = _clipped(redacted(engagement, report.output), TRANSCRIPT_CHARACTERS)
-    if question := _question(engagement, folder):
+    if report.status != "stopped" and (question := _question(engagement, folder)):
         if fault := quoting_fault(engagement, "The question", question):
             return Report("failed", transcript, fault, usage)
         return Report("asked", transcript, question, usage)
-    return Report(report.status, transcript, redacted(engagement, report.cause), usage)
+    timed_out = report.status == "failed" and seconds >= assignment.timeout
+    cause = redacted(engagement, report.cause)
+    return report._replace(output=transcript, cause=cause, usage=usage, timed_out=timed_out)
+
+
+def _tick(live: LiveAttempt, show: LiveOutput, chunk: bytes) -> None:
+    show(chunk)
+    live.stop_if_asked()
+
+
+def _work_until_stopped(engagement: Engagement, live: LiveAttempt, worker: Worker, assignment: Assignment) -> Report:
+    report = None
+    try:
+        report = worker.work(assignment)
+    except (Stopped, KeyboardInterrupt) as stop:
+        if live.folder is None:  # A review leaves nothing to keep.
+            raise
+        if isinstance(stop, KeyboardInterrupt):
+            live.interruption = stop
+    live.transcribe(b"\n")
+    if report:
+        return report
+    assert live.folder
+    return stopped_report(engagement, live.folder, live.state.usage)
+
+
+def stopped_report(engagement: Engagement, folder: LiveFolder, usage: Usage) -> Report:
+    """A worker that is stopped gives no report, so one is made from what it showed as it went."""
+    transcript, _ = folder.read(limit=LIVE_TRANSCRIPT_BYTES)
+    return Report("stopped", redacted(engagement, _clipped(transcript.strip(), TRANSCRIPT_CHARACTERS)), usage=usage)
 
 
 def _question(engagement: Engagement, folder: TaskFolder) -> str:

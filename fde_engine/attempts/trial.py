@@ -6,7 +6,6 @@ from fde_engine.attempts import suites
 from fde_engine.attempts.changed_tests import ChangedTests
 from fde_engine.attempts.command_run import CommandRun
 from fde_engine.attempts.earlier_tests import EarlierTests, Weakening
-from fde_engine.attempts.live_attempt import in_hand
 from fde_engine.attempts.new_tests import try_on_old_code
 from fde_engine.attempts.set_up import FRESH, ready_checkout
 from fde_engine.attempts.variables import require_variables
@@ -37,7 +36,6 @@ def try_merged(session: Session, attempt: Attempt, repo: Repo, current_code: str
     engagement, task = session.engagement, attempt.task
     submitted = session.state.attempts[attempt.id].submitted
     assert submitted
-    in_hand().show(stage="trial", item="", worktree="")
     try:
         merged = _merge(session, repo, current_code, submitted.commit)
     except MergeConflict as error:

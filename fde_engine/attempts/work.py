@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from fde_engine.attempts.commit_message import commit_message
+from fde_engine.attempts.head_start import DOCUMENT_NOTE, HeadStart, kept_head_start, put_in_worktree
 from fde_engine.attempts.live_attempt import in_hand
 from fde_engine.attempts.read_only_code import code_to_read, read_only_checkout
 from fde_engine.attempts.run_worker import run_worker
@@ -27,13 +28,19 @@ class Work(NamedTuple):
     report: Report
     document: bytes = b""
     commit: str = ""
+    heard: int = 0  # How many of the task's steerings an agent on the bus has followed.
 
 
-def do_work(session: Session, attempt: Attempt, worker: Worker, repo: Repo | None) -> Work:
+def do_work(session: Session, attempt: Attempt, worker: Worker, repo: Repo | None, so_far: Work | None = None) -> Work:
+    """`so_far` is unfinished work of this same attempt, which goes before any that the journal keeps."""
+    if so_far and (so_far.document or so_far.commit):
+        start = HeadStart(so_far.document, so_far.commit, attempt.started.base or "")
+    else:
+        start = kept_head_start(session, attempt, repo)
     if attempt.task.is_code:
         assert repo
-        return _write_code(session, attempt, worker, repo)
-    return _write_document(session, attempt, worker, repo)
+        return _write_code(session, attempt, worker, repo, start)
+    return _write_document(session, attempt, worker, repo, start)
 
 
 def branch_of(session: Session, attempt: Attempt) -> str:
@@ -41,7 +48,7 @@ def branch_of(session: Session, attempt: Attempt) -> str:
     return f"fde/{session.slug}/{attempt.task}-{attempt.id}"
 
 
-def _write_document(session: Session, attempt: Attempt, worker: Worker, repo: Repo | None) -> Work:
+def _write_document(session: Session, attempt: Attempt, worker: Worker, repo: Repo | None, start: HeadStart) -> Work:
     engagement, task = session.engagement, attempt.task
     number = retries.attempt_number(engagement, task)
     repo, commit = code_to_read(session, attempt, repo) or (None, "")
@@ -49,6 +56,9 @@ def _write_document(session: Session, attempt: Attempt, worker: Worker, repo: Re
         assert folder.output
         folder.output.write_text(starting_text(session.context.templates, engagement, task.id), "utf-8")
         notes = []
+        if start.document:
+            folder.output.write_bytes(start.document)
+            notes.append(DOCUMENT_NOTE)
         if repo:
             stack.enter_context(read_only_checkout(session, repo, folder.code, commit))
             notes.append(
@@ -65,7 +75,7 @@ def _write_document(session: Session, attempt: Attempt, worker: Worker, repo: Re
         return Work(report, document=folder.output.read_bytes() if folder.output.is_file() else b"")
 
 
-def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo) -> Work:
+def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo, start: HeadStart) -> Work:
     engagement, task, branch = session.engagement, attempt.task, branch_of(session, attempt)
     notes = []
     failure = retries.last_failure(engagement, task)
@@ -83,6 +93,8 @@ def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo) 
         if modules:
             notes.append(f"These are submodules, and no change inside one is kept: {', '.join(modules)}.")
         before = worktree.snapshot()
+        if start.commit:
+            notes += put_in_worktree(session, start, worktree)
         in_hand().show(worktree=str(folder.code), before=before)
         report = run_worker(session, task_step(engagement, task), worker, folder, folder.workdir, notes, repo)
         if not folder.code.is_dir():  # The worker removed its own checkout.
@@ -92,6 +104,7 @@ def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo) 
             cause = f"Changes inside the submodule {', '.join(edited)} are not kept, since it is another repo."
             session.context.warn(cause)
             report = report._replace(cause=f"{report.cause} {cause}".strip())
+    in_hand().show(worktree="")
     repo.set_branch(branch, commit)
     if left_out:
         cause = f"Left out of the commit, as they are named like secrets: {', '.join(left_out)}."

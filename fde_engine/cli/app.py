@@ -26,7 +26,7 @@ from fde_engine.text import well_formed
 
 # The headings of the help, and their commands. Each command is the file of that name in commands/.
 COMMANDS = {
-    "Run an engagement": ("run", "change", "init", "add", "sync"),
+    "Run an engagement": ("run", "steer", "change", "init", "add", "sync"),
     "See where things stand": ("status", "next", "resume", "list", "log", "cost", "trace", "report"),
     "Record what people said": ("answer", "decide"),
     "Let the client take part": ("serve", "invite"),

@@ -12,6 +12,7 @@ EXAMPLES = {
         """change typo "Correct the greeting" --accept 'grep -q Welcome app.py'""",
     ],
     "init": ['init acme --title "Acme Orders" --from deck.pdf', "init tips --idea 'Split the tips' --repo ../till"],
+    "steer": ['steer acme M2 "Use the rounding in money.py"', "steer acme M3 --cancel"],
     "add": ["add acme prices.xlsx notes.docx"],
     "sync": ["sync acme push"],
     "status": ["status acme"],

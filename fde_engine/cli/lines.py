@@ -79,3 +79,9 @@ def survey_lines(survey: Surveyed | None) -> list[str]:
     languages = f": {', '.join(survey.languages)}" if survey.languages else ""
     lines = [f"The repo has {survey.files:,} file(s){f' in {survey.workdir}' if survey.workdir else ''}{languages}."]
     return lines + [f"Its tests will be proposed as a suite: {suite.command}" for suite in survey.test_suites]
+
+
+def under_way_lines(described: Json) -> list[str]:
+    return [
+        f"{one['task']}: {one['doing']} (attempt {one['attempt']}, {one['worker']})" for one in described["under_way"]
+    ]

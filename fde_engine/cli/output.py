@@ -50,7 +50,7 @@ class Output(NamedTuple):
     """A command's result: `data` for --json, and `text` otherwise."""
 
     data: object
-    text: "str | Table | Group"  # A Group is drawn, and is only for a terminal.
+    text: "str | Table | Group | Iterator[str]"  # A Group is only for a terminal. Pieces are printed as they come.
     exit_code: int = 0
 
     def print(self, as_json: bool) -> None:
@@ -60,6 +60,9 @@ class Output(NamedTuple):
             _print_text(self.text)
         elif isinstance(self.text, Table):
             self.text.print()
+        elif isinstance(self.text, Iterator):
+            for piece in self.text:
+                print(printable(piece), end="", flush=True)
         else:
             from rich.console import Console
 

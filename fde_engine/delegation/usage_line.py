@@ -33,3 +33,13 @@ def read(text: str) -> Usage:
         return Usage.model_validate(figures | {"model": model})
     except ValidationError:
         return Usage(model=model)
+
+
+def with_heard(line: str, heard: int) -> str:
+    """How many of the task's steerings the work has followed. The lead lands no work that has missed one."""
+    return f"{line}; Steerings: {heard}".removeprefix("; ") if heard else line
+
+
+def read_heard(text: str) -> int:
+    match = re.search(r"\bSteerings: (\d{1,9})$", text.partition("\n")[0])
+    return int(match[1]) if match else 0

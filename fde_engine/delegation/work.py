@@ -14,9 +14,10 @@ from fde_engine.attempts.kept_work import keeping, kept_work, sweep_kept_work
 from fde_engine.attempts.run_commands import require_trust
 from fde_engine.attempts.run_worker import run_worker
 from fde_engine.attempts.task_folder import task_folder
+from fde_engine.attempts.unfinished_work import left_by_dead_process, sweep_live_folders
 from fde_engine.attempts.variables import require_variables_for, without_private_values
 from fde_engine.attempts.whole_checkout import make_whole
-from fde_engine.attempts.work import Work, do_work
+from fde_engine.attempts.work import Work
 from fde_engine.coord import events, presence, tickets
 from fde_engine.coord import reviews as bus
 from fde_engine.coord.tickets import Ticket
@@ -24,6 +25,7 @@ from fde_engine.delegation import usage_line
 from fde_engine.delegation.delegate import handback_path
 from fde_engine.delegation.questions import ask
 from fde_engine.delegation.review import review_slug
+from fde_engine.delegation.steered_work import store_unfinished, work_on
 from fde_engine.engagement.facts import ReviewRequested
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
@@ -127,28 +129,26 @@ class Desk:
         return Handled(ticket.slug, "held" if is_recent else "ignored", f"The journal of {slug} does not know it.")
 
     def _attempt(self, session: Session, attempt: Attempt) -> Handled:
+        left = left_by_dead_process(session, attempt, _own_repo(session))
         repo = _clone(session) if attempt.task.is_code else _clone_to_read(session)
         require_variables_for(session.engagement, attempt.task)
         sweep_kept_work(session)
+        sweep_live_folders(session)
         with self._claim(attempt.started.ticket, attempt.started.lease):
-            work = kept_work(session, attempt, repo) or self._work(session, attempt, repo)
+            work = kept_work(session, attempt, repo)
+            work = work or work_on(session, attempt, repo, self._workers_by_headroom(), left)
             with keeping(session, attempt, work):
                 erasers = _erasers_now(session)
                 work = work._replace(document=erased(erasers, work.document))
                 report = _without(erasers, work.report)
+                if report.is_cut_short:
+                    store_unfinished(session, attempt, repo, work)
                 if report.status == "asked":
                     ask(session, attempt, report.cause)
                     return Handled(attempt.started.ticket, "asked", report.cause)
                 if report.status == "submitted":
                     report = _hand_back(session, attempt, work._replace(report=report), repo)
-                return self._respond(attempt.started.ticket, report)
-
-    def _work(self, session: Session, attempt: Attempt, repo: Repo | None) -> Work:
-        for worker in self._workers_by_headroom():
-            work = do_work(session, attempt, worker, repo)
-            if not work.report.is_vendor_trouble:
-                break
-        return work
+                return self._respond(attempt.started.ticket, report, work.heard)
 
     def _workers_by_headroom(self) -> list[Worker]:
         with_room, without = by_headroom(self.context, self.workers)
@@ -189,8 +189,9 @@ class Desk:
             written = folder.output.read_bytes() if folder.output.is_file() else b""
         return report, decode(written) or ""
 
-    def _respond(self, ticket: str, report: Report) -> Handled:
+    def _respond(self, ticket: str, report: Report, heard: int = 0) -> Handled:
         usage = usage_line.write(report.usage.model_copy(update={"model": self._model(report)}))
+        usage = usage_line.with_heard(usage, heard)
         evidence = redact(f"{usage}\n{report.cause}\n{report.output[-2000:]}".strip(), os.environ)
         tickets.respond(self.team, ticket, report.status, evidence)
         return Handled(ticket, report.status, report.cause)
@@ -274,9 +275,13 @@ def _clone_to_read(session: Session) -> Repo | None:
         return None
 
 
-def _restored_clone(session: Session) -> Repo:
+def _own_repo(session: Session) -> Repo:
     """A repo of the worker's own, in the cache. A user's checkout on this machine is left alone."""
-    repo = session.repo_at(FOLDERS.user_cache_path / "clones" / session.memory.key)
+    return session.repo_at(FOLDERS.user_cache_path / "clones" / session.memory.key)
+
+
+def _restored_clone(session: Session) -> Repo:
+    repo = _own_repo(session)
     if not (repo.root / ".git").exists():
         repo.create(saved_code.saved_hash_kind(session))
     saved_code.restore_origin(session, repo)

@@ -80,6 +80,21 @@ class Worktree:
             return self.base, secret
         return self.repo.commit(tree, [self.base], *message()), secret
 
+    def tree_with_changes(self, base: str, tree: str) -> str:
+        """This checkout's files with the changes from `base` to `tree`. Where they conflict, its own lines stand."""
+        changes = self.repo.commit(tree, [base], "Changes")
+        flags = ("--no-commit", "--strategy-option=ours")
+        # Git fails on a file that one side removed and the other changed, but leaves the changed one in place.
+        try_git(self.folder, "cherry-pick", *flags, changes, variables=self.repo.identity)
+        return self.snapshot()
+
+    def write_files(self, tree: str) -> None:
+        """Make the files in which a tree differs from the base as that tree has them, and stage nothing."""
+        written, removed = self._changes(self._base_tree, tree)
+        for paths in filter(None, (removed, written)):  # A folder may take the place of a file.
+            flags = (f"--source={tree}", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+            git(self.folder, "--literal-pathspecs", "restore", *flags, stdin=nul_joined(paths))
+
     def messages(self) -> list[str]:
         """The messages of the commits that were made here, oldest first."""
         listed = ask(self.folder, "log", "--reverse", "-z", "--format=%B", f"{self.base}..HEAD") or ""

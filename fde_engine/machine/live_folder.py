@@ -7,6 +7,7 @@ import fcntl
 import json
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -45,7 +46,7 @@ class LiveState(NamedTuple):
 
 
 class LiveFolder:
-    """The folder of one attempt. It goes when the attempt ends, so one that nobody holds was left by a killed run."""
+    """The folder of one attempt. It goes when the attempt ends, so one that nobody holds is a dead run's."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -80,6 +81,21 @@ class LiveFolder:
         whole = data[: data.rfind(b"\n") + 1]
         return whole.decode(errors="replace"), offset + len(whole)
 
+    def follow(self) -> Iterator[str]:
+        """The transcript from its start until the attempt ends. The file stays open, so its last lines are not lost."""
+        with suppress(FileNotFoundError), self.transcript.open("rb") as file:
+            half_line = b""
+            while True:
+                was_live = self.is_live
+                data = file.read(1 << 20)
+                lines, line_end, half_line = (half_line + data).rpartition(b"\n")
+                if line_end:
+                    yield (lines + line_end).decode(errors="replace")
+                if not (data or was_live):
+                    return
+                if not data:
+                    time.sleep(0.1)
+
     def write(self, state: LiveState) -> None:
         stored = {"format": FORMAT, **state._asdict(), "usage": state.usage.model_dump()}
         if self.path.is_dir():  # The folder of an engagement that was deleted meanwhile must not come back.
@@ -90,10 +106,8 @@ class LiveFolder:
         _make_private(self.path.parent)
         self.path.mkdir(exist_ok=True)
         with _holding(self.path / "lock"):
-            try:
-                yield
-            finally:
-                self.remove()
+            yield
+            self.remove()
 
     def remove(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)

@@ -28,6 +28,7 @@ _SENTENCES: dict[ActionKind, str] = {
     "approve": "Call the `request_approval` tool with gate {subject}.",
     "advance": "Call the `advance` tool with {subject}.",
     "settle": "Settle it with the `advance` tool, giving a reason.",
+    "steer": "To resume it with a note, call the `steer` tool with {subject}.",
     "next": "See the `next_step` tool.",
     "status": "See the `next_step` tool.",
     "resume": "For its brief, call the `resume` tool.",

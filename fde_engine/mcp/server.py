@@ -43,6 +43,7 @@ WRITERS: tuple[Tool, ...] = (
     interview_tools.propose_answers,
     interview_tools.confirm_answers,
     write_tools.decide,
+    write_tools.steer,
     write_tools.advance,
     approval.request_approval,
     write_tools.park,

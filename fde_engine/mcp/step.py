@@ -22,6 +22,7 @@ _TOOLS: dict[StepKind, str] = {
     "advance": "advance",
     "settle": "advance",
     "round": "change",
+    "cancelled": "steer",
 }
 
 

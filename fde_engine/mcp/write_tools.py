@@ -9,13 +9,14 @@ from pydantic import Field
 
 from fde_engine.actions import Json, fact_json
 from fde_engine.actions import change as changes
+from fde_engine.actions import steer as steering
 from fde_engine.actions.decide import record_decision
 from fde_engine.actions.edit_document import write_text
 from fde_engine.actions.init import Beginning, add, init
 from fde_engine.actions.park import park_engagement
 from fde_engine.actions.phase import move, stop
 from fde_engine.engagement.facts import SourceAdded
-from fde_engine.errors import required
+from fde_engine.errors import UsageError, required
 from fde_engine.mcp.parameters import Slug
 from fde_engine.mcp.remedies import TOOL_WORDING
 from fde_engine.phases import Phase
@@ -86,6 +87,20 @@ def decide(context: Context, slug: Slug, text: Annotated[str, Field(description=
     """Record a decision, so that whoever continues knows it. It approves nothing."""
     record_decision(context, slug, text)
     return {"slug": slug, "decision": text}
+
+
+def steer(
+    context: Context,
+    slug: Slug,
+    task: Annotated[str, Field(description="A milestone's id, prototype, or a document's name.")],
+    note: Annotated[str, Field(description="What its worker should know. It resumes a cancelled task.")] = "",
+    cancel: Annotated[bool, Field(description="Stop the task instead.")] = False,
+) -> Json:
+    """Give a task's worker a note, which restarts it on its work so far, or cancel the task. No attempt is spent."""
+    if cancel and note:
+        raise UsageError("A note and `cancel` cannot be given together.", "Give one of them.")
+    steered = steering.cancel(context, slug, task) if cancel else steering.steer(context, slug, task, note)
+    return steering.describe(steered)
 
 
 def advance(

@@ -52,6 +52,7 @@ _WORDS: dict[ActionKind, _Words] = {
     "waive": _Words('phase {slug} {subject} --waive "why" --by NAME', "To go on regardless, run {command}."),
     "waive-items": _Words("", "Add --waive-item {subject}."),
     "retry": _Words("run {slug} --retry {subject}"),
+    "steer": _Words('steer {slug} {subject} "a note"', "To resume it with a note, run {command}."),
     "raise-budget": _Words("", "Run again with a larger --budget."),
     "next": _Words("next {slug}", "See {command}."),
     "status": _Words("status {slug}", "See {command}."),

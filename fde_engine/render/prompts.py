@@ -9,7 +9,7 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.render.template_names import engagement_names
 from fde_engine.render.templates import Templates
 from fde_engine.render.wording import Wording
-from fde_engine.rules import approvals, retries
+from fde_engine.rules import approvals, retries, steering
 from fde_engine.rules.next_step import Step
 
 INLINE_CHARACTERS = 40_000  # Of source material in one prompt. Longer sources are pointed to.
@@ -43,6 +43,7 @@ def prompt(
         "setting": workplace,
         "document": AUTHORED.get(step.id),
         "failure": retries.last_failure(engagement, step.task) if step.task else None,
+        "steerings": steering.notes_for(engagement.state, step.task) if step.task else [],
         "approvals": approvals.approvals(engagement),
         "sources": sources,
         "inline": _short_enough(sources),

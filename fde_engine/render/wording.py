@@ -198,6 +198,10 @@ class Wording(ABC):
                     f"Every attempt at {named} failed. Allow more (name a worker again), do it by hand, or go back."
                 )
                 return summary, Action("retry", slug, id)
+            case "cancelled":
+                return f"{named} was cancelled. Resume it, with a note or without, or do it by hand.", Action(
+                    "retry", slug, id
+                )
             case "question":
                 attempt, text = engagement.state.open_questions[id]
                 asker = attempt.agent if attempt.is_delegated else "A worker"

@@ -20,6 +20,7 @@ StepKind = Literal[
     "attest",
     "waive",
     "stuck",
+    "cancelled",
     "question",
     "guess",
     "review",

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
+from fde_engine.engagement.facts import Usage
 from fde_engine.engagement.state import Attempt, State
 
 Figure = TypeVar("Figure", int, float)
@@ -44,7 +45,10 @@ def counted(state: State) -> list[Attempt]:
 
 
 def total(attempts: Iterable[Attempt]) -> Total:
-    usages = [attempt.usage for attempt in attempts]
+    return total_of([attempt.usage for attempt in attempts])
+
+
+def total_of(usages: list[Usage]) -> Total:
     return Total(
         attempts=len(usages),
         input_tokens=_sum_of_known([usage.input_tokens for usage in usages]),

@@ -34,6 +34,7 @@ TRAITS: dict[StepKind, Traits] = {
     "attest": Traits("person", "do the manual check {}", of_client=True, per_subject=True),
     "waive": Traits("person", "decide on a waiver", of_client=True),
     "stuck": Traits("person", "find why {} keeps failing"),
+    "cancelled": Traits("person", "resume {}, which was cancelled"),
     "question": Traits("person", "answer {}", of_client=True),
     "guess": Traits("person", "confirm the guess {}", of_client=True),
     "review": Traits("engine", "get {} reviewed", per_subject=True),
@@ -59,7 +60,7 @@ class Step(NamedTuple):
     @property
     def task(self) -> Task | None:
         """The task that the step is about, if it is about one."""
-        is_about_a_task = self.actor == "author" or self.kind in ("stuck", "review", "collect")
+        is_about_a_task = self.actor == "author" or self.kind in ("stuck", "cancelled", "review", "collect")
         return Task.from_id(self.id) if is_about_a_task else None
 
 
@@ -79,6 +80,8 @@ def gate_step(engagement: Engagement) -> Step:
     if step.actor == "author" and step.task:
         if _is_delegated(engagement, step.task):
             return step_for(engagement, "collect", step.id)
+        if step.task in engagement.state.cancelled:
+            return step._replace(kind="cancelled")
         if is_exhausted(engagement, step.task):
             return step._replace(kind="stuck")
         if unconfirmed := guesses.holding_up(engagement, step.task):
@@ -117,6 +120,7 @@ def ready_tasks(engagement: Engagement) -> list[Task]:
         tasks = _ready_milestones(engagement) or tasks
     held = {attempt.task for attempt in engagement.state.open_attempts}
     held.update(attempt.task for attempt, _ in engagement.state.open_questions.values())
+    held.update(engagement.state.cancelled)
     held.update(task for task in tasks if guesses.holding_up(engagement, task))
     return [task for task in tasks if task not in held and not is_exhausted(engagement, task)]
 
@@ -136,8 +140,9 @@ def _clearing(engagement: Engagement, blockers: list[Blocker]) -> Step:
 
 
 def _hindrances(engagement: Engagement, task: Task) -> tuple[bool, bool, bool]:
-    """A task that can be worked on comes before one that is out of attempts, in other hands or resting on a guess."""
-    return is_exhausted(engagement, task), _is_delegated(engagement, task), bool(guesses.holding_up(engagement, task))
+    """A task that can be worked on comes before one that is held back, in other hands or resting on a guess."""
+    is_held_back = is_exhausted(engagement, task) or task in engagement.state.cancelled
+    return is_held_back, _is_delegated(engagement, task), bool(guesses.holding_up(engagement, task))
 
 
 def _with_the_gate_open(engagement: Engagement) -> Step:

@@ -1,10 +1,10 @@
 """What people have told the workers on a task. A note changes the prompt, and never what the work must pass."""
 
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import TaskSteered
+from fde_engine.engagement.facts import TaskSteered, WorkKept
 from fde_engine.engagement.state import Attempt, Entry, State
 from fde_engine.engagement.tasks import PROPOSALS, Task
-from fde_engine.rules import evidence, reviews
+from fde_engine.rules import evidence, retries, reviews
 from fde_engine.rules.next_step import gate_step
 from fde_engine.rules.tasks import task_named
 
@@ -33,3 +33,12 @@ def notes_for(state: State, task: Task) -> list[Entry[TaskSteered]]:
 def unheard(state: State, attempt: Attempt, heard: int = 0) -> list[TaskSteered]:
     """What was said of an attempt's task since it began, or since its worker last heard."""
     return [entry.fact for entry in state.steerings.get(attempt.task, [])[max(heard, attempt.started.steerings) :]]
+
+
+def kept_for(engagement: Engagement, task: Task) -> WorkKept | None:
+    """The unfinished work to start from. An unfinished document would undo any edit that was made since."""
+    kept = engagement.state.kept.get(task)
+    if kept is None or task.is_code:
+        return kept
+    began_from = engagement.state.attempts[kept.attempt].started.task_hash
+    return kept if began_from == retries.task_hash(engagement, task) else None

@@ -49,6 +49,8 @@ def waiting(engagement: Engagement) -> Waiting:
     errand = TRAITS[step.kind].errand.format(step.id)
     if is_the_clients(engagement, step):
         return Waiting("client", errand)
+    if step.kind == "milestone" and state.open_attempts:
+        errand = TRAITS[step.kind].errand.format(", ".join(attempt.task.id for attempt in state.open_attempts))
     holders = [attempt.agent for attempt in state.open_attempts]
     if step.kind == "collect" and not holders:
         holders = [entry.fact.reviewer for entry in state.review_requests if entry.fact.subject == step.id]

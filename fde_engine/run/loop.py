@@ -19,10 +19,10 @@ from fde_engine.actions.verify import verify
 from fde_engine.attempts.confinement import remember_sandbox
 from fde_engine.attempts.kept_work import kept_work, sweep_kept_work
 from fde_engine.attempts.plan_watch import PLAN_CHANGED
+from fde_engine.attempts.unfinished_work import end_stopped, left_by_dead_process, sweep_live_folders
 from fde_engine.delegation.collect import is_awaited
 from fde_engine.delegation.review import request_review
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import AttemptEnded
 from fde_engine.engagement.tasks import PROPOSALS, PROTOTYPE, TOPICS, Task
 from fde_engine.errors import FdeError
 from fde_engine.git import scratch
@@ -88,17 +88,24 @@ class RunLoop:
         with self.context.store.lock(f"{self.slug}.run", wait=False), ExitStack() as stack:
             stack.enter_context(running(self._begin(start).memory))
             try:
-                while self._step_unless_overtaken():
-                    pass
-            except FdeError as error:
-                self.scheduler.drain()  # Work that is under way is paid for, so it is seen through.
-                if error.code == PLAN_CHANGED:
-                    notify(open_to_read(self.context, self.slug))
+                self._take_steps()
+            except KeyboardInterrupt:
+                self.scheduler.interrupt()
                 raise
             with open_to_edit(self.context, self.slug) as session:
                 write_checkpoint(session)
             notify(session)
             return session, next_step(session.engagement)
+
+    def _take_steps(self) -> None:
+        try:
+            while self._step_unless_overtaken():
+                pass
+        except FdeError as error:
+            self.scheduler.drain()  # Work that is under way is paid for, so it is seen through.
+            if error.code == PLAN_CHANGED:
+                notify(open_to_read(self.context, self.slug))
+            raise
 
     def _step_unless_overtaken(self) -> bool:
         try:
@@ -124,8 +131,9 @@ class RunLoop:
             if start.repo:
                 saved_code.find_repo(session, start.repo)
             place(session, start.branch, start.workdir)
+            _end_abandoned_attempts(session)
             scratch.sweep(session.memory.key, session.repo)
-            session.record(*_interruptions(session))
+            sweep_live_folders(session)
             sweep_kept_work(session)
         if start.retry:
             allow_retries(context, slug, start.retry)
@@ -195,7 +203,10 @@ class RunLoop:
             return True
         if not scheduler.is_busy:
             return False
-        scheduler.wait(self.context.poll_seconds if is_awaited(engagement) else None)
+        if is_awaited(engagement):
+            scheduler.wait(self.context.poll_seconds)
+        else:
+            scheduler.wait_for_news(session)
         return True
 
     def _interview(self, session: Session) -> bool:
@@ -271,26 +282,26 @@ class RunLoop:
             self.context.progress.tell(CommandOver(run.result.item, run.result.passed, str(run)))
 
 
-def _interruptions(session: Session) -> list[AttemptEnded]:
-    """Endings for the attempts that an earlier run left open. One whose worker finished is judged instead."""
+def _end_abandoned_attempts(session: Session) -> None:
+    """End the attempts that an earlier run left open, and keep their work. One whose worker finished is judged."""
     repo = session.repo
-    endings = []
     for attempt in session.state.open_attempts:
         can_be_judged = attempt.submitted and repo and repo.has(attempt.submitted.commit)
         if not (attempt.is_delegated or can_be_judged or kept_work(session, attempt, repo)):
-            endings.append(AttemptEnded(attempt=attempt.id, outcome="interrupted"))
-    return endings
+            left = None if attempt.submitted else left_by_dead_process(session, attempt, repo)
+            end_stopped(session, attempt, left)
 
 
 def _tasks_to_hand_out(engagement: Engagement, scheduler: Scheduler) -> list[Task]:
     if not scheduler.has_workers:
         return []
-    asked_about = {attempt.task for attempt, _ in engagement.state.open_questions.values()}
-    if scheduler.roster.is_local and follow_ups.is_due(engagement) and TOPICS not in asked_about:
+    state = engagement.state
+    held = {*state.cancelled, *(attempt.task for attempt, _ in state.open_questions.values())}
+    if scheduler.roster.is_local and follow_ups.is_due(engagement) and TOPICS not in held:
         return [TOPICS]
-    if scheduler.roster.is_local and proposals.is_due(engagement) and PROPOSALS not in asked_about:
+    if scheduler.roster.is_local and proposals.is_due(engagement) and PROPOSALS not in held:
         return [PROPOSALS]
-    if PROTOTYPE not in asked_about and _needs_a_prototype_to_look_at(engagement):
+    if PROTOTYPE not in held and _needs_a_prototype_to_look_at(engagement):
         return [PROTOTYPE]
     return ready_tasks(engagement)
 
@@ -308,6 +319,7 @@ def _committed_by_hand(engagement: Engagement, step: Step) -> list[str]:
     state = engagement.state
     before_work = state.round_start.fact if state.round_start else state.visit
     seen = (None, "", before_work.tree, *(head.tree for head in state.heads))
-    if step.kind not in ("prototype", "milestone", "stuck") or step.task is None or engagement.local.tree in seen:
+    is_to_build = step.kind in ("prototype", "milestone", "stuck", "cancelled")
+    if not is_to_build or step.task is None or engagement.local.tree in seen:
         return []
     return [item.id for item in unproven_items(engagement, step.task)]

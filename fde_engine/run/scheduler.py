@@ -4,10 +4,11 @@ import queue
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from fde_engine.attempts.attempt import carry_out, new_attempt
 from fde_engine.attempts.kept_work import kept_work
-from fde_engine.attempts.live_attempt import live_attempt
+from fde_engine.attempts.listener import Listener
 from fde_engine.attempts.plan_watch import changes_under, stop_if_plan_changed
 from fde_engine.attempts.variables import missing_variables, require_variables_for
 from fde_engine.attempts.work import do_work
@@ -35,6 +36,7 @@ class Scheduler:
         agents = [worker for worker in workers if isinstance(worker, Delegate)]
         self.jobs = jobs or len(agents) or 1
         self.roster = Roster(workers, context.settings.outage_rest)
+        self._listener = Listener()
         self._has_warned_of_cost = False
         self._has_warned_of_variables = False
         self._running: dict[str, Session] = {}  # By attempt, the engagement as it was at the start.
@@ -55,7 +57,7 @@ class Scheduler:
         """Judge what an earlier run left, and what came back over the bus. Say whether there was any."""
         for attempt in session.state.open_attempts:
             is_orphan = not attempt.is_delegated and attempt.id not in self._running
-            if is_orphan and _take_up(session, attempt):
+            if is_orphan and _take_up(session, attempt, self._listener):
                 return True
         news = collect(session)
         for item in news:
@@ -114,6 +116,19 @@ class Scheduler:
         else:
             self.roster.note(attempt.started.worker, outcome)
 
+    def wait_for_news(self, session: Session) -> None:
+        """Wait until an attempt ends, or a person does something that may let another task go out."""
+        running = len(self._running)
+        while len(self._running) == running and not self._listener.has_news(session):
+            self.wait(0.2)
+
+    def interrupt(self) -> None:
+        """Stop every worker, and wait until its work is stored. A second Ctrl-C leaves that to the next run."""
+        self._listener.is_interrupted = True
+        if self.jobs > 1 and self._running:
+            self.context.warn("Stopping the workers, and keeping their work.")
+            self.drain()
+
     def drain(self) -> None:
         """Wait for every running attempt, whatever becomes of it."""
         while self._running:
@@ -123,8 +138,8 @@ class Scheduler:
     def _work(self, session: Session, attempt: Attempt, worker: Worker) -> None:
         outcome: Outcome | BaseException
         try:
-            with live_attempt(session, attempt):
-                outcome = carry_out(session, attempt, lambda: do_work(session, attempt, worker, session.repo))
+            work = partial(do_work, session, attempt, worker, session.repo)
+            outcome = carry_out(session, attempt, work, self._listener)
         except BaseException as error:  # noqa: BLE001 - raised again by `wait`, in the run's own thread
             outcome = error
         self._ended.put((attempt, outcome))
@@ -158,12 +173,12 @@ class Scheduler:
             self.context.warn(f"The run will stop where it needs a variable that is not set: {missing}.")
 
 
-def _take_up(session: Session, attempt: Attempt) -> bool:
+def _take_up(session: Session, attempt: Attempt, listener: Listener) -> bool:
     """Carry on with an attempt whose worker finished in an earlier run, and say whether it is one."""
     if attempt.submitted and session.repo:
-        carry_out(session, attempt, get_work=None)
+        carry_out(session, attempt, get_work=None, listener=listener)
         return True
     if work := kept_work(session, attempt, session.repo):
-        carry_out(session, attempt, lambda: work)
+        carry_out(session, attempt, lambda: work, listener)
         return True
     return False

@@ -42,6 +42,7 @@ class Card(BaseModel, frozen=True):
     rounds: Later[tuple[str, ...]] = ()  # A line for each, once there has been a request or a delivery.
     archived: Later[bool] = False
     redactions: Later[tuple[str, ...]] = ()  # Their ids, by which `list` can tell that this machine is behind.
+    attempts: Later[tuple[str, ...]] = ()  # The ids of those that are open, and not delegated.
 
     @property
     def age(self) -> str:
@@ -74,6 +75,7 @@ def card(session: Session) -> Card:
         rounds=tuple(map(printable, round_lines(engagement))),
         archived=session.state.is_archived,
         redactions=session.journal.redactions,
+        attempts=tuple(attempt.id for attempt in session.state.open_attempts if not attempt.is_delegated),
     )
 
 

@@ -36,10 +36,16 @@ class Assignment(NamedTuple):
 class Report(NamedTuple):
     """How a worker says that it ended. "Submitted" is not "accepted": the engine judges the work itself."""
 
-    status: Literal["submitted", "failed", "quota", "outage", "asked"]
+    status: Literal["submitted", "failed", "quota", "outage", "asked", "stopped"]
     output: str  # The transcript, which the engine redacts and stores.
     cause: str = ""  # What went wrong, or the question. On a submission, it is told only if the work is refused.
     usage: Usage = Usage()
+    timed_out: bool = False  # The engine sets this, as it does the status "stopped".
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether the worker could not go on, so that what it has done is worth keeping."""
+        return self.timed_out or self.status not in ("submitted", "failed")
 
     @property
     def is_vendor_trouble(self) -> bool:

@@ -45,7 +45,17 @@ def retitled(fde):
     fde("run", "acme", "--title", "Acme Orders")
 
 
-@pytest.mark.parametrize("write", [started_on_no_platform, waived, retitled])
+def steered(fde):
+    released(fde, "init", "acme")
+    fde("steer", "acme", "brief", "--cancel")
+
+
+def cut_short(fde):
+    released(fde, "init", "acme")
+    fde("run", "acme", "--worker", acme.worker(fde, brief='echo Half >> "$OUTPUT"; exit 75'))
+
+
+@pytest.mark.parametrize("write", [steered, cut_short, started_on_no_platform, waived, retitled])
 def test_given_a_newer_journal_it_says_to_upgrade_and_changes_nothing(fde, store, write):
     write(fde)
     events = set(store.glob("fde/journals/acme/events/*"))

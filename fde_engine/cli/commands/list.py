@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from fde_engine.actions.list_engagements import read_cards
+from fde_engine.actions.list_engagements import read_cards, runs_here
 from fde_engine.cli.output import Output, Table
 from fde_engine.cli.parameters import phase_named
 from fde_engine.phases import PHASES
@@ -26,12 +26,17 @@ def list_command(
     """List the engagements in the store. At a terminal or with --json, it says who each waits on, and how long."""
     phases = [phase_named(word) for typed in phase or () for word in typed.split(",")] or PHASES
     cards = [card for card in read_cards(context, archived) if card.phase in phases]
-    data = [_as_json(card) for card in cards]
+    runs = runs_here(context, cards)
+    data = [_as_json(card) | {"run": runs.get(card.slug)} for card in cards]
     if not sys.stdout.isatty():
         return Output(data, Table([], [[card.slug, card.phase, card.title] for card in cards]))
     if not cards:
         return Output(data, "None is in that phase." if phase else "")
-    rows = [[card.slug, card.title, card.stage, card.waiting_on, card.waiting_for, card.age] for card in cards]
+    waits_on = {card.slug: f"a {runs[card.slug]} run" for card in cards if card.slug in runs and card.attempts}
+    rows = [
+        [card.slug, card.title, card.stage, waits_on.get(card.slug, card.waiting_on), card.waiting_for, card.age]
+        for card in cards
+    ]
     rounds = [f"{card.slug}, round {line}" for card in cards for line in card.rounds[-_ROUNDS_SHOWN:]]
     return Output(data, Table(["slug", "title", "phase", "waiting on", "to", "age"], rows, "\n".join(rounds)))
 
@@ -39,7 +44,7 @@ def list_command(
 def _as_json(card: Card) -> dict[str, object]:
     since = card.waiting_since if card.waiting_for else None
     return {
-        **card.model_dump(mode="json", exclude={"format", "redactions"}),
+        **card.model_dump(mode="json", exclude={"format", "redactions", "attempts"}),
         "archived": card.archived,
         "rounds": card.rounds,
         "setbacks": card.setbacks,

@@ -16,13 +16,17 @@ from fde_engine.rules.test_results import describe
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
 from fde_engine.session.session import Session
+from fde_engine.session.under_way import under_way
 from fde_engine.text import one_line
 
 
 def log_command(
     context: Context,
     slug: Slug,
-    attempt: Annotated[str, Option(metavar="ID", help="Print this attempt's transcript. `cost` lists them.")] = "",
+    attempt: Annotated[
+        str,
+        Option(metavar="ID", help="Print this attempt's transcript, and follow it while it runs. `cost` lists them."),
+    ] = "",
     evidence: Annotated[
         str, Option(metavar="ID", help="Print the latest result of this check or milestone: tests, output and files.")
     ] = "",
@@ -37,8 +41,7 @@ def log_command(
         raise UsageError("--output needs --evidence.", "Add --evidence with the id of a check or milestone.")
     session = open_to_read(context, slug)
     if attempt:
-        transcript = attempt_transcript(session, attempt)
-        return Output({"slug": slug, "attempt": attempt, "transcript": transcript}, transcript)
+        return _attempt_output(session, attempt)
     for fault in session.engagement.local.faults:
         context.warn(f"The log is incomplete. {fault}")
     if evidence:
@@ -46,6 +49,17 @@ def log_command(
     entries = log_entries(session)
     lines = [indented(f"{entry['at']}  {entry['actor']}  {entry['text']}", "    ") for entry in entries]
     return Output(entries, "\n".join(lines))
+
+
+def _attempt_output(session: Session, attempt: str) -> Output:
+    transcript = attempt_transcript(session, attempt)
+    found = next((one for one in under_way(session) if one.attempt.id == attempt), None)
+    data = {"slug": session.slug, "attempt": attempt, "transcript": transcript}
+    if found and found.folder.is_live:
+        return Output(data | {"running": True}, found.folder.follow())
+    if found and not transcript:
+        session.context.warn(f"The attempt is open, and this machine has no transcript of it: {found.doing}.")
+    return Output(data | {"running": False}, transcript)
 
 
 def _evidence_output(session: Session, id: str, folder: Path | None) -> Output:

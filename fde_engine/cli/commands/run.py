@@ -22,6 +22,7 @@ from fde_engine.cli.parameters import (
     Title,
     Workdir,
 )
+from fde_engine.cli.signals import terminating_as_interrupt
 from fde_engine.progress import HaltReason
 from fde_engine.remedies import Action
 from fde_engine.render.command_line import COMMAND_LINE
@@ -51,7 +52,7 @@ def run_command(
     branch: Branch = "",
     workdir: Workdir = None,
     retry: Annotated[
-        list[str] | None, Option(metavar="ID", help="Allow more attempts at a document, the prototype or a milestone.")
+        list[str] | None, Option(metavar="ID", help="Allow more attempts at a task, or resume a cancelled one.")
     ] = None,
     jobs: Annotated[
         int | None, Option(metavar="N", min=1, help="Milestones at once. Default: 1, or one for each bus worker.")
@@ -76,9 +77,9 @@ def run_command(
         guide = TerminalGuide(context)
     workers = choose_workers(context.settings, worker or (), guide.offer if guide else None)
     loop = RunLoop(context, slug, Scheduler(context, slug, workers, jobs), guide, wait)
-    session, step = loop.run(
-        Start(Beginning(title, sources or (), idea, platform, encoding), repo, retry or (), branch, workdir)
-    )
+    start = Start(Beginning(title, sources or (), idea, platform, encoding), repo, retry or (), branch, workdir)
+    with terminating_as_interrupt():
+        session, step = loop.run(start)
     return _where_it_stopped(session, step, loop.halted)
 
 

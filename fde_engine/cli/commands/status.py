@@ -3,7 +3,7 @@
 import sys
 
 from fde_engine.actions.status import describe_status
-from fde_engine.cli.lines import cost_lines, labelled, question_lines, trouble_lines
+from fde_engine.cli.lines import cost_lines, labelled, question_lines, trouble_lines, under_way_lines
 from fde_engine.cli.output import Output, indented
 from fde_engine.cli.parameters import Slug
 from fde_engine.render.command_line import COMMAND_LINE
@@ -12,6 +12,7 @@ from fde_engine.render.round_lines import round_lines
 from fde_engine.rules import gates
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
+from fde_engine.session.under_way import next_words
 
 
 def status_command(context: Context, slug: Slug) -> Output:
@@ -21,7 +22,7 @@ def status_command(context: Context, slug: Slug) -> Output:
     if sys.stdout.isatty():
         from fde_engine.cli.terminal.dashboard import dashboard
 
-        return Output(status, dashboard(session.engagement, status))
+        return Output(status, dashboard(session.engagement, status, next_words(session)))
     lines = [f"{slug} — {status['title']}", f"phase: {status['phase']} (updated {status['updated_at']})"]
     lines += [f"  {line}" for line in checklist(session.engagement)]
     lines.append(f"next: {status['next']}")
@@ -29,6 +30,7 @@ def status_command(context: Context, slug: Slug) -> Output:
         lines.append(f"outcome: stopped: {session.state.visit.reason}")
     lines += labelled("round", round_lines(session.engagement))
     lines += cost_lines(session.state)
+    lines += labelled("under way", under_way_lines(status))
     lines += labelled("question", question_lines(status))
     lines += labelled("blocker", map(COMMAND_LINE.blocker, gates.blockers(session.engagement)))
     lines += trouble_lines(status)

@@ -7,6 +7,7 @@ from typer import Option
 from fde_engine.attempts.confinement import choose_sandbox
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import WORKERS
+from fde_engine.cli.signals import terminating_as_interrupt
 from fde_engine.delegation.work import Desk
 from fde_engine.errors import UsageError
 from fde_engine.session.context import Context
@@ -31,6 +32,7 @@ def work_command(
         workers.append(found)
     # A budget is the lead's, who enforces it by handing out no more work.
     context.settings = context.settings.model_copy(update={"budget": None})
-    handled = Desk(context, workers).serve(once)
+    with terminating_as_interrupt():
+        handled = Desk(context, workers).serve(once)
     lines = [f"{item.ticket}\t{item.outcome}" for item in handled]
     return Output({"handled": [item._asdict() for item in handled]}, "\n".join(lines))

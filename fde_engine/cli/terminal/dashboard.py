@@ -7,30 +7,30 @@ from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
-from fde_engine.cli.lines import question_lines
+from fde_engine.cli.lines import question_lines, under_way_lines
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.render.round_lines import round_lines
 from fde_engine.render.trace_formats import tone
+from fde_engine.render.wording import WordedStep
 from fde_engine.rules import cost, evidence, gates
-from fde_engine.rules.next_step import next_step
 from fde_engine.text import printable
 
 _STYLES = {"good": "green", "bad": "red", "doubtful": "yellow", "": "dim"}
 
 
-def dashboard(engagement: Engagement, status: dict[str, Any]) -> Group:
+def dashboard(engagement: Engagement, status: dict[str, Any], step: WordedStep) -> Group:
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="dim", no_wrap=True)
     grid.add_column(overflow="fold")
-    for label, lines in _rows(engagement, status):
+    for label, lines in _rows(engagement, status, step):
         for position, line in enumerate(lines):
             grid.add_row(label if position == 0 else "", line)
     title = Text(printable(f"{engagement.slug} — {status['title']}"), "bold")
     return Group(title, "", _phase_bar(engagement, status["complete"]), "", grid)
 
 
-def _rows(engagement: Engagement, status: dict[str, Any]) -> Iterator[tuple[str, list[Text]]]:
+def _rows(engagement: Engagement, status: dict[str, Any], step: WordedStep) -> Iterator[tuple[str, list[Text]]]:
     """Each label with its lines. A label that has none is not shown."""
     yield "phase", _texts([f"{status['phase']} (updated {status['updated_at']})"])
     if status["outcome"] == "stopped":
@@ -46,11 +46,11 @@ def _rows(engagement: Engagement, status: dict[str, Any]) -> Iterator[tuple[str,
     total = cost.total(cost.counted(engagement.state))
     if total.attempts:
         yield "cost", _texts([total.describe_cost()])
+    yield "under way", _texts(under_way_lines(status))
     yield "question", _texts(question_lines(status))
     yield "blockers", _bullets(map(COMMAND_LINE.blocker, gates.blockers(engagement)))
     yield "failures", _bullets(status["failures"], "red")
     yield "warnings", _bullets(status["warnings"], "yellow")
-    step = COMMAND_LINE.step(engagement, next_step(engagement))
     yield "next", _texts([step.summary], "bold")
     if step.command:
         yield "", _texts([step.command], "cyan")
