@@ -1,5 +1,6 @@
 """`list`: the engagements, from the index of cards. A card that is missing or unreadable is made again."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Literal
 
@@ -52,6 +53,11 @@ def runs_here(context: Context, cards: list[Card]) -> dict[str, Literal["live", 
         elif any(LiveFolder.of(memory, attempt).state() for attempt in attempts.get(memory.slug, ())):
             runs[memory.slug] = "dead"
     return runs
+
+
+def waits_on(card: Card, runs: Mapping[str, str]) -> str:
+    """Who it waits on, as this machine can tell."""
+    return f"a {runs[card.slug]} run" if card.slug in runs and card.attempts else card.waiting_on
 
 
 def _follow_removals(context: Context, cards: dict[str, Card]) -> None:

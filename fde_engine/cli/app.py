@@ -27,7 +27,7 @@ from fde_engine.text import well_formed
 # The headings of the help, and their commands. Each command is the file of that name in commands/.
 COMMANDS = {
     "Run an engagement": ("run", "steer", "change", "init", "add", "sync"),
-    "See where things stand": ("status", "next", "resume", "list", "log", "cost", "trace", "report"),
+    "See where things stand": ("status", "watch", "next", "resume", "list", "log", "cost", "trace", "report"),
     "Record what people said": ("answer", "decide"),
     "Let the client take part": ("serve", "invite"),
     "Pass the gates": ("approve", "reject", "trust", "verify", "attest", "phase", "stop"),
@@ -42,7 +42,7 @@ NAMES = [name for names in COMMANDS.values() for name in names]
 READ_ONLY = {"status", "next", "resume", "list", "log", "cost", "trace", "report"}
 ALWAYS_GUARDED = {*READ_ONLY, "serve"}  # What comes through a link must pass the guard, whoever started the server.
 # These last long, report on each write, or act outside the store on the strength of what they have recorded.
-SAVE_AS_THEY_GO = {"run", "work", "serve", "mcp", "context", "doctor", "deliver", "provision"}
+SAVE_AS_THEY_GO = {"run", "watch", "work", "serve", "mcp", "context", "doctor", "deliver", "provision"}
 INTERRUPTED = 130
 
 Store = Annotated[

@@ -16,6 +16,7 @@ EXAMPLES = {
     "add": ["add acme prices.xlsx notes.docx"],
     "sync": ["sync acme push"],
     "status": ["status acme"],
+    "watch": ["watch", "watch acme"],
     "next": ["next acme --json"],
     "resume": ["resume acme", "resume acme --checkout acme"],
     "list": ["list", "list --phase build", "list --archived"],

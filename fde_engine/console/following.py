@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count
 from typing import NamedTuple
 
-from fde_engine.actions.list_engagements import read_cards
+from fde_engine.actions.list_engagements import read_cards, runs_here, waits_on
 from fde_engine.coord import tickets
 from fde_engine.delegation.tasks import Holding, holdings
 from fde_engine.documents.catalog import STATE_FILE
@@ -104,4 +104,5 @@ class ListFollower:
         if context.store.root or index != earlier:
             self._cards = read_cards(context)
         self._index = index
-        return self._cards
+        runs = runs_here(context, self._cards)
+        return [card.model_copy(update={"waiting_on": waits_on(card, runs)}) for card in self._cards]

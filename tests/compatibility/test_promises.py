@@ -34,7 +34,8 @@ def unpack(archive, folder):
 
 def test_the_json_of_every_command_keeps_its_shape(fde, other):
     shapes = tour(fde, other)
-    assert shapes.keys() == {"error", *(name for names in COMMANDS.values() for name in names)} - {"mcp", "serve"}
+    without_json = {"mcp", "serve", "watch"}
+    assert shapes.keys() == {"error", *(name for names in COMMANDS.values() for name in names)} - without_json
     now, promised = set(lines(shapes)), set((HERE / "shapes.txt").read_text().splitlines())
     assert promised - now == set(), "These were promised."
     assert now - promised == set(), "To promise these too, run `python -m tests.compatibility`."

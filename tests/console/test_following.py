@@ -102,7 +102,7 @@ def test_a_look_that_finds_nothing_new_is_one_request(fde, account, of_list):
         new_context = partial(Contexts(context).new, print)
         follower = ListFollower(new_context) if of_list else EngagementFollower(new_context, "acme")
         first, before = follower.look(), len(account.log)
-        assert all(follower.look() is first for _ in range(8))
+        assert all(follower.look() == first for _ in range(8))
         assert len(account.log) - before == 8
         fde("archive", "acme")
-        assert any(follower.look() is not first for _ in range(2))
+        assert any(follower.look() != first for _ in range(2))

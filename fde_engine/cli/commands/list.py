@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from fde_engine.actions.list_engagements import read_cards, runs_here
+from fde_engine.actions.list_engagements import read_cards, runs_here, waits_on
 from fde_engine.cli.output import Output, Table
 from fde_engine.cli.parameters import phase_named
 from fde_engine.phases import PHASES
@@ -32,11 +32,7 @@ def list_command(
         return Output(data, Table([], [[card.slug, card.phase, card.title] for card in cards]))
     if not cards:
         return Output(data, "None is in that phase." if phase else "")
-    waits_on = {card.slug: f"a {runs[card.slug]} run" for card in cards if card.slug in runs and card.attempts}
-    rows = [
-        [card.slug, card.title, card.stage, waits_on.get(card.slug, card.waiting_on), card.waiting_for, card.age]
-        for card in cards
-    ]
+    rows = [[card.slug, card.title, card.stage, waits_on(card, runs), card.waiting_for, card.age] for card in cards]
     rounds = [f"{card.slug}, round {line}" for card in cards for line in card.rounds[-_ROUNDS_SHOWN:]]
     return Output(data, Table(["slug", "title", "phase", "waiting on", "to", "age"], rows, "\n".join(rounds)))
 

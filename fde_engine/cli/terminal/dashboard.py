@@ -10,6 +10,7 @@ from rich.text import Text
 from fde_engine.cli.lines import question_lines, under_way_lines
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.render.phase_bar import phase_marks
 from fde_engine.render.round_lines import round_lines
 from fde_engine.render.trace_formats import tone
 from fde_engine.render.wording import WordedStep
@@ -74,13 +75,7 @@ def _phase_bar(engagement: Engagement, complete: bool) -> Text:
     """In a narrow window only the current phase is named."""
     is_wide = Console().width >= 80
     parts = []
-    for phase in engagement.phases:
-        if phase == engagement.phase and not complete:
-            mark, style = "●", "bold cyan"
-        elif engagement.reached(phase):
-            mark, style = "✓", "green"
-        else:
-            mark, style = "○", "dim"
+    for phase, mark, style in phase_marks(engagement, complete):
         is_named = is_wide or phase == engagement.phase
         parts.append(Text(f"{mark} {phase}" if is_named else mark, style))
     return Text("  " if is_wide else " ").join(parts)
