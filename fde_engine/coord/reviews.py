@@ -43,19 +43,33 @@ def request(team: Team, slug: str, of: str, head: str, reviewer: str, descriptio
     """Ask for a verdict on this head, and return the slug of the reviewer's ticket."""
     slug, head, of = slugify(slug), _checked(head), frontmatter.join_lines(of)
     _open_round(team, slug, of, head, checked_name(reviewer))
-    target = team.path(f"review/{slug}/verdicts/{head}--{reviewer}.md")
-    summary = f"Verdict owed on {of}: file it at {target} after reviewing exact head {head}"
-    directive = tickets.write(
-        team, f"REVIEW REQUEST: {slug}", summary, reviewer, description, {"review": slug, "head": head}
-    )
+    heading = _heading(team, slug, of, head, reviewer)
+    directive = tickets.write(team, *heading, reviewer, description, {"review": slug, "head": head})
     ticket = tickets.read(team, directive)
     if ticket is None or ticket.status not in tickets.CLOSED:
         events.send(team, "directive", reviewer, directive, priority="P1")
     return directive
 
 
-def verdicts(team: Team, slug: str, head: str) -> list[Verdict]:
-    """Each reviewer's newest verdict on this head. If that neither approves nor objects, the reviewer has none."""
+def ticket_slug(team: Team, slug: str, of: str, head: str, reviewer: str) -> str:
+    return tickets.directive_slug(*_heading(team, slugify(slug), frontmatter.join_lines(of), head, reviewer), reviewer)
+
+
+def is_ticket_of(ticket: tickets.Ticket, reviewer: str) -> bool:
+    """Whether a review's ticket was written for this reviewer, whoever has it now."""
+    return f"--{reviewer}.md " in str(ticket.fields.get("description"))
+
+
+def _heading(team: Team, slug: str, of: str, head: str, reviewer: str) -> tuple[str, str]:
+    target = team.path(f"review/{slug}/verdicts/{head}--{reviewer}.md")
+    return f"REVIEW REQUEST: {slug}", f"Verdict owed on {of}: file it at {target} after reviewing exact head {head}"
+
+
+def verdicts(team: Team, slug: str, head: str, role: str = "") -> list[Verdict]:
+    """Each reviewer's newest verdict on this head. If that neither approves nor objects, the reviewer has none.
+
+    A verdict that is filed under the name of `role` is that of the holder whom it names inside.
+    """
     folder, head = f"review/{slugify(slug)}/verdicts", _checked(head)
     # The file's name says who the reviewer is, and may say when.
     pattern = re.compile(rf"{head}--(?P<reviewer>.+?)(?:--(?P<time>\d{{4}}-[\d-]+T[\d:]+Z)-[0-9a-f]+)?\.md")
@@ -65,7 +79,10 @@ def verdicts(team: Team, slug: str, head: str) -> list[Verdict]:
     for name, data in team.read_all(folder, {name: listed[name] for name in matches}).items():
         document = frontmatter.parse(data)
         if document and document.text("head").lower() == head:
-            found.append(_filed(document, matches[name]["reviewer"], wire.time_of(matches[name]["time"])))
+            reviewer = matches[name]["reviewer"]
+            if reviewer == role:
+                reviewer = document.text("reviewer") or role
+            found.append(_filed(document, reviewer, wire.time_of(matches[name]["time"])))
     newest = {filed.verdict.reviewer: filed for filed in sorted(found)}
     return sorted(filed.verdict for filed in newest.values() if filed.is_decisive)
 
@@ -81,11 +98,12 @@ def _filed(document: frontmatter.Document, reviewer: str, time_in_name: datetime
     )
 
 
-def give(team: Team, slug: str, head: str, approved: bool, note: str, model: str = "") -> None:
+def give(team: Team, slug: str, head: str, approved: bool, note: str, model: str = "", role: str = "") -> None:
+    """coord-engine's tally goes by the file's name, so a holder's verdict is filed under the role that was asked."""
     head, now = _checked(head), wire.now()
     word = "approve" if approved else "changes"
     digest = hashlib.sha1(f"{team.agent}|{word}|{note}".encode(errors="replace"), usedforsecurity=False).hexdigest()
-    name = f"{head}--{team.agent}--{now:%Y-%m-%dT%H:%M:%SZ}-{digest[:8]}.md"
+    name = f"{head}--{role or team.agent}--{now:%Y-%m-%dT%H:%M:%SZ}-{digest[:8]}.md"
     fields = {"type": "Verdict", "reviewer": team.agent, "head": head, "verdict": word, "ts": wire.iso(now)}
     data = frontmatter.render({**fields, "model": model or None}, note)
     team.store.write(team.path(f"review/{slugify(slug)}/verdicts/{name}"), data)

@@ -7,12 +7,29 @@ from typing import Any, NamedTuple
 
 from fde_engine.coord import events, frontmatter, wire
 from fde_engine.coord.frontmatter import Document
-from fde_engine.coord.names import agent_key, checked_slug, is_slug, slugify
+from fde_engine.coord.names import agent_key, checked_slug, is_name, is_slug, slugify
 from fde_engine.coord.team import Team
 from fde_engine.errors import FdeError
 
 CLOSED = ("done", "abandoned")
 _NEEDS_HUMAN = "needs:human"
+_PERSON = "human"
+# These four are coord-engine's words.
+_ANSWER = "OPERATOR ANSWER: "
+_UNLOCK = "answer from "
+_UNSIGNED = "coord-reconcile:"  # With the host's name, it signs for an agent that gave no name.
+_CLOSING_LINE = re.compile(r"^- (\S+): \w+ → done \(evidence: (.*) \(respond by (.+)\)\)$", re.M)
+
+
+class Response(NamedTuple):
+    agent: str
+    outcome: str
+    evidence: str
+    timestamp: datetime
+
+    @property
+    def is_signed(self) -> bool:
+        return bool(self.agent) and not self.agent.startswith(_UNSIGNED)
 
 
 class Ticket(NamedTuple):
@@ -26,12 +43,38 @@ class Ticket(NamedTuple):
     fields: dict[str, Any]  # The whole frontmatter.
     body: str
 
+    @property
+    def answer(self) -> str:
+        """What a person said through `coord-engine answer`, until the ticket is next given to an agent."""
+        said = str(self.fields.get("next_action"))
+        return said.removeprefix(_ANSWER) if said.startswith(_ANSWER) else ""
 
-class Response(NamedTuple):
-    agent: str
-    outcome: str
-    evidence: str
-    timestamp: datetime
+    @property
+    def question(self) -> str:
+        """What it is blocked on. `coord-engine answer` clears that, but leaves it in `unlock`."""
+        unlock = str(self.fields.get("unlock"))
+        asked = self.blocked_on or (unlock.removeprefix(_UNLOCK) if unlock.startswith(_UNLOCK) else "")
+        return asked.removeprefix("user:").strip()
+
+    @property
+    def holder(self) -> str:
+        """The agent or role that has it, or empty if it does not say.
+
+        A question assigns it to a person, and `coord-engine answer` to its owner. Neither takes the work over.
+        """
+        is_with_a_person = self.assignee == _PERSON or _NEEDS_HUMAN in wire.strings(self.fields.get("tags"))
+        is_lent = is_with_a_person or (self.answer and self.assignee == self.owner)
+        name = str(self.fields.get("asked_by") or "") if is_lent else self.assignee
+        return name if is_name(name) else ""
+
+    @property
+    def closing_response(self) -> Response | None:
+        """The response that closed it, without its evidence. Its own file can be missing from a stale listing."""
+        lines = _CLOSING_LINE.findall(self.body)
+        if self.status != "done" or not lines:
+            return None
+        time, outcome, agent = lines[-1]
+        return Response(agent, outcome, "", wire.time_of(time) or wire.UNDATED)
 
 
 def directive_slug(title: str, description: str, assignee: str) -> str:
@@ -84,18 +127,29 @@ def owed(team: Team, prefix: str = "") -> list[Ticket]:
 
 
 def update(team: Team, slug: str, status: str, evidence: str = "", assignee: str = "") -> None:
-    changes = {"assignee": assignee} if assignee else {}
-    remark = f"evidence: {evidence}" if evidence else ""
-    _move(team, _read(team, slug), status, remark, changes)
+    if ticket := _read(team, slug):
+        remark = f"evidence: {evidence}" if evidence else ""
+        _move(team, ticket, status, remark, _given_to(ticket, assignee) if assignee else {})
+
+
+def reopen(team: Team, ticket: Ticket, assignee: str, reason: str) -> None:
+    """Offer a ticket afresh, even one that is closed."""
+    _write_move(team, ticket, "proposed", f"reason: {reason}", _given_to(ticket, assignee))
+
+
+def _given_to(ticket: Ticket, assignee: str) -> dict[str, Any]:
+    answered = {"next_action": None, "unlock": None} if ticket.answer else {}
+    return {"assignee": assignee, "asked_by": None, **answered}
 
 
 def block(team: Team, slug: str, question: str) -> None:
     """Hand the ticket to a person, as `coord-engine task block --on-user` does."""
     if ticket := _read(team, slug):
         changes = {
-            "assignee": "human",
+            "assignee": _PERSON,
+            "asked_by": team.agent,
             "blocked_on": f"user:{frontmatter.join_lines(question)}",
-            "unlock": "an answer",
+            "unlock": f"{_UNLOCK}{frontmatter.join_lines(question)}",
             "tags": [*_other_tags(ticket), _NEEDS_HUMAN],
         }
         _move(team, ticket, "blocked", "", changes)
@@ -134,9 +188,12 @@ def abandon(team: Team, slug: str, reason: str, assignee: str = "") -> None:
 
 
 def _move(team: Team, ticket: Ticket | None, status: str, remark: str, changes: dict[str, Any]) -> None:
-    """Give an open ticket a new status, and add a line that says so to its body."""
-    if ticket is None or ticket.status in CLOSED:
-        return
+    if ticket and ticket.status not in CLOSED:
+        _write_move(team, ticket, status, remark, changes)
+
+
+def _write_move(team: Team, ticket: Ticket, status: str, remark: str, changes: dict[str, Any]) -> None:
+    """Give a ticket a new status, and add a line that says so to its body."""
     now = wire.iso(wire.now())
     fields = ticket.fields | {"status": status, "timestamp": now}
     if ticket.status == "blocked" and status != "blocked":

@@ -5,7 +5,6 @@ The bus's files are read rather than its events, because some of these come with
 
 import os
 import re
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from fde_engine.attempts.attempt import carry_out
@@ -13,16 +12,19 @@ from fde_engine.attempts.ending import end_attempt, is_superseded
 from fde_engine.attempts.run_commands import require_trust
 from fde_engine.attempts.unfinished_work import keep
 from fde_engine.attempts.work import Work
-from fde_engine.coord import presence, tickets
+from fde_engine.coord import events, presence, roles, tickets
 from fde_engine.coord.team import Team
 from fde_engine.coord.tickets import Response, Ticket
 from fde_engine.delegation import usage_line
+from fde_engine.delegation.custody import Custody, custody_of_attempt, lease_left
 from fde_engine.delegation.delegate import delegate_task, handback_path, send_directives
-from fde_engine.delegation.questions import take_question
-from fde_engine.delegation.review import collect_reviews, unanswered_requests
+from fde_engine.delegation.questions import take_answer, take_question
+from fde_engine.delegation.review import unanswered_requests
+from fde_engine.delegation.roles import warn_of_trouble
+from fde_engine.delegation.verdicts import collect_reviews
 from fde_engine.delegation.steered_work import STOPPED, unfinished_path
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import Outcome
+from fde_engine.engagement.facts import AttemptTaken, Outcome
 from fde_engine.engagement.state import Attempt
 from fde_engine.errors import FdeError
 from fde_engine.git import bundles
@@ -39,7 +41,8 @@ from fde_engine.workers.protocol import Report
 class News(NamedTuple):
     task: str
     agent: str
-    what: str  # An attempt's outcome, "question", "approved" or "changes".
+    what: str  # An attempt's outcome, "question", "answered", "approved" or "changes".
+    to: str  # Whom it was sent to: the agent, or a role or another agent from whom the agent has it.
 
 
 def is_awaited(engagement: Engagement) -> bool:
@@ -54,52 +57,60 @@ def collect(session: Session) -> list[News]:
             send_directives(session)
     news = []
     for attempt in delegated:
-        if what := _take_in(session, attempt):
-            news.append(News(attempt.task.id, attempt.agent, what))
+        if item := _take_in(session, attempt):
+            news.append(item)
     for review in collect_reviews(session):
-        news.append(News(review.subject, review.reviewer, "approved" if review.approved else "changes"))
+        what = "approved" if review.approved else "changes"
+        news.append(News(review.subject, review.reviewer, what, review.asked or review.reviewer))
     return news
 
 
 def send_back(context: Context, slug: str) -> None:
     """Give requested changes to their author, and a steered task to its last holder, where that is on the bus."""
     with open_to_edit(context, slug) as session:
-        agents = {attempt.agent for attempt in session.state.attempts.values() if attempt.is_delegated}
+        latest = {attempt.agent: attempt for attempt in session.state.attempts.values() if attempt.is_delegated}
         for task in ready_tasks(session.engagement):
             author = reviews.author(session.engagement, task).agent
-            if author in agents and reviews.objections(session.engagement, task):
-                delegate_task(session, task, author)
+            if author in latest and reviews.objections(session.engagement, task):
+                delegate_task(session, task, _successor(context, latest[author]))
             elif (attempts := retries.attempts_at(session.engagement, task)) and _was_steered(session, attempts[-1]):
-                delegate_task(session, task, attempts[-1].agent)
+                delegate_task(session, task, _successor(context, attempts[-1]))
+
+
+def _successor(context: Context, attempt: Attempt) -> str:
+    """The attempt's agent, or the role through which it had the work if it has since left that."""
+    role = roles.read(context.team(), attempt.addressee)
+    return attempt.addressee if role and attempt.agent not in role.holders() else attempt.agent
 
 
 def _was_steered(session: Session, attempt: Attempt) -> bool:
     return attempt.is_delegated and attempt.outcome == "interrupted" and bool(steering.unheard(session.state, attempt))
 
 
-def lease_left(team: Team, attempt: Attempt, ticket: Ticket | None) -> float:
-    """The seconds until the attempt is taken from its agent. Each sign of life starts the lease afresh."""
-    signs = [datetime.fromisoformat(attempt.at)]
-    if ticket:
-        signs.append(ticket.timestamp)
-    if seen := presence.read(team, attempt.agent):
-        is_on_it = attempt.started.ticket in seen.workstreams
-        is_queued_behind_other_work = seen.workstreams and ticket and ticket.status == "proposed"
-        if is_on_it or is_queued_behind_other_work:
-            signs.append(seen.timestamp)
-    return attempt.started.lease - (datetime.now(UTC) - max(signs)).total_seconds()
-
-
-def _take_in(session: Session, attempt: Attempt) -> str | None:
+def _take_in(session: Session, attempt: Attempt) -> News | None:
     """Act on what has become of one delegated attempt, and return the news, if there is any."""
     team = session.context.team(attempt.started.team)
-    ticket = tickets.read(team, attempt.started.ticket)
+    custody = custody_of_attempt(team, attempt)
+    response = _newest_response(session, team, attempt, custody)
+    holder = response.agent if response else custody.holder
+    if holder != attempt.agent:
+        if not response:
+            _tell_new_holder(team, custody)
+        with open_to_edit(session.context, session.slug) as session:
+            session.record(AttemptTaken(attempt=attempt.id, agent=holder))
+        attempt = session.state.attempts[attempt.id]
+    what = _act_on(session, team, attempt, custody, response)
+    return News(attempt.task.id, holder, what, attempt.addressee) if what else None
+
+
+def _act_on(session: Session, team: Team, attempt: Attempt, custody: Custody, response: Response | None) -> str | None:
+    ticket = custody.ticket
     status = ticket.status if ticket else None
-    response = _newest_response(team, attempt)
     if is_superseded(session, attempt):
         return _withdraw(session, attempt, "superseded", "The work that is wanted has changed.")
-    # A ticket can be closed with no response, and a response can be missing from a stale listing.
-    if response or (status == "done" and session.store.read(handback_path(attempt)) is not None):
+    is_answered = ticket and ticket.answer and take_answer(session, attempt, ticket)
+    is_closed_without_response = ticket and status == "done" and not ticket.closing_response
+    if response or (is_closed_without_response and session.store.read(handback_path(attempt)) is not None):
         heard = usage_line.read_heard(response.evidence) if response else 0
         outcome = carry_out(session, attempt, lambda: _handed_back(session, attempt, response)._replace(heard=heard))
         session.store.each(session.store.delete, [handback_path(attempt), unfinished_path(attempt)])
@@ -111,7 +122,14 @@ def _take_in(session: Session, attempt: Attempt) -> str | None:
         return "question" if take_question(session, attempt, ticket) else None
     if status == "abandoned":
         return _withdraw(session, attempt, "expired", f"{attempt.agent} abandoned it.")
-    if lease_left(team, attempt, ticket) < 0:
+    if ticket and ticket.answer and status == "active":  # Passing the answer on has started its lease afresh.
+        return "answered" if is_answered else None
+    if custody.role and custody.has_lapsed:
+        return _withdraw(
+            session, attempt, "expired", f"{attempt.agent}'s lease of the role {custody.role.name} lapsed."
+        )
+    warn_of_trouble(session.context, custody.role)
+    if lease_left(team, attempt, custody) < 0:
         return _withdraw(session, attempt, "expired", f"{attempt.agent} gave no sign for {attempt.started.lease:g} s.")
     return None
 
@@ -126,10 +144,24 @@ def _cannot_hear(session: Session, team: Team, attempt: Attempt, ticket: Ticket 
     return not (seen and attempt.started.ticket in seen.workstreams)
 
 
-def _newest_response(team: Team, attempt: Attempt) -> Response | None:
-    """Only the agent that holds the attempt can respond to it."""
-    own = [response for response in tickets.responses(team, attempt.started.ticket) if response.agent == attempt.agent]
-    return own[-1] if own else None
+def _tell_new_holder(team: Team, custody: Custody) -> None:
+    """Reassigning a ticket sends no event. A holder of its role looks at the tickets themselves, and needs none."""
+    is_looking = custody.role and custody.holder in custody.role.holders()
+    if custody.ticket and custody.ticket.status in ("proposed", "active") and not is_looking:
+        events.send(team, "directive", custody.holder, custody.ticket.slug)
+
+
+def _newest_response(session: Session, team: Team, attempt: Attempt, custody: Custody) -> Response | None:
+    """Only whoever has the ticket can respond to it. The response comes back in the name of the one to credit."""
+    closing = custody.ticket.closing_response if custody.ticket else None
+    newest = None
+    for response in filter(None, [closing, *tickets.responses(team, attempt.started.ticket)]):
+        if author := custody.author_of(response):
+            newest = response._replace(agent=author)
+        else:
+            message = f"The response of {response.agent} to {attempt.task} does not count: it is with {custody.holder}."
+            session.context.warn_once(message)
+    return newest
 
 
 def _handed_back(session: Session, attempt: Attempt, response: Response | None) -> Work:

@@ -6,8 +6,10 @@ from pathlib import Path
 from fde_engine.attempts.attempt import new_attempt
 from fde_engine.attempts.ending import is_superseded
 from fde_engine.attempts.instructions import instructions
-from fde_engine.coord import events, tickets
+from fde_engine.coord import events, roles, tickets
 from fde_engine.coord.names import checked_name
+from fde_engine.coord.roles import Role
+from fde_engine.delegation.roles import warn_of_trouble
 from fde_engine.engagement.facts import AttemptStarted, DirectiveSent
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import Task
@@ -29,7 +31,7 @@ from fde_engine.workers.protocol import Delegate
 
 
 def delegate(context: Context, slug: str, ids: Sequence[str], to: str, repo: Path | None) -> list[AttemptStarted]:
-    """Give the named tasks, or all that are ready, to an agent. A task that it already holds is returned as it is."""
+    """Give the named tasks, or all that are ready, to an agent or a role. One that it has is returned as it is."""
     agent = one_line(required(to, "--to")).removeprefix("bus:")
     with open_to_edit(context, slug, push=True) as session:
         if repo:
@@ -85,9 +87,11 @@ def send_directives(session: Session) -> None:
             continue
         team = session.context.team(started.team)
         fields = {"fde_engagement": session.slug, "fde_attempt": attempt.id}
-        tickets.write(team, *_heading(session, started), attempt.agent, _body(session, attempt), fields)
-        events.send(team, "directive", attempt.agent, started.ticket)
+        role = roles.read(team, attempt.addressee)
+        tickets.write(team, *_heading(session, started), attempt.addressee, _body(session, attempt, role), fields)
+        events.send(team, "directive", attempt.addressee, started.ticket)
         session.record(DirectiveSent(ticket=started.ticket))
+        warn_of_trouble(session.context, role)
 
 
 def handback_path(attempt: Attempt) -> str:
@@ -108,14 +112,15 @@ def _heading(session: Session, attempt: AttemptStarted) -> tuple[str, str]:
     return f"fde {session.slug[:50]}: {attempt.task}", f"Attempt {attempt.attempt} at {attempt.task} of {session.slug}"
 
 
-def _body(session: Session, attempt: Attempt) -> str:
+def _body(session: Session, attempt: Attempt, role: Role | None) -> str:
     engagement, task, templates = session.engagement, attempt.task, session.context.templates
     workplace = Workplace(Path(session.root), Path(handback_path(attempt)), bus=True)
     return templates.render(
         "task.md.j2",
         slug=session.slug,
         attempt=attempt.started,
-        agent=attempt.agent,
+        agent="YOUR_NAME" if role else attempt.addressee,
+        role=role.name if role else "",
         number=retries.attempt_number(engagement, task),
         instructions=instructions(session, task_step(engagement, task), workplace),
         handback=handback_path(attempt),

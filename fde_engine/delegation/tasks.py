@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from fde_engine.coord import presence, tickets
 from fde_engine.coord.team import Team
-from fde_engine.delegation.collect import lease_left
-from fde_engine.delegation.review import unanswered_requests
+from fde_engine.delegation.custody import Custody, custody_of_attempt, lease_left
+from fde_engine.delegation.review import custody_of_review, unanswered_requests
 from fde_engine.engagement.state import Attempt
 from fde_engine.session.context import Context
 from fde_engine.session.session import Session
@@ -21,6 +21,8 @@ class Holding(NamedTuple):
     presence: str
     lease_seconds_left: int | None = None
     ticket: str | None = None
+    role: str | None = None
+    role_state: str | None = None
 
 
 def holdings(session: Session) -> list[Holding]:
@@ -31,8 +33,10 @@ def holdings(session: Session) -> list[Holding]:
     for entry in session.state.review_requests:
         request = entry.fact
         if request in unanswered:
-            seen = _presence(context.team(request.team), request.reviewer)
-            found.append(Holding(request.subject, request.reviewer, "in review", _seconds_since(entry.at), seen))
+            custody = custody_of_review(session, request)
+            is_closed = custody.ticket and custody.ticket.status in tickets.CLOSED
+            status = "review closed" if is_closed else "in review"
+            found.append(_holding(context.team(request.team), request.subject, custody, status, entry.at))
     return found
 
 
@@ -41,23 +45,31 @@ def _attempt_holding(context: Context, attempt: Attempt) -> Holding:
     if not attempt.is_delegated:
         return Holding(started.task, attempt.agent, f"with {started.worker}", held, "not on the bus")
     team = context.team(started.team)
-    ticket = tickets.read(team, started.ticket)
+    custody = custody_of_attempt(team, attempt)
+    ticket = custody.ticket
     status = ticket.status if ticket else "not sent"
     seconds_left = None
-    if status == "done":
+    closing = ticket.closing_response if ticket else None
+    if closing and not any(map(custody.author_of, [closing, *tickets.responses(team, started.ticket)])):
+        status = f"closed by {closing.agent}, who does not have it"
+    elif status == "done":
         status = "to collect"
     elif status in ("proposed", "active"):
-        left = int(lease_left(team, attempt, ticket))
+        left = int(lease_left(team, attempt, custody))
         seconds_left = max(left, 0)
-        if left < 0:
-            status = "expired"
-    seen = _presence(team, attempt.agent)
-    return Holding(started.task, attempt.agent, status, held, seen, seconds_left, started.ticket)
+        if left < 0 or custody.has_lapsed:
+            status, seconds_left = "expired", 0
+    holding = _holding(team, started.task, custody, status, attempt.at)
+    return holding._replace(lease_seconds_left=seconds_left, ticket=started.ticket)
 
 
-def _presence(team: Team, agent: str) -> str:
-    seen = presence.read(team, agent)
-    return seen.state(datetime.now(UTC)) if seen else "never seen"
+def _holding(team: Team, task: str, custody: Custody, status: str, since: str) -> Holding:
+    """A role is as present as the holder who was seen last."""
+    seen = filter(None, (presence.read(team, agent) for agent in custody.agents()))
+    last = max(seen, key=lambda sign: sign.timestamp, default=None)
+    state = last.state(datetime.now(UTC)) if last else "never seen"
+    holding = Holding(task, custody.holder, status, _seconds_since(since), state)
+    return holding._replace(role=custody.role.name, role_state=custody.role.state) if custody.role else holding
 
 
 def _seconds_since(at: str) -> int:

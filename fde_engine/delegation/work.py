@@ -24,7 +24,8 @@ from fde_engine.coord.tickets import Ticket
 from fde_engine.delegation import usage_line
 from fde_engine.delegation.delegate import handback_path
 from fde_engine.delegation.questions import ask
-from fde_engine.delegation.review import review_slug
+from fde_engine.delegation.review import authors, review_slug
+from fde_engine.delegation.roles import holding
 from fde_engine.delegation.steered_work import store_unfinished, work_on
 from fde_engine.engagement.facts import ReviewRequested
 from fde_engine.engagement.state import Attempt
@@ -62,16 +63,22 @@ class Handled(NamedTuple):
 
 
 class Desk:
-    """One agent's place on the bus, where it takes the tickets that are directed to it."""
+    """One agent's place on the bus, where it takes the tickets that are directed to it or to its roles."""
 
-    def __init__(self, context: Context, workers: Sequence[Worker]) -> None:
+    def __init__(self, context: Context, workers: Sequence[Worker], roles: Sequence[str] = ()) -> None:
         self.context = context
         self.team = context.team()
         self.workers = workers
+        self.roles = roles
+        self._ignored: dict[str, datetime] = {}  # By ticket, its time then. It is looked at again once it changes.
         self._reported: set[Handled] = set()
 
     def serve(self, once: bool) -> list[Handled]:
-        with self.context.store.lock(f"work.{self.team.name}.{self.team.agent}".replace("/", "-"), wait=False):
+        """With `once` the roles stay held, until the next scheduled wake or the end of their leases."""
+        with (
+            self.context.store.lock(f"work.{self.team.name}.{self.team.agent}".replace("/", "-"), wait=False),
+            holding(self.context, self.team, self.roles, release=not once),
+        ):
             if once:
                 return self._round()
             while True:
@@ -84,9 +91,12 @@ class Desk:
     def _round(self) -> list[Handled]:
         """The cursor moves only after the responses are saved, so a crash repeats a task and never drops one."""
         inbox = events.receive(self.team)
-        slugs = dict.fromkeys(note.slug for note in inbox.notes if note.kind == "directive")
-        handled = [self._handle(slug) for slug in slugs]
+        directed = [note.slug for note in inbox.notes if note.kind == "directive"]
+        owed = self._owed_by_roles()
+        handled = [self._handle(slug) for slug in dict.fromkeys([*directed, *owed])]
         for item in handled:
+            if item.outcome == "ignored" and item.ticket in owed:
+                self._ignored[item.ticket] = owed[item.ticket]
             if item not in self._reported:
                 self._reported.add(item)
                 self.context.progress.tell(DirectiveHandled(*item))
@@ -94,11 +104,24 @@ class Desk:
         inbox.advance(note for note in inbox.notes if note.slug not in held)
         return handled
 
+    def _owed_by_roles(self) -> dict[str, datetime]:
+        """The tickets themselves are read, since a role's work may be older than its holder's cursor."""
+        if not self.roles:
+            return {}
+        owed = sorted(tickets.owed(self.team), key=lambda ticket: ticket.timestamp)
+        mine = [ticket for ticket in owed if self._is_mine(ticket) and _engagement_named_in(ticket)]
+        return {ticket.slug: ticket.timestamp for ticket in mine if self._ignored.get(ticket.slug) != ticket.timestamp}
+
+    def _is_mine(self, ticket: Ticket) -> bool:
+        return ticket.status in ("proposed", "active") and ticket.assignee in (self.team.agent, *self.roles)
+
     def _handle(self, ticket_slug: str) -> Handled:
         try:
             ticket = tickets.read(self.team, ticket_slug)
-            if ticket is None or ticket.status not in ("proposed", "active") or ticket.assignee != self.team.agent:
+            if ticket is None or not self._is_mine(ticket):
                 return Handled(ticket_slug, "ignored", "It is no open task of this agent's.")
+            if ticket.answer:
+                return Handled(ticket_slug, "held", "The answer to its question has not been collected.")
             return self._do(ticket)
         except Unreachable:
             raise
@@ -117,13 +140,18 @@ class Desk:
         if session.offline or session.engagement.local.faults:
             return Handled(ticket.slug, "held", f"The journal of {slug} cannot be read whole.")
         for attempt in session.state.attempts.values():
-            if attempt.started.ticket == ticket.slug and attempt.agent == self.team.agent:
+            if attempt.started.ticket == ticket.slug:
                 if is_superseded(session, attempt):
                     return Handled(ticket.slug, "ignored", "That attempt is over.")
                 return self._attempt(session, attempt)
-        wanted_review = (ticket.fields.get("review"), ticket.fields.get("head"), self.team.agent)
+        wanted_review = (ticket.fields.get("review"), ticket.fields.get("head"))
         for request in reviews.current_requests(session.engagement):
-            if (review_slug(slug, request.subject), request.head, request.reviewer) == wanted_review:
+            is_wanted = (review_slug(slug, request.subject), request.head) == wanted_review
+            if is_wanted and bus.is_ticket_of(ticket, request.reviewer):
+                if self.team.agent.casefold() in authors(session, request, None):
+                    return Handled(ticket.slug, "ignored", f"This agent wrote {request.subject}, so cannot review it.")
+                if ticket.assignee in self.roles and reviews.verdict(session.engagement, request):
+                    return Handled(ticket.slug, "ignored", "Another holder has given a verdict.")
                 return self._review(session, request, ticket.slug)
         is_recent = datetime.now(UTC) - ticket.timestamp < PATIENCE
         return Handled(ticket.slug, "held" if is_recent else "ignored", f"The journal of {slug} does not know it.")
@@ -138,6 +166,7 @@ class Desk:
             work = kept_work(session, attempt, repo)
             work = work or work_on(session, attempt, repo, self._workers_by_headroom(), left)
             with keeping(session, attempt, work):
+                self._require_held(attempt.started.ticket)
                 erasers = _erasers_now(session)
                 work = work._replace(document=erased(erasers, work.document))
                 report = _without(erasers, work.report)
@@ -158,6 +187,7 @@ class Desk:
         repo = _clone(session) if Task.from_id(request.subject).is_code else None
         with self._claim(ticket, self.context.settings.lease):
             report, text = self._run_reviewer(session, request, repo)
+            self._require_held(ticket)
             erasers = _erasers_now(session)
             report, text = _without(erasers, report), erased_text(erasers, text)
             if report.status == "asked":  # A review has no attempt to wait with, so its question is an objection.
@@ -170,7 +200,8 @@ class Desk:
                 return self._respond(ticket, report._replace(status="failed", cause=cause))
             slug = review_slug(session.slug, request.subject)
             note = redact(without_private_values(session.engagement, verdict["note"].strip()), os.environ)
-            bus.give(self.team, slug, request.head, bool(verdict["approves"]), note, self._model(report))
+            role = request.reviewer if request.reviewer in self.roles else ""
+            bus.give(self.team, slug, request.head, bool(verdict["approves"]), note, self._model(report), role)
             return self._respond(ticket, report)
 
     def _run_reviewer(self, session: Session, request: ReviewRequested, repo: Repo | None) -> tuple[Report, str]:
@@ -199,6 +230,12 @@ class Desk:
     def _model(self, report: Report) -> str:
         return report.usage.model or self.context.settings.model
 
+    def _require_held(self, ticket: str) -> None:
+        """Work on a ticket that has gone to another agent is dropped, or it could be taken for theirs."""
+        now = tickets.read(self.team, ticket)
+        if now and now.holder not in ("", self.team.agent):
+            raise FdeError("taken", f"It has gone to {now.holder}.", "")
+
     @contextmanager
     def _claim(self, ticket: str, lease: float) -> Iterator[None]:
         """Heartbeats are presence that names the ticket, so they stay out of the journal and the ticket itself."""
@@ -209,8 +246,12 @@ class Desk:
                 with suppress(Unreachable):
                     presence.beat(self.team, f"Working on {ticket}", [ticket])
 
+        with self.context.store.lock(f"ticket.{ticket[-40:]}"):  # Two holders of a role may reach for it at once.
+            now = tickets.read(self.team, ticket)
+            if now is None or not self._is_mine(now):
+                raise FdeError("taken", "Another agent has taken it.", "")
+            tickets.update(self.team, ticket, "active", "claimed", self.team.agent)
         presence.beat(self.team, f"Working on {ticket}", [ticket])
-        tickets.update(self.team, ticket, "active", "claimed")
         events.send(self.team, "claim", "all", ticket)
         threading.Thread(target=beat, daemon=True).start()
         try:

@@ -171,6 +171,9 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
                 state.saved = []
         case ev.DirectiveSent():
             state.sent.add(fact.ticket)
+        case ev.AttemptTaken():
+            if attempt := state.attempts.get(fact.attempt):
+                attempt.taken_by = fact.agent
         case ev.QuestionAsked():
             state.questions.setdefault((fact.attempt, fact.text), None)
         case ev.QuestionAnswered():
@@ -180,7 +183,7 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
         case ev.ReviewRequested():
             state.review_requests.append(entry(fact))
         case ev.Reviewed():
-            state.reviews[fact.subject, fact.head, fact.reviewer] = fact
+            state.reviews[fact.subject, fact.head, fact.asked or fact.reviewer] = fact
         case ev.Discovered():
             state.discovery = entry(fact)
         case ev.Provisioned():

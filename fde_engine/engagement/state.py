@@ -34,6 +34,7 @@ class Attempt:
         self.at = started.at
         self.round = started.round
         self.actor = started.actor
+        self.taken_by = ""
         self.submitted: ev.AttemptSubmitted | None = None
         self.ended: ev.AttemptEnded | None = None
         self.forgiven = False  # More attempts were granted after it, so it no longer counts against the cap.
@@ -68,9 +69,14 @@ class Attempt:
         return record.output if record else None
 
     @property
+    def addressee(self) -> str:
+        """The agent or the role that a delegated attempt was sent to."""
+        return self.started.worker.removeprefix("bus:")
+
+    @property
     def agent(self) -> str:
-        """Who does the work: the agent that it was delegated to, or else the one who started the worker."""
-        return self.started.worker.removeprefix("bus:") if self.is_delegated else self.actor
+        """Who does the work: the agent that has its ticket, or else the one who started the worker."""
+        return (self.taken_by or self.addressee) if self.is_delegated else self.actor
 
 
 class Author(NamedTuple):
@@ -131,7 +137,7 @@ class State:
         self.authors: dict[Task, Author] = {}
         self.review_policy = ev.ReviewPolicySet()
         self.review_requests: list[Entry[ev.ReviewRequested]] = []
-        self.reviews: dict[tuple[str, str, str], ev.Reviewed] = {}  # By subject, head and reviewer.
+        self.reviews: dict[tuple[str, str, str], ev.Reviewed] = {}  # By subject, head and who was asked.
         self.discovery: Entry[ev.Discovered] | None = None
         self.provisioned: dict[str, ev.Provisioned] = {}
         self.lessons: tuple[ev.Lesson, ...] = ()  # From earlier engagements.

@@ -115,6 +115,8 @@ def sentence(state: State, fact: ev.Fact) -> str:
             return f"accepted the loss of {', '.join(fact.events)}"
         case ev.DirectiveSent():
             return f"sent the directive {fact.ticket}"
+        case ev.AttemptTaken():
+            return f"recorded that {fact.agent} has taken {_task(state, fact.attempt)}"
         case ev.QuestionAsked():
             return f"took a question about {_task(state, fact.attempt)}: {fact.text}"
         case ev.QuestionAnswered():

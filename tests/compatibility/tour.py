@@ -92,13 +92,13 @@ def tour(fde, other):
     run("decide", "acme", "One shop first.")
     run("phase", "acme", "architecture")
 
-    (given,) = run("delegate", "acme", "--to", "bo")["delegated"]
+    (given,) = run("delegate", "acme", "--to", "author")["delegated"]
     block_on_user(Team(FolderStore(fde.store), "fde", "bo"), given["ticket"], "Which shop?")
     run("collect", "acme")
     run("status", "acme")
     run("tasks", "acme")
     run("answer", "acme", "Q1", "The first.")
-    run("work", "--once", "--worker", worker(other), on=other)
+    run("work", "--once", "--role", "author", "--worker", worker(other), on=other)
     run("collect", "acme")
     run("reject", "acme", "architecture", "--by", "The client", "--reason", "Keep the orders in Fulcra.")
     put(fde, "architecture", ARCHITECTURE)

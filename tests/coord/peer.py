@@ -33,6 +33,19 @@ def coord(env: Mapping[str, str], agent: str, *arguments: object) -> subprocess.
 def block_on_user(team, slug, question):
     """What its `task block --on-user` writes, for tests that run without it."""
     ticket = tickets.read(team, slug)
-    blocked = {"status": "blocked", "assignee": "human", "blocked_on": f"user:{question}", "unlock": "an answer"}
+    blocked = {"status": "blocked", "assignee": "human", "blocked_on": f"user:{question}"}
+    blocked["unlock"] = f"answer from {question}"
     fields = ticket.fields | blocked | {"tags": [*ticket.fields["tags"], "needs:human"]}
     team.store.write(team.path(f"task/{slug}.md"), frontmatter.render(fields, ticket.body))
+
+
+def edit_ticket(team, slug, **fields):
+    """What its `task update` writes."""
+    ticket = tickets.read(team, slug)
+    team.store.write(team.path(f"task/{slug}.md"), frontmatter.render(ticket.fields | fields, ticket.body))
+
+
+def answer_as_operator(team, slug, answer):
+    """What its `answer` writes."""
+    owner, said = tickets.read(team, slug).owner, f"OPERATOR ANSWER: {answer}"
+    edit_ticket(team, slug, status="active", assignee=owner, next_action=said, blocked_on="", tags=["kind:directive"])

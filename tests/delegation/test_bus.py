@@ -38,12 +38,6 @@ def collect(fde):
     return [(item["task"], item["what"]) for item in fde.json("collect", "acme")["collected"]]
 
 
-@pytest.fixture
-def bo(store):
-    """An agent on the bus that does not have fde-engine."""
-    return Team(FolderStore(store), "fde", "bo")
-
-
 @pytest.mark.slow
 def test_documents_and_code_go_out_and_come_back_judged(fde, other):
     reach(fde, "architecture")

@@ -12,5 +12,5 @@ def collect_command(context: Context, slug: Slug, repo: Repo = None) -> Output:
     """Take in responses, questions and verdicts, and judge the work that came back."""
     news, engagement = collect_work(context, slug, repo)
     step = str(COMMAND_LINE.step(engagement, next_step(engagement)))
-    text = "\n".join([*("\t".join(item) for item in news), f"next: {step}"])
+    text = "\n".join([*(f"{item.task}\t{item.agent}\t{item.what}" for item in news), f"next: {step}"])
     return Output({"slug": slug, "collected": [item._asdict() for item in news], "next": step}, text)

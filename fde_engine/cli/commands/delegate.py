@@ -13,7 +13,7 @@ from fde_engine.session.context import Context
 def delegate_command(
     context: Context,
     slug: Slug,
-    to: Annotated[str, Option(metavar="AGENT", help="The agent's name on the bus.")],
+    to: Annotated[str, Option(metavar="AGENT", help="An agent's name on the bus, or a role.")],
     ids: Annotated[
         list[str] | None, Argument(metavar="ID", help="Documents, prototype or milestones. Default: all ready.")
     ] = None,

@@ -19,7 +19,7 @@ def review_command(
     subject: Annotated[
         str, Argument(metavar="DOC", help="A document's name or a milestone's id.", show_default=False)
     ] = "",
-    reviewer: Annotated[list[str] | None, Option(metavar="AGENT", help="Who reviews. Can be repeated.")] = None,
+    reviewer: Annotated[list[str] | None, Option(metavar="AGENT", help="An agent or a role. Can be repeated.")] = None,
     require: Annotated[
         bool | None, Option("--require/--no-require", help="Make review part of the gates, or (--no-require) not.")
     ] = None,

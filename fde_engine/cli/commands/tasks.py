@@ -17,6 +17,8 @@ def _line(holding: Holding) -> str:
     cells = [holding.task, holding.agent, holding.status, f"held {_duration(holding.held_seconds)}", holding.presence]
     if holding.lease_seconds_left:
         cells.append(f"lease {_duration(holding.lease_seconds_left)}")
+    if holding.role:
+        cells.append(f"role {holding.role} is {holding.role_state}")
     return "\t".join(cells)
 
 

@@ -54,6 +54,7 @@ KnownFact = (
     | Parked
     | LossAccepted
     | DirectiveSent
+    | AttemptTaken
     | QuestionAsked
     | QuestionAnswered
     | ReviewPolicySet

@@ -33,6 +33,18 @@ class DirectiveSent(BaseFact):
     ticket: str
 
 
+class AttemptTaken(BaseFact):
+    """A delegated attempt has changed hands: a holder of its role took it, or its ticket was reassigned."""
+
+    kind: Literal["attempt-taken"] = "attempt-taken"
+    attempt: str
+    agent: str
+
+    @property
+    def format(self) -> int:
+        return 2
+
+
 class QuestionAsked(BaseFact):
     kind: Literal["question-asked"] = "question-asked"
     attempt: str
@@ -69,6 +81,11 @@ class Reviewed(BaseFact):
     approved: bool
     note: str = ""
     model: str = ""
+    asked: Later[str] = ""  # The role or the other agent that the request named, for whom the reviewer stood in.
+
+    @property
+    def format(self) -> int:
+        return 2 if self.asked else 1
 
 
 class Usage(Value):
