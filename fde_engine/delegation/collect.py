@@ -21,8 +21,8 @@ from fde_engine.delegation.delegate import delegate_task, handback_path, send_di
 from fde_engine.delegation.questions import take_answer, take_question
 from fde_engine.delegation.review import unanswered_requests
 from fde_engine.delegation.roles import warn_of_trouble
-from fde_engine.delegation.verdicts import collect_reviews
 from fde_engine.delegation.steered_work import STOPPED, unfinished_path
+from fde_engine.delegation.verdicts import collect_reviews
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import AttemptTaken, Outcome
 from fde_engine.engagement.state import Attempt

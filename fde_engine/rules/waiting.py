@@ -10,6 +10,7 @@ from fde_engine.rules.next_step import TRAITS, is_the_clients, next_step
 
 # Recording one of these ends no wait and begins none.
 _ASIDES = (
+    ev.AttemptTaken,
     ev.Decided,
     ev.DirectiveSent,
     ev.Discovered,

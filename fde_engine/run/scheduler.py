@@ -61,7 +61,7 @@ class Scheduler:
                 return True
         news = collect(session)
         for item in news:
-            self.roster.note(Delegate(item.agent).name, item.what)
+            self.roster.note(Delegate(item.to).name, item.what)
         return bool(news)
 
     def hand_out(self, session: Session, tasks: Sequence[Task]) -> bool:

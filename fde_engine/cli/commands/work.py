@@ -18,6 +18,9 @@ from fde_engine.workers.registry import worker_named
 def work_command(
     context: Context,
     worker: Annotated[list[str], Option(metavar="WORKER", help=f"{WORKERS}. Repeat to fall back.")],
+    role: Annotated[
+        list[str] | None, Option("--role", metavar="ROLE", help="Hold this role, and do its work too. Can be repeated.")
+    ] = None,
     once: Annotated[bool, Option("--once", help="Do what is queued and exit, as on a scheduled wake.")] = False,
     sandbox: Annotated[bool, Option("--sandbox", help="Confine the plan's commands and the workers.")] = False,
 ) -> Output:
@@ -33,6 +36,6 @@ def work_command(
     # A budget is the lead's, who enforces it by handing out no more work.
     context.settings = context.settings.model_copy(update={"budget": None})
     with terminating_as_interrupt():
-        handled = Desk(context, workers).serve(once)
+        handled = Desk(context, workers, role or ()).serve(once)
     lines = [f"{item.ticket}\t{item.outcome}" for item in handled]
     return Output({"handled": [item._asdict() for item in handled]}, "\n".join(lines))
