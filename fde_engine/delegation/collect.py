@@ -171,6 +171,8 @@ def _handed_back(session: Session, attempt: Attempt, response: Response | None) 
     report = Report("submitted", evidence, usage=usage_line.read(evidence))
     if claimed == "quota":
         return _with_unfinished(session, attempt, report._replace(status="quota"))
+    if claimed == "outage":
+        return _with_unfinished(session, attempt, report._replace(status="outage"))
     if claimed == "failed":
         work = _with_unfinished(session, attempt, _failed(report, "The agent reported a failure.").report)
         return work._replace(report=work.report._replace(timed_out=bool(work.commit or work.document)))

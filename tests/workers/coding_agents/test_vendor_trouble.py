@@ -69,6 +69,7 @@ def test_a_fall_back_that_cannot_start_does_not_end_the_wait(fde):
     assert [outcome for outcome in outcomes(fde) if outcome != "unstarted"][:2] == ["outage", "accepted"]
 
 
+@pytest.mark.slow
 def test_an_outage_that_lasts_halts_the_run_and_spends_no_attempt(fde):
     program = play(fde, "codex", "outage")[0]
     done = fde.json("run", "acme", "--idea", "Count orders", "--worker", program, FDE_ATTEMPTS=1, FDE_OUTAGE_REST=0.01)
@@ -128,3 +129,19 @@ def test_a_tool_that_refuses_a_flag_is_dropped_whatever_its_version(fde, program
     install(fde, program, [], stderr=f"{refusal}\n{'Usage: more words' * 200}", code=1)
     assert refusal in run(fde, program, acme.worker(fde)).err
     assert outcomes(fde)[:2] == ["unstarted", "accepted"]
+
+
+@pytest.mark.slow
+def test_an_outage_of_an_agent_on_the_bus_spends_no_attempt(fde, other):
+    acme.reach(fde, "architecture")
+    fde("delegate", "acme", "--to", "bo")
+    other("work", "--once", "--worker", play(other, "codex", "outage")[0])
+    assert [item["what"] for item in fde.json("collect", "acme")["collected"]] == ["outage"]
+
+
+@pytest.mark.slow
+def test_work_done_before_an_outage_goes_to_the_next_worker(fde):
+    acme.reach(fde, "build")
+    down = play(fde, "codex", "outage", then="echo good > begun")[0]
+    fde("run", "acme", "--worker", down, "--worker", acme.worker(fde))
+    assert "begun" in fde.git("ls-files").split()
