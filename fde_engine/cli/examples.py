@@ -47,7 +47,7 @@ EXAMPLES = {
     "discover": ["discover acme --days 30"],
     "provision": ["provision acme --dry-run"],
     "delegate": ["delegate acme M2 --to builder"],
-    "work": ["work --agent builder --worker claude --once"],
+    "work": ["work --agent builder --worker claude --once", "work --role reviewer --worker codex"],
     "collect": ["collect acme"],
     "tasks": ["tasks acme"],
     "review": ["review acme plan --reviewer critic"],
