@@ -165,11 +165,13 @@ class EngagementScreen(FollowingScreen):
             self._draw(Board(safe_text(self._slug, "bold"), Text(), Text(), Text(), {}, ""))
 
     def _draw(self, board: Board) -> None:
-        self._title.update(_spread(board.title, board.totals, self.size.width))
-        self._phases.update(board.phases)
-        self._next.update(board.next)
+        self._title.update(_spread(board.title, board.totals, self.size.width), layout=False)
+        self._phases.update(board.phases, layout=False)
+        if board.next != self._next.content:
+            self._next.update(board.next)
         self._rows = board.rows
         self._table.show({id: row.cells() for id, row in board.rows.items()}, board.first_choice)
+        self._draw_tabs()
 
     def _open_view(self) -> None:
         if self._view_work:
@@ -204,7 +206,7 @@ class EngagementScreen(FollowingScreen):
         keys = keys_text(("Enter", "shrink" if self.has_class("enlarged") else "enlarge"))
         if position := self._pager.position:
             keys = keys_text(("PgUp/Dn", position)) + Text("  ") + keys
-        self._tabs.update(_spread(tabs, keys, self.size.width, "─"))
+        self._tabs.update(_spread(tabs, keys, self.size.width, "─"), layout=False)
 
 
 def _document_of(task: Task) -> str:

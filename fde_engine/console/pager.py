@@ -46,6 +46,7 @@ class Pager(ScrollView, can_focus=False):
         self._lines: list[Line] = []
         self._rows: list[Line] = []
         self._width = 0  # That for which the rows were made.
+        self._follows = False  # Whether the view stays at the end, when lines come or it loses a row.
 
     @property
     def is_at_end(self) -> bool:
@@ -61,12 +62,12 @@ class Pager(ScrollView, can_focus=False):
 
     def show(self, lines: Iterable[Line]) -> None:
         """Put other lines in place of the present ones, and stay at the same row."""
-        self._lines = list(lines)
+        self._lines, self._follows = list(lines), False
         self._wrap_all()
 
     def append(self, lines: list[Line]) -> None:
         """The view follows new lines unless the reader has scrolled back."""
-        follows = self.is_at_end
+        follows = self._follows or not self._lines
         self._lines += lines
         if len(self._lines) > MOST_LINES:
             self.show([LEFT_OUT, *self._lines[-MOST_LINES * 2 // 3 :]])
@@ -74,13 +75,14 @@ class Pager(ScrollView, can_focus=False):
             self._rows += self._wrap(lines)
             self._fit()
         if follows:
-            self.go_to(len(self._rows))
+            self.go_to_end()
 
     def go_to(self, row: int) -> None:
         self.scroll_to(y=row, animate=False, immediate=True, force=True)
 
     def go_to_end(self) -> None:
         self.go_to(len(self._rows))
+        self._follows = True
 
     def move(self, rows: int) -> None:
         self.go_to(self.scroll_offset.y + rows)
@@ -88,9 +90,16 @@ class Pager(ScrollView, can_focus=False):
     def turn_page(self, pages: int) -> None:
         self.move(pages * max(1, self.size.height - 1))
 
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self._follows = self.is_at_end
+
     def on_resize(self) -> None:
+        follows = self._follows
         if self.scrollable_content_region.width != self._width:
             self._wrap_all()
+        if follows:
+            self.go_to_end()
 
     def render_line(self, y: int) -> Strip:
         index = self.scroll_offset.y + y

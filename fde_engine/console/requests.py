@@ -46,7 +46,7 @@ def to_cancel(session: Session, row: Row) -> Request:
 
     def act(context: Context, _: str) -> str:
         cancel(context, session.slug, row.task.id)
-        return f"{row.task} is cancelled. Press r or s to resume it."
+        return f"{row.task} is cancelled."
 
     about = "Its worker stops and its work is kept. No attempt is spent, and the other tasks go on."
     return Request(f"Cancel {row.task}?", about, act, "cancel it", takes_text=False)

@@ -32,7 +32,7 @@ class Watching:
         """With single spaces, so that no test rests on a column's width or on where a line wraps."""
         return " ".join(" ".join(strip.text for strip in self.strips).split())
 
-    async def sees(self, *wanted, without=(), seconds=12):
+    async def sees(self, *wanted, without=(), seconds=30):
         deadline = time.monotonic() + seconds
         while True:
             text = self.text

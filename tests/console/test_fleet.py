@@ -138,3 +138,18 @@ async def test_a_document_is_shown_while_it_is_being_written(fde):
             await console.sees("architecture running")
             await console.press("right")
             await console.sees("+++ architecture.md", "+A first line")
+
+
+async def test_a_transcript_is_followed_until_the_reader_scrolls_back(fde):
+    reach(fde, "build")
+    counts = 'i=0; while [ $i -lt 40 ]; do i=$((i+1)); echo "day $i."; done'
+    with running(fde, M1=f'{counts}; while true; do cat "$HERE/more" 2>/dev/null && rm "$HERE/more"; sleep 0.1; done'):
+        async with watching(fde) as console:
+            await console.sees("day 39. day 40. a answer")
+            await console.press("r")  # Its message takes a row from the transcript.
+            await console.sees("day 40. M1 has not failed")
+            fde.write("../worker/new", "day 41.\n").rename(fde.root / "worker/more")
+            await console.sees("day 41. M1 has not failed")
+            await console.press("home")
+            fde.write("../worker/new", "day 42.\n").rename(fde.root / "worker/more")
+            await console.sees("/42 Enter enlarge day 1.")
