@@ -19,7 +19,12 @@ from fde_engine.session.under_way import under_way
 from fde_engine.text import listed
 
 # The steps that a key takes. Any other is worded with its command.
-_KEYS = {"question": "a to answer", "approve": "d to read it", "stuck": "r to retry", "cancelled": "r to resume"}
+_KEYS = {
+    "question": "Press a to answer {}:",
+    "approve": "Select {} and press d.",
+    "stuck": "Select {} and press r to retry.",
+    "cancelled": "Select {} and press r to resume.",
+}
 
 
 class Board(NamedTuple):
@@ -89,7 +94,7 @@ def _phases(engagement: Engagement) -> Text:
 def _next(engagement: Engagement, step: Step, at_work: list[str]) -> Text:
     worded = COMMAND_LINE.step(engagement, step)
     if step.kind in _KEYS:
-        key = safe_text(f"{_task_of(engagement, step)}: press {_KEYS[step.kind]}.", "bold yellow")
+        key = safe_text(_KEYS[step.kind].format(_task_of(engagement, step)), "bold yellow")
         said = engagement.state.open_questions[step.id][1] if step.kind == "question" else worded.summary
         return Text(" ").join([key, safe_text(said, "yellow")])
     if at_work and step.actor != "person":

@@ -45,7 +45,7 @@ async def test_no_text_from_outside_is_taken_for_markup_or_an_escape_code(fde):
         await console.press("escape")
 
         fde("run", "acme", "--retry", "M1", "--worker", worker(fde, M1=f'cp {odd} "$QUESTION"'))
-        await shows_as_text(f"press a to answer. {SHOWN}")
+        await shows_as_text(f"Press a to answer M1: {SHOWN}")
         await console.press("a")
         await shows_as_text("Q1, about M1", SHOWN)
 
