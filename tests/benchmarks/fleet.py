@@ -1,4 +1,4 @@
-"""Independent milestones with one job and with four, and the cost of an idle `work`."""
+"""Independent milestones with one job and with several, and the cost of an idle `work`."""
 
 from tests import acme
 from tests.benchmarks.measuring import report, seconds
@@ -7,16 +7,21 @@ from tests.machine import COMMAND, Machine
 from tests.standin import StandIn
 
 
-def run(folder):
-    times = []
-    for jobs in ("1", "4"):
-        fde = Machine(folder, folder / f"store{jobs}", f"lead{jobs}")
-        acme.reach(fde, "build", plan=many(8))
-        agent = acme.worker(fde, **{f"M{n}": f"sleep 5; echo good > m{n}" for n in range(1, 9)})
-        times.append(seconds(fde, [COMMAND, "run", "acme", "--worker", agent, "--jobs", jobs]))
+def speed_up(folder, milestones, wait, jobs, at_least):
+    times = {}
+    for count in (jobs, 1):
+        name = f"{milestones}-by-{count}"
+        fde = Machine(folder, folder / f"store-{name}", f"lead-{name}")
+        acme.reach(fde, "build", plan=many(milestones))
+        agent = acme.worker(fde, **{f"M{n}": f"sleep {wait}; echo good > m{n}" for n in range(1, milestones + 1)})
+        times[count] = seconds(fde, [COMMAND, "run", "acme", "--worker", agent, "--jobs", str(count)])
         assert fde.json("status", "acme")["complete"]
-    label = f"8 milestones of 5 s: one job {times[0]:.1f} s over four jobs {times[1]:.1f} s"
-    met = [report(label, times[0] / times[1], at_least=3)]
+    label = f"{milestones} milestones of {wait} s: one job {times[1]:.1f} s over {jobs} jobs {times[jobs]:.1f} s"
+    return report(label, times[1] / times[jobs], at_least=at_least)
+
+
+def run(folder):
+    met = [speed_up(folder, 8, wait=5, jobs=4, at_least=3), speed_up(folder, 16, wait=30, jobs=8, at_least=6)]
     with StandIn() as account:
         lead, idle = (Machine(folder, "fulcra", name).sign_in(account) for name in ("lead", "idle"))
         acme.reach(lead, "architecture")

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests import acme
+from tests.actions.test_verify import wait_until
 from tests.workers.builtin.server import Refusal, Reply, call, calling, turns
 from tests.workers.coding_agents.scripted import ended
 
@@ -155,3 +156,19 @@ def test_ordinary_commands_import_nothing_of_the_extra(fde):
             imported = set(re.findall(r"(?m)^import time:.*\| +(\w+)", process.communicate()[0]))
         assert process.returncode == 0 and "fde_engine" in imported
         assert not imported & extra
+
+
+@pytest.mark.slow
+def test_a_cancel_stops_it_in_a_command_and_keeps_its_transcript(fde, server):
+    began = fde.root / "began"
+    server.script = lambda _: calling(call("shell", command=f"sh -c 'touch {began}; exec sleep 60'"))
+    with fde.spawn(*RUN, "--idea", "Count orders", FDE_ALLOW="sh") as process:
+        try:
+            wait_until(began.exists)
+            fde("steer", "acme", "brief", "--cancel")
+            output = process.communicate(timeout=30)[0]
+        finally:
+            process.kill()
+    assert process.returncode == 0 and "Traceback" not in output, output
+    (attempt,) = ended(fde)
+    assert attempt.outcome == "interrupted" and "Call shell" in attempt.transcript
