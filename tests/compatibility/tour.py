@@ -124,7 +124,11 @@ def tour(fde, other):
     run("attest", "acme", "V2", "--by", "The client", "--note", "It ran.", "--file", fde.write("../till.txt", "Sold."))
     run("approve", "acme", "verification", "--by", "The client")
     run("phase", "acme", "build", "--waive", "There are no orders yet.", "--by", "The client")
-    run("run", "acme", "--worker", worker(fde, M2="exit 1"), "--retry", "M1", FDE_ATTEMPTS=1)
+    run("steer", "acme", "M1", "--cancel")
+    run("status", "acme")
+    run("steer", "acme", "M1", "Count whole orders.")
+    run("run", "acme", "--worker", worker(fde, M1="printf good > m1; exit 75"))
+    run("run", "acme", "--worker", worker(fde, M1="true", M2="exit 1"), "--retry", "M1", FDE_ATTEMPTS=1)
     run("park", "acme", "--next", "Build M2.", "--question", "Who counts refunds?")
 
     fde.write("fde/acme/runbook.md", RUNBOOK)
