@@ -26,7 +26,7 @@ from fde_engine.errors import FdeError
 from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.rules.warnings import OFFLINE
 
-_BOARD_SECONDS = 0.5
+_BOARD_SECONDS = 0.25
 _KEYS = (("a", "answer"), ("d", "read/approve"), ("s", "steer"), ("c", "cancel"), ("r", "retry"))
 
 

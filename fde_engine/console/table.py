@@ -32,6 +32,8 @@ class Table(ScrollView, can_focus=False):
 
     def show(self, rows: Mapping[str, Sequence[Text]], first_choice: str = "") -> None:
         """The selection stays with its key. If that has gone, it goes to `first_choice`, or else the first row."""
+        if list(rows.items()) == list(self._rows.items()):
+            return
         self._rows = rows
         self._needed = [
             max([len(column.heading), *(cells[index].cell_len for cells in rows.values())])
