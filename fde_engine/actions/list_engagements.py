@@ -56,8 +56,9 @@ def runs_here(context: Context, cards: list[Card]) -> dict[str, Literal["live", 
 
 
 def waits_on(card: Card, runs: Mapping[str, str]) -> str:
-    """Who it waits on, as this machine can tell."""
-    return f"a {runs[card.slug]} run" if card.slug in runs and card.attempts else card.waiting_on
+    """Who it waits on, as this machine can tell. No run can give what is needed from the client."""
+    is_with_a_run = card.slug in runs and card.attempts and card.waiting_on != "client"
+    return f"a {runs[card.slug]} run" if is_with_a_run else card.waiting_on
 
 
 def _follow_removals(context: Context, cards: dict[str, Card]) -> None:

@@ -35,7 +35,9 @@ def running(machine, *options, **scripts):
 async def test_one_worker_is_steered_one_is_cancelled_and_the_third_is_answered(fde):
     reach(fde, "build", plan=many(3))
     with running(fde, "--jobs", "3", M1=STEERED, M2=CANCELLED, M3=ASKS) as run:
-        async with watching(fde) as console:
+        async with watching(fde, slug="") as console:
+            await console.sees("> acme build client answer Q1")
+            await console.press("enter")
             await console.sees("● build", "run going on", "M1 running", "M2 running", "Counting the", "M3 asks Q1")
             await console.select("M1")
             await console.sees("Enter enlarge Prices are floats for now")
