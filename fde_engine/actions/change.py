@@ -1,5 +1,6 @@
 """`change`: taking a request or a bug report, and beginning its round."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -101,7 +102,7 @@ def withdraw(context: Context, slug: str, typed: str, reason: str) -> Requested:
         if request is None:
             hint = f"Those that wait are: {', '.join(waiting) or 'none'}. To end a round that has begun, stop it."
             raise FdeError("unknown-item", f"No request {typed} is waiting.", hint)
-        session.record(RequestWithdrawn(request=request.id, reason=reason.strip()))
+        session.record(RequestWithdrawn(request=request.id, request_key=request.key, reason=reason.strip()))
         return request
 
 
@@ -124,7 +125,7 @@ def _take(session: Session, requested: Requested, sources: list[Source]) -> Take
     if request is None:
         is_first = session.state.phase == "intake" and lifecycle.can_begin_round(session.engagement)
         number = 1 if is_first and not (session.state.requests or requested.link) else session.state.next_request_number
-        request = requested.model_copy(update={"number": number})
+        request = requested.model_copy(update={"number": number, "key": os.urandom(8).hex()})
         session.record(request)
     first = next(iter(session.state.queue), None)
     # A request from a client's link starts nothing. Its round, and so those behind it, wait for the engineer.
@@ -177,6 +178,7 @@ def _begin_round(session: Session, request: Requested) -> None:
         source=engagement.phase,
         phase="plan",
         round=request.number,
+        request_key=request.key,
         commit=commit,
         tree=tree,
         left_out=_left_out(engagement),

@@ -7,6 +7,7 @@ from fde_engine.documents.catalog import RUNBOOK, authored_at
 from fde_engine.engagement import facts as ev
 from fde_engine.engagement.event import Event
 from fde_engine.engagement.lineage import Lineage
+from fde_engine.engagement.request_numbers import add_request, number_for_round, withdraw_request
 from fde_engine.engagement.state import FIRST_PLATFORM, FIRST_VISIT, Attempt, Author, Entry, State
 from fde_engine.engagement.tasks import Task
 from fde_engine.hashing import digest
@@ -105,11 +106,9 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
         case ev.PhaseEntered():
             _enter_phase(state, entry(fact, fact.at))
         case ev.Requested():
-            if fact.id in state.requests:
-                fact = fact.model_copy(update={"number": state.next_request_number})
-            state.requests[fact.id] = entry(fact)
+            add_request(state, entry(fact))
         case ev.RequestWithdrawn():
-            state.withdrawn[fact.request] = entry(fact)
+            withdraw_request(state, entry(fact))
         case ev.ResultRecorded():
             state.results[fact.item].append(entry(fact))
             state.worked_since_move |= not fact.rerun
@@ -201,6 +200,7 @@ def _apply(state: State, event: Event, fact: ev.Fact) -> None:
 def _enter_phase(state: State, entry: Entry[ev.PhaseEntered]) -> None:
     move = entry.fact
     if move.round:
+        number_for_round(state, move)
         entry = entry._replace(round=move.round)
         state.baselines.clear()  # Each round answers only for the tests that passed when it began.
     state.visits.add(visit_id(move), entry, move.leaves)

@@ -55,6 +55,7 @@ class PhaseEntered(BaseFact):
     tree: str = ""
     commit: Later[Commit | None] = None  # On entering the prototype or a round, the code from before its work.
     round: Later[int] = 0  # Set on the move that begins a round, to the number of its request.
+    request_key: Later[str] = ""  # On that move, the key of its request.
     left_out: Later[dict[str, str]] = {}  # On that move, the hash of each item that earlier rounds ended without.
 
     @property
@@ -78,7 +79,8 @@ class Requested(BaseFact):
     """A change that was asked for, or a bug that was reported. Each is given a round of its own, in turn."""
 
     kind: Literal["requested"] = "requested"
-    number: int  # Of two that took the same number, the fold moves the later one on.
+    number: int  # Of two that took the same number, the fold moves one on.
+    key: Later[str] = ""  # Random. Other facts name it by this, since its number can change.
     text: str
     by: str = ""
     sources: tuple[str, ...] = ()  # The originals that came with it.
@@ -104,6 +106,7 @@ class Requested(BaseFact):
 class RequestWithdrawn(BaseFact):
     kind: Literal["request-withdrawn"] = "request-withdrawn"
     request: str
+    request_key: Later[str] = ""
     reason: str = ""
 
     @property
