@@ -3,7 +3,7 @@
 The old events go last. While one is left, whoever opens the engagement sees that there is work to finish.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from fde_engine.hashing import blob_id
@@ -12,7 +12,7 @@ from fde_engine.session.erased_files import erased_file
 from fde_engine.session.session import Session
 from fde_engine.store import layout
 from fde_engine.store.journal import packs
-from fde_engine.store.journal.eraser import Eraser, erased_text
+from fde_engine.store.journal.eraser import Eraser, erased, erased_text
 from fde_engine.store.journal.rewriting import Rewriter
 from fde_engine.store.protocol import walk
 
@@ -20,7 +20,7 @@ from fde_engine.store.protocol import walk
 def finish_redaction(session: Session, erasers: Sequence[Eraser]) -> None:
     """The session is out of date afterwards."""
     journal, store = session.journal, session.store.unguarded
-    rewriter = Rewriter(erasers, journal.blob)
+    rewriter = Rewriter(erasers, journal.blob_or_forwarded)
     old_packs = packs.all_names(journal.raw) if store.cache else set()
     journal.receive_rewritten(rewriter.events(journal.events, journal.successors), rewriter.blobs)
 
@@ -30,8 +30,7 @@ def finish_redaction(session: Session, erasers: Sequence[Eraser]) -> None:
     remove_temporary_files(session)
 
     listed = journal.listing().files
-    old_blobs = {*rewriter.replaced, *_stray_blobs(session, erasers)} - journal.all_blobs
-    store.each(store.delete, [journal.blob_path(blob) for blob in sorted(old_blobs)])
+    _remove_old_blobs(session, erasers, rewriter.replaced)
     old_packs |= set(filter(packs.is_pack, listed))
     store.each(store.delete, [f"{journal.root}/events/{name}" for name in sorted(old_packs)])
     store.each(store.delete, [journal.event_path(name) for name in _lost_events(session, erasers)])
@@ -83,15 +82,31 @@ def _rewrite(session: Session, erasers: Sequence[Eraser], files: dict[str, bytes
     store.each(rewrite, files)
 
 
-def _stray_blobs(session: Session, erasers: Sequence[Eraser]) -> Iterator[str]:
+def _remove_old_blobs(session: Session, erasers: Sequence[Eraser], replaced: dict[str, str]) -> None:
+    """Without a lock, an event that names one of them may be on its way. So each leaves word of what it became."""
+    journal, store = session.journal, session.store.unguarded
+    hashes = {old: new for eraser in erasers for old, new in eraser.redaction.hashes.items()}
+    became = {old: new for old, new in hashes.items() if len(old) == len(blob_id(b""))} | replaced
+    strays = dict(_stray_blobs(session, erasers, became))
+    cleaned = {blob: clean for blob, data in strays.items() if (clean := erased(erasers, data)) != data}
+    journal.receive({}, {blob_id(clean): clean for clean in cleaned.values()})
+    became |= {blob: blob_id(clean) for blob, clean in cleaned.items()}
+
+    def remove(blob: str) -> None:
+        if blob in became:
+            store.write(journal.forwarding_path(blob), became[blob].encode())
+        store.delete(journal.blob_path(blob))
+
+    store.each(remove, sorted({*became, *strays} - journal.all_blobs))
+
+
+def _stray_blobs(session: Session, erasers: Sequence[Eraser], known: Collection[str]) -> Iterator[tuple[str, bytes]]:
     """Blobs that hold a text and that no event names, such as those of a write that was cut short."""
     journal, store = session.journal, session.store
-    replaced = {blob for eraser in erasers for blob in eraser.redaction.hashes if len(blob) == len(blob_id(b""))}
-    yield from replaced
-    unnamed = sorted(store.listing(f"{journal.root}/blobs").files.keys() - journal.all_blobs - replaced)
+    unnamed = sorted(store.listing(f"{journal.root}/blobs").files.keys() - journal.all_blobs - set(known))
     for blob, data in zip(unnamed, store.each(store.read, map(journal.blob_path, unnamed)), strict=True):
         if data and any(eraser.forms_in(data) for eraser in erasers):
-            yield blob
+            yield blob, data
 
 
 def _lost_events(session: Session, erasers: Sequence[Eraser]) -> Iterator[str]:

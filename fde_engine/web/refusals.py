@@ -73,8 +73,6 @@ def refusal_for(error: Exception, folder: Path) -> Refusal:
         return error
     if is_the_servers(error) or not isinstance(error, FdeError):
         return unavailable()
-    if error.code == "link-revoked":
-        return closed_link("revoked")
     if error.code == "not-found":
         return Refusal(404, "There is no page here", "It may be from an earlier version. Open your link again.")
     if isinstance(error, Secret):

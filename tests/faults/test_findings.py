@@ -3,7 +3,7 @@
 import lxml.html
 import pytest
 
-from tests.faults import documents
+from tests.faults import documents, oracle
 from tests.faults.agent import Fault
 
 pytestmark = pytest.mark.slow
@@ -15,6 +15,33 @@ def test_a_redaction_that_is_cut_short_among_writes_in_any_order_can_be_finished
     assert cut_short.code is None
     bo("decide", "acme", "Go on.")
     assert documents.PRIVATE[0] not in (world.store / "fde/engagements/acme/plan.md").read_text()
+
+
+def test_a_redacted_text_that_a_worker_writes_again_stays_out_of_the_cache(world):
+    ada, *_ = world.load("architecture")
+    ada("redact", "acme", "--yes", f"<{documents.PRIVATE[0]}")
+    ada("run", "acme", "--worker", documents.worker())
+    assert "REDACTED" in ada.read("fde/acme/architecture.md")
+    assert oracle.holders([ada.home / ".cache"], documents.PRIVATE[0]) == []
+
+
+def test_content_that_a_redaction_takes_from_under_a_command_is_not_called_damage(world):
+    ada, bo, _ = world.load("build")
+    documents.edit(bo, "plan", "mark-1-")
+    documents.edit(ada, "plan", "mark-2-")
+    ada("sync", "acme", "push")
+    redaction = Fault("interleaving", 1, "", lambda: ada("redact", "acme", "--yes", f"<{documents.PRIVATE[0]}"))
+    assert bo.error("redact", "acme", "--yes", f"<{documents.PRIVATE[1]}", fault=redaction)["code"] == "busy"
+
+
+def test_a_redaction_between_a_writers_content_and_its_event_loses_nothing(world):
+    ada, bo, cy = world.load("build")
+    documents.edit(bo, "plan", "mark-1-")
+    redaction = Fault("interleaving", 0, "/events/", lambda: ada("redact", "acme", "--yes", f"<{documents.PRIVATE[0]}"))
+    bo("sync", "acme", "push", fault=redaction)
+    cy("sync", "acme", "pull")
+    plan = cy.read("fde/acme/plan.md")
+    assert "mark-1-" in plan and documents.PRIVATE[0] not in plan
 
 
 def crash_at_event(number):
@@ -31,7 +58,7 @@ def test_the_pieces_of_a_deleted_journal_that_a_listing_still_shows_are_no_engag
 def test_status_says_so_when_a_documents_content_is_lost(world):
     ada, *_ = world.load("build", locking=True)
     view = world.store / "fde/engagements/acme/architecture.md"
-    [blob] = [file for file in world.store.glob("fde/journals/acme/blobs/*") if file.read_text() == view.read_text()]
+    [blob] = [file for file in world.store.glob("fde/journals/acme/blobs/*") if file.read_bytes() == view.read_bytes()]
     view.unlink()
     blob.unlink()
     assert "architecture.md cannot be read" in ada.json("status", "acme")["blockers"][0]["message"]

@@ -1,6 +1,7 @@
 """One engagement's events and blobs. Nothing here is ever overwritten, so nothing here needs a lock."""
 
 import os
+import re
 import time
 from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
@@ -21,6 +22,7 @@ from fde_engine.store.protocol import Listing, Store
 # Two of these that are made at once would contest each other.
 _EXCLUSIVE = (Started, PhaseEntered, AttemptStarted)
 
+_BLOB = re.compile(r"[0-9a-f]{64}")
 _DELETION = "deleting"  # The file that stands among the events while `delete` is at work.
 FRESH_SECONDS = 2.0  # After this long, a writer checks that the journal which it read is still the store's.
 
@@ -59,6 +61,10 @@ class Journal:
 
     def blob_path(self, blob: str) -> str:
         return f"{self.root}/blobs/{blob}"
+
+    def forwarding_path(self, blob: str) -> str:
+        """Where a redaction that removes a blob leaves the name of what it became."""
+        return f"{self.root}/forwarded/{blob}"
 
     def read_cache(self) -> None:
         for name in self._cache.names("events"):
@@ -128,12 +134,9 @@ class Journal:
 
     def check_still_stored(self) -> None:
         """A command that has taken a while must not write into the place of a journal that has gone meanwhile."""
-        if not self.events or time.monotonic() - self._read_at < FRESH_SECONDS:
-            return
-        if not any(self.store.read(self.event_path(name)) for name in sorted(self.raw)[:2]):
-            message = f"'{self.slug}' was deleted or redacted while this command ran."
-            raise FdeError("busy", message, "This step was not recorded. Run the command again.")
-        self._read_at = time.monotonic()
+        if time.monotonic() - self._read_at >= FRESH_SECONDS:
+            self._require_stored()
+            self._read_at = time.monotonic()
 
     def clear_cache(self) -> None:
         """The events stay, since a listing that lags may lack them."""
@@ -222,15 +225,34 @@ class Journal:
             if data is None or blob_id(data) != blob:
                 data = self.store.read(self.blob_path(blob))
             if data is None or blob_id(data) != blob:
+                self._require_stored()  # Content that went with its journal is no damage.
                 state = "missing" if data is None else "corrupt"
                 raise Damaged(state, f"{self.blob_path(blob)} is {state}.", do("doctor", self.slug))
             self._blobs[blob] = data
-        self._cache.put("blobs", blob, self._blobs[blob])
+        if blob not in self._staged:  # What is staged may yet be refused, or have a text removed from it.
+            self._cache.put("blobs", blob, self._blobs[blob])
         return self._blobs[blob]
+
+    def blob_or_forwarded(self, blob: str) -> bytes:
+        """For an event that a redaction had not seen when it removed the event's content."""
+        try:
+            return self.blob(blob)
+        except Damaged:
+            became = (self.store.read(self.forwarding_path(blob)) or b"").decode(errors="replace")
+            if not _BLOB.fullmatch(became) or became == blob:
+                raise
+        return self.blob_or_forwarded(became)
 
     def fetch(self, blobs: Iterable[str]) -> None:
         """Get several blobs at once, ahead of their use."""
         self.store.each(self.blob, set(blobs) - self._blobs.keys())
+
+    def _require_stored(self) -> None:
+        if not (self.events and self.is_saved):
+            return
+        if not any(self.store.read(self.event_path(name)) for name in sorted(self.raw)[:2]):
+            message = f"'{self.slug}' was deleted or redacted while this command ran."
+            raise FdeError("busy", message, "This step was not recorded. Run the command again.")
 
     def _was_deleted(self, named: set[str]) -> bool:
         """Whether the cache holds a journal that the store no longer does. The cache must not bring it back."""
@@ -246,7 +268,7 @@ class Journal:
         """A listing that lags still shows a deleted journal, or pieces of it, perhaps beside a new one of its name."""
         names = {first}
         for name in sorted(self.events):
-            if names.intersection(self.events[name].parents):
+            if names & self._parents_of(self.events[name]):
                 names.add(name)
         if not any(self.store.read(self.event_path(name)) for name in (first, max(names))):
             for name in names:
@@ -270,7 +292,8 @@ class Journal:
                 self._keep(name, data)
 
     def _put(self, blob: str) -> None:
-        self.store.write(self.blob_path(blob), self.blob(blob))
+        self.store.write(self.blob_path(blob), self._blobs[blob])
+        self._cache.put("blobs", blob, self._blobs[blob])
 
     def _read_listed(self, file: str) -> bytes | None:
         return self.store.read(f"{self.root}/events/{file}", self._listed.get(file, ""))

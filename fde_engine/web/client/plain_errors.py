@@ -42,6 +42,8 @@ def in_clients_words(post: Callable[[Visit], Reply]) -> Callable[[Visit], Reply]
 
 def _refusal(error: FdeError, visit: Visit) -> Refusal | None:
     """None means that the client can do nothing about it."""
+    if error.code == "link-revoked":
+        return refusals.closed_link("revoked")
     if error.code in _OVERTAKEN:
         return overtaken(_OVERTAKEN[error.code])
     names = [path.name for paths in visit.form.files.values() for path in paths if _names(error, path.name)]
