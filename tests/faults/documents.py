@@ -12,8 +12,10 @@ PATHS = acme.PATHS | {"notes": "notes.md"}
 STRICTER = {"grep -q good spike": "grep -sq good spike", "grep -q good m1": "grep -sq good m1"}
 
 # It keeps to the shell's own commands where it can, because most of a schedule's time goes on starting processes.
+# It repeats the notes in its prompt, so that its transcript shows what it was told.
 WORKER = """cmd:read -r task < "$FDE_TASK"; id=${task#*'"id": "'}; id=${id%%'"'*}
 while read -r line; do case $line in
+*"Note mark-"*) echo "$line";;
 *"good request-"*) request=${line#*good }; request=${request%%\\`*};;
 esac; done
 case $id in

@@ -121,23 +121,13 @@ def check_moves_are_final(history):
 def check_requests(history, status):
     """Each request keeps a place of its own. It is begun or withdrawn only if someone did that to this very request."""
     shown = {record["request"]["text"]: record["status"] for record in status["rounds"] if record["request"]}
-    begun = {_request_seen(history, move, move.round) for move in history.facts("phase-entered") if move.get("round")}
-    withdrawn = {_request_seen(history, fact, int(fact.request[1:])) for fact in history.facts("request-withdrawn")}
+    begun = {move.get("request_key") for move in history.facts("phase-entered")}
+    withdrawn = {fact.request_key for fact in history.facts("request-withdrawn")}
     for request in history.facts("requested"):
         standing = shown.get(request.text)
-        is_right = standing == "queued" or request.text in (withdrawn if standing == "withdrawn" else begun)
+        is_right = standing == "queued" or request.key in (withdrawn if standing == "withdrawn" else begun)
         assert standing and is_right, f"request: {request.text} is {standing}, which nobody asked for"
-        assert not (standing == "queued" and request.text in withdrawn), f"request: {request.text} came back"
-
-
-def _request_seen(history, fact, number):
-    """The words of the request that had this number for the fact's writer."""
-    numbered = {}
-    for request in history.facts("requested", before=fact.event):
-        if request.op == fact.get("request_op"):
-            return request.text
-        numbered[max(numbered) + 1 if request.number in numbered else request.number] = request.text
-    return numbered[number]
+        assert not (standing == "queued" and request.key in withdrawn), f"request: {request.text} came back"
 
 
 def check_links(history, shown):
@@ -152,6 +142,40 @@ def check_links(history, shown):
             approved = marks(history.text(f"{fact.gate}.md", fact.event))
             pages = shown.get((fact.actor, fact.gate), [])
             assert any(approved <= page for page in pages), f"unseen: {fact.event} approves {approved}, not {pages}"
+
+
+def check_steering(history):
+    for start, end in history.attempts():
+        told, by_the_end = _steerings(history, start.task, start), _steerings(history, start.task, end)
+        if len(by_the_end) > len(told):
+            assert end.outcome != "accepted", f"unsteered: {end.event} accepts work from before a note"
+            assert end.outcome != "failed", f"spent: {end.event} counts an attempt that was steered as failed"
+        if end.outcome == "accepted":
+            outputs = [fact.output for fact in history.facts("attempt-submitted") if fact.attempt == start.attempt]
+            heard = marks("".join(map(history.blob, outputs)))
+            notes = marks("".join(fact.note for fact in told if _rounds(history, fact) == _rounds(history, start)))
+            assert notes <= heard, f"unsteered: the worker of {start.event} was not told {notes - heard}"
+    for start in history.facts("attempt-started"):
+        assert not _is_cancelled(history, start), f"unsteered: {start.event} starts a task that was cancelled"
+
+
+def _steerings(history, task, seen_by):
+    return [fact for fact in history.facts("task-steered", before=seen_by.event) if fact.task == task]
+
+
+def _rounds(history, seen_by):
+    return {move.op for move in history.facts("phase-entered", before=seen_by.event) if move.get("round")}
+
+
+def _is_cancelled(history, start):
+    """A note resumes a task. Work on it that has passed, or a new round, leaves nothing to hold back."""
+    is_cancelled = False
+    for fact in history.facts("task-steered", "result-recorded", "phase-entered", before=start.event):
+        if fact.get("task") == start.task:
+            is_cancelled = fact.cancels
+        elif fact.get("passed") or fact.get("round"):
+            is_cancelled = False
+    return is_cancelled
 
 
 def check_redacted_journal(history, text):

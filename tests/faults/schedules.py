@@ -12,6 +12,7 @@ from tests.faults.links import Links
 from tests.faults.oracle import APPROVALS, PHASES
 from tests.faults.removal import Deletion, Redactions
 from tests.faults.rounds import Rounds
+from tests.faults.steering import Steering
 from tests.faults.trial import Trial
 from tests.faults.world import DISKS
 
@@ -19,7 +20,7 @@ from tests.faults.world import DISKS
 # the seeds that lock, so each kind meets both stores.
 KINDS = (
     ("build", ()),
-    ("prototype", ()),
+    ("prototype", (Steering,)),
     ("architecture", (Links,)),
     ("retro", (Rounds, Links)),
     ("plan", (Links, Redactions)),
@@ -29,7 +30,7 @@ KINDS = (
     ("round", (Rounds,)),
     ("prototype", (Deletion,)),
     ("retro", (Rounds,)),
-    ("build", ()),
+    ("build", (Steering,)),
     ("plan", (Redactions, Deletion)),
 )
 TURNS = 12
@@ -47,7 +48,7 @@ class Schedule(Trial):
         super().__init__(world, start, seed, locking, remote)
         self.seed, self.random = seed, Random(seed)
         self.given = History(world.store).events
-        self.parts = {part: part(self) for part in (Rounds, Links, Redactions)}
+        self.parts = {part: part(self) for part in (Rounds, Links, Steering, Redactions)}
         self.favoured = [self.parts[part].turn for part in parts if part is not Deletion]
         self.ends_in_deletion = Deletion in parts
         self.may_have_strays = False  # Whether, without a lock, a write has come late, overlapped or gone unlisted.
@@ -198,6 +199,9 @@ class Schedule(Trial):
         counts["seen: milestone accepted"] += len(accepted)
         counts["seen: rival or renewed acceptance"] += len(accepted) - len(set(accepted))
         counts["seen: attempt taken over"] += sum(e.outcome == "interrupted" for e in history.facts("attempt-ended"))
+        counts["seen: attempt stopped by steering"] += sum(
+            end.detail.startswith(("It was steered", "It was cancelled")) for end in history.facts("attempt-ended")
+        )
         counts["seen: concurrent edits merged"] += sum(r.origin == "merge" for r in history.facts("revised"))
 
 

@@ -7,7 +7,7 @@ from fde_engine.attempts import accept, attempt
 from fde_engine.attempts.ending import end_attempt
 from fde_engine.engagement import fold
 from fde_engine.engagement.state import State
-from fde_engine.rules import approvals, links, rounds
+from fde_engine.rules import approvals, links, rounds, steering
 from fde_engine.session import import_outside, local_copies, mirror_sync
 from fde_engine.session import open as opening
 from fde_engine.session.session import Session
@@ -62,6 +62,14 @@ def old_code_may_meet_a_request(patch):
     patch.setattr(rounds, "must_fail_first", lambda engagement, milestone: False)
 
 
+def notes_stay_out_of_prompts(patch):
+    patch.setattr(steering, "notes_for", lambda state, task: [])
+
+
+def a_steered_attempt_fails(patch):
+    patch.setattr(attempt, "end_stopped", lambda session, steered, work=None: end_attempt(session, steered, "failed"))
+
+
 # Each starts at a seed that catches it today, and tries later ones of that kind if the engine has changed since.
 BREAKS = [
     ("lost", last_writer_wins, 4),
@@ -74,6 +82,8 @@ BREAKS = [
     ("revoked", revocations_are_ignored, 5),
     ("request", requests_share_a_number, 8),
     ("reused", old_code_may_meet_a_request, 10),
+    ("unsteered", notes_stay_out_of_prompts, 11),
+    ("spent", a_steered_attempt_fails, 11),
 ]
 
 

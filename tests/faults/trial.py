@@ -12,7 +12,7 @@ from tests.faults.oracle import marks
 # A fault or a race may give these. Any other, such as a journal that reads as damaged, is a bug.
 EXPECTED = {"unreachable", "io", "busy", "blocked", "contested", "invalid-transition", "unseen-change", "unwritten"}
 EXPECTED |= {"untrusted", "too-early", "merge-conflict", "no-topics", "nothing-to-run", "nothing-saved", "conflict"}
-EXPECTED |= {"overtaken", "unknown-item", "not-found", "deleting", "plan-changed", "no-mirror", "usage"}
+EXPECTED |= {"overtaken", "unknown-item", "not-found", "deleting", "not-ready", "plan-changed", "no-mirror", "usage"}
 PUSHING = {"answer", "approve", "reject", "phase", "stop", "verify", "run", "park", "push"}
 SHARED = ("phase", "phase_history", "contested", "complete", "approvals", "checks", "milestones", "blockers", "rounds")
 

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 from fde_engine.actions import invite
-from fde_engine.attempts import attempt, run_worker
+from fde_engine.attempts import attempt, listener, run_worker
 from fde_engine.machine import shell
 from fde_engine.run import roster
 from fde_engine.session import context
@@ -96,6 +96,7 @@ class World:
             patch.object(roster, "datetime", clock),
             patch.object(shell, "time", stopwatch),
             patch.object(run_worker, "time", stopwatch),
+            patch.object(listener, "time", stopwatch),
             patch.object(attempt, "_JUDGING", nullcontext()),  # Each agent stands for a process, with its own.
             patch.object(context, "Templates", _templates),
         ):
