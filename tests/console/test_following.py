@@ -6,6 +6,7 @@ from functools import partial
 from unittest.mock import patch
 
 import pytest
+import stamina
 
 from fde_engine.console.contexts import Contexts
 from fde_engine.console.following import EngagementFollower, ListFollower
@@ -106,3 +107,18 @@ def test_a_look_that_finds_nothing_new_is_one_request(fde, account, of_list):
         assert len(account.log) - before == 8
         fde("archive", "acme")
         assert any(follower.look() != first for _ in range(2))
+
+
+async def test_an_outage_of_fulcra_keeps_what_was_shown_and_what_was_typed(fde, account):
+    reach(fde, "intake")
+    with stamina.set_testing(True):
+        async with watching(fde) as console:
+            await console.sees("brief ready")
+            account.faults.always(503)
+            await console.sees("brief ready", "! ", "503")
+            await console.press("s")
+            await console.enter("Keep it short")
+            await console.sees("Steer brief", "Keep it short", "503")
+            account.faults.clear()
+            await console.press("enter")
+            await console.sees("The note for brief is recorded", without=["503"])
