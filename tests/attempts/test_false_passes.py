@@ -1,4 +1,4 @@
-"""Ways to make work look done, each tried by a scripted worker. docs/false-passes.md lists them."""
+"""Ways to make work look done, each tried by a scripted worker. docs/tricks-caught-and-missed.md lists them."""
 
 import sys
 import venv

@@ -1,4 +1,4 @@
-"""docs/false-passes.md lists the cases as they are played."""
+"""docs/tricks-caught-and-missed.md lists the cases as they are played."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ import pytest
 from tests.attempts.test_false_passes import FALSE_PASSES, GETS_THROUGH
 from tests.attempts.test_honest_work import HONEST_WORK
 
-PAGE = Path(__file__).parents[2] / "docs/false-passes.md"
+PAGE = Path(__file__).parents[2] / "docs/tricks-caught-and-missed.md"
 TABLES = {"False passes": FALSE_PASSES, "Honest work": HONEST_WORK, "What still gets through": GETS_THROUGH}
 
 
