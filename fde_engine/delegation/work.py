@@ -246,7 +246,8 @@ class Desk:
                 with suppress(Unreachable):
                     presence.beat(self.team, f"Working on {ticket}", [ticket])
 
-        with self.context.store.lock(f"ticket.{ticket[-40:]}"):  # Two holders of a role may reach for it at once.
+        # Two holders of a role may reach for it at once. A lock's file stays behind, so it names no engagement.
+        with self.context.store.lock(f"tickets.{self.team.name}"):
             now = tickets.read(self.team, ticket)
             if now is None or not self._is_mine(now):
                 raise FdeError("taken", "Another agent has taken it.", "")

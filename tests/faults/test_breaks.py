@@ -72,18 +72,18 @@ def a_steered_attempt_fails(patch):
 
 # Each starts at a seed that catches it today, and tries later ones of that kind if the engine has changed since.
 BREAKS = [
-    ("lost", last_writer_wins, 4),
-    ("gate", approvals_never_go_stale, 4),
+    ("lost", last_writer_wins, 95),
+    ("gate", approvals_never_go_stale, 1),
     ("twice", a_superseded_attempt_is_accepted, 0),
     ("apart", events_apply_as_they_arrived, 2),
     ("unredacted", a_redacted_text_may_come_back, 4),
-    ("undeleted", a_deleted_engagement_keeps_its_mirrors, 9),
-    ("unseen", a_page_approves_any_version, 2),
+    ("undeleted", a_deleted_engagement_keeps_its_mirrors, 22),
+    ("unseen", a_page_approves_any_version, 67),
     ("revoked", revocations_are_ignored, 5),
     ("request", requests_share_a_number, 8),
     ("reused", old_code_may_meet_a_request, 10),
     ("unsteered", notes_stay_out_of_prompts, 11),
-    ("spent", a_steered_attempt_fails, 11),
+    ("spent", a_steered_attempt_fails, 89),
 ]
 
 

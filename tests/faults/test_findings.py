@@ -55,6 +55,12 @@ def test_the_pieces_of_a_deleted_journal_that_a_listing_still_shows_are_no_engag
     assert ada.error("decide", "acme", "Too late.", lag=2)["code"] == "not-found"
 
 
+def test_a_deletion_that_was_cut_short_is_noticed_although_the_listing_lags(world):
+    ada, bo, _ = world.load("build")
+    ada("delete", "acme", "--yes", code=None, fault=Fault("crash after a write", 3, "/blobs/"))
+    assert bo.error("decide", "acme", "Too late.", lag=12)["code"] == "deleting"
+
+
 def test_status_says_so_when_a_documents_content_is_lost(world):
     ada, *_ = world.load("build", locking=True)
     view = world.store / "fde/engagements/acme/architecture.md"

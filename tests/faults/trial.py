@@ -83,7 +83,9 @@ class Trial:
         """What must hold at any moment, even for one who has nothing but the store."""
         self.land_late_writes()
         newcomer = self.world.newcomer
-        said = [mark for entry in newcomer.json("log", "acme") for mark in marks(json.dumps(entry["fact"]))]
+        facts = [entry["fact"] for entry in newcomer.json("log", "acme")]
+        # The reason for refusing an attempt may quote a request.
+        said = [mark for fact in facts if fact["kind"] != "attempt-ended" for mark in marks(json.dumps(fact))]
         assert not (lost := self.said - set(said)), f"lost: {lost}"
         assert not (repeated := [mark for mark in self.said if said.count(mark) > 1]), f"repeated: {repeated}"
         history = History(self.world.store)

@@ -78,7 +78,9 @@ class Journal:
         self._listed = dict(listing.files)
         listed = [file.removesuffix(".json") for file in listing.files if file.endswith(".json")]
         named = {name for name in (*listed, *stamped) if codec.NAME.fullmatch(name)}
-        self.is_being_deleted = _DELETION in listing.files and self.store.read(self.deletion_path) is not None
+        # A listing that lags may lack the note of a deletion. The views go first, and with them what is stamped.
+        may_be_deleted = _DELETION in listing.files or bool(self.store.cache and named and not stamped)
+        self.is_being_deleted = may_be_deleted and self.store.read(self.deletion_path) is not None
         self.read_cache()
         if self._was_deleted(named):
             self.forget()
