@@ -73,7 +73,7 @@ def a_steered_attempt_fails(patch):
 # Each starts at a seed that catches it today, and tries later ones of that kind if the engine has changed since.
 BREAKS = [
     ("lost", last_writer_wins, 95),
-    ("gate", approvals_never_go_stale, 1),
+    ("gate", approvals_never_go_stale, 27),
     ("twice", a_superseded_attempt_is_accepted, 0),
     ("apart", events_apply_as_they_arrived, 2),
     ("unredacted", a_redacted_text_may_come_back, 4),
