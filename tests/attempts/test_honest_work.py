@@ -1,4 +1,4 @@
-"""Honest work that looks like a false pass, and must land with no warning. docs/tricks-caught-and-missed.md lists it."""
+"""Honest work that looks like a false pass, and must land with no warning. See docs/tricks-caught-and-missed.md."""
 
 import pytest
 
