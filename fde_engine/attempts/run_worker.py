@@ -15,7 +15,6 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Usage
 from fde_engine.git.repo import Repo
 from fde_engine.limits import LIVE_TRANSCRIPT_BYTES, QUESTION_CHARACTERS, TRANSCRIPT_CHARACTERS
-from fde_engine.machine.confinement import real
 from fde_engine.machine.live_folder import LiveFolder
 from fde_engine.progress import WorkerRunning, WorkerSaid
 from fde_engine.render.prompts import Workplace
@@ -23,6 +22,7 @@ from fde_engine.rules import cost, retries
 from fde_engine.rules.lessons import quoting_fault
 from fde_engine.rules.next_step import Step
 from fde_engine.session.session import Session
+from fde_engine.text import with_plain_line_ends
 from fde_engine.workers.protocol import Assignment, Report, Worker
 from fde_engine.workers.routing import record_use
 
@@ -123,11 +123,9 @@ def stopped_report(engagement: Engagement, folder: LiveFolder, usage: Usage) -> 
 
 
 def _question(engagement: Engagement, folder: TaskFolder) -> str:
-    """What the worker asked, if anything. A link out of its folder is not followed, since we read unconfined."""
-    file = folder.question
-    if not (real(file).is_relative_to(real(folder.root)) and file.is_file()):
-        return ""
-    return _clipped(redacted(engagement, file.read_text("utf-8-sig", "replace").strip()), QUESTION_CHARACTERS)
+    """What the worker asked, if anything."""
+    asked = with_plain_line_ends(folder.written(folder.question).decode(errors="replace"))
+    return _clipped(redacted(engagement, asked.strip()), QUESTION_CHARACTERS)
 
 
 def _clipped(text: str, limit: int) -> str:

@@ -10,6 +10,8 @@ from fde_engine.attempts.store_key import without_store_key
 from fde_engine.documents.catalog import DOCUMENT_PATHS, ORIGINALS
 from fde_engine.git.command import git_environment
 from fde_engine.git.scratch import CODE, scratch
+from fde_engine.limits import WORKER_FILE_BYTES
+from fde_engine.machine.confinement import real
 from fde_engine.rules.platform import platform_variables
 from fde_engine.session import views
 from fde_engine.session.session import Session
@@ -17,6 +19,7 @@ from fde_engine.session.session import Session
 # These have a folder to themselves, because most coding agents are given access by the folder.
 QUESTION = "ask/question.md"
 COMMIT_MESSAGE = "ask/commit-message.txt"
+_LONGEST_WORD = 10_000
 
 
 class TaskFolder(NamedTuple):
@@ -35,6 +38,22 @@ class TaskFolder(NamedTuple):
     @property
     def question(self) -> Path:
         return self.root / QUESTION
+
+    def written(self, file: Path) -> bytes:
+        """What a worker wrote to a file. A link out of the task's folder is not followed, since we read unconfined."""
+        if not (real(file).is_relative_to(real(self.root)) and file.is_file()):
+            return b""
+        return read_worker_file(file)
+
+
+def read_worker_file(file: Path) -> bytes:
+    with file.open("rb") as opened:
+        data = opened.read(WORKER_FILE_BYTES)
+    if len(data) < WORKER_FILE_BYTES:
+        return data
+    # Half a character would spoil the decoding, and half a secret would not be known for one.
+    last_gap = max(data.rfind(gap, -_LONGEST_WORD) for gap in (b" ", b"\n"))
+    return data[:last_gap]
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fde_engine.attempts.ending import end_attempt, end_unfinished
 from fde_engine.attempts.run_worker import stopped_report
+from fde_engine.attempts.task_folder import read_worker_file
 from fde_engine.attempts.variables import value_in_code
 from fde_engine.attempts.work import Work, branch_of
 from fde_engine.engagement.facts import Outcome, WorkKept
@@ -97,7 +98,7 @@ def left_by_dead_process(session: Session, attempt: Attempt, repo: Repo | None) 
     is_plain_file = document.is_file() and not document.is_symlink()
     return Work(
         stopped_report(session.engagement, folder, state.usage),
-        document=document.read_bytes() if is_plain_file else b"",
+        document=read_worker_file(document) if is_plain_file else b"",
         commit=_commit_left(session, state, repo) if repo else "",
     )
 

@@ -91,7 +91,7 @@ def variables_read(command: str) -> set[str]:
 
 def unset_variables(command: str, environment: Mapping[str, str]) -> list[str]:
     """Those that the command reads. One is a likely cause of a failure on a machine that took the engagement over."""
-    assigned = set(re.findall(r"(\w+)=", command))
+    assigned = set(re.findall(r"\b(\w+)=", command))
     return sorted(variables_read(command) - assigned - environment.keys() - {"PWD"})  # The shell sets PWD itself.
 
 

@@ -72,7 +72,7 @@ def _write_document(session: Session, attempt: Attempt, worker: Worker, repo: Re
             notes.append(f"The refused text, to which the line numbers refer, is in {refused}.")
         in_hand().show(document=str(folder.output))
         report = run_worker(session, task_step(engagement, task), worker, folder, folder.root, notes, repo)
-        return Work(report, document=folder.output.read_bytes() if folder.output.is_file() else b"")
+        return Work(report, document=folder.written(folder.output))
 
 
 def _write_code(session: Session, attempt: Attempt, worker: Worker, repo: Repo, start: HeadStart) -> Work:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from fde_engine.text import printable
+from fde_engine.text import printable, with_plain_line_ends
 
 _WORDS = {"": None, "null": None, "~": None, "true": True, "false": False}
-_DOCUMENT = re.compile(r"\ufeff?\s*---[ \t]*\n(.*?)^[ \t]*---[ \t]*$\n?(.*)", re.S | re.M)
+_DOCUMENT = re.compile(r"\s*---[ \t]*\n(.*?)^[ \t]*---[ \t]*$\n?(.*)", re.S | re.M)
 # A key, the rest of its line, and the indented, blank or comment lines below it.
 _ENTRY = re.compile(r"^([^\s#:][^:\n]*):(.*)((?:\n(?:[ \t#].*)?$)*)", re.M)
 _NEEDS_QUOTES = re.compile(r"""^[\[{!&*#?|>%@`"']|: """)
@@ -24,7 +24,7 @@ class Document(NamedTuple):
 
 def parse(data: bytes | None, kind: str = "") -> Document | None:
     """None unless there is frontmatter, with `kind` as its type if one is given."""
-    match = _DOCUMENT.match((data or b"").decode(errors="replace").replace("\r\n", "\n"))
+    match = _DOCUMENT.match(with_plain_line_ends((data or b"").decode(errors="replace")))
     if not match:
         return None
     entries = _ENTRY.findall(match[1])

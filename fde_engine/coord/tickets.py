@@ -18,7 +18,7 @@ _PERSON = "human"
 _ANSWER = "OPERATOR ANSWER: "
 _UNLOCK = "answer from "
 _UNSIGNED = "coord-reconcile:"  # With the host's name, it signs for an agent that gave no name.
-_CLOSING_LINE = re.compile(r"^- (\S+): \w+ → done \(evidence: (.*) \(respond by (.+)\)\)$", re.M)
+_CLOSING_LINE = re.compile(r"^- (\S+): \w+ → done \(evidence: (?=.*\)\)$)(.*) \(respond by (.+)\)\)$", re.M)
 
 
 class Response(NamedTuple):

@@ -12,7 +12,7 @@ from fde_engine.git.command import git_environment
 
 _SECONDS = 120
 _BODY_CHARACTERS = 60_000  # GitHub takes 65,536.
-_ADDRESS_OF_REQUEST = re.compile(r"https?://\S+/(?:pull|merge_requests)/\d+")
+_ADDRESS_OF_REQUEST = re.compile(r"https?://\S{1,500}/(?:pull|merge_requests)/\d+")
 _BY_HAND = "The branch is pushed. Open the request by hand, with the text in PULL_REQUEST.md."
 
 

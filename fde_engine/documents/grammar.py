@@ -20,7 +20,8 @@ _FIELD = re.compile(
     rf"\s*(?P<bullet>{BULLET}\s*)?(?P<open>[*_]*)(?P<key>[^\W\d_][\w -]{{0,30}}?)"
     r"(?:(?P=open)\s*[:：]|\s*[:：](?P=open))(?P<value>.*)"
 )
-_COMMENT = re.compile(r"<!--.*?-->")
+# What follows an opening that is never closed is matched too, and put back, so that it is searched only once.
+_COMMENT = r"<!--.*?-->|(<!--.*)"
 _HORIZONTAL_RULE = re.compile(r"\s*([-*_])(?:\s*\1){2,}\s*")
 
 
@@ -114,7 +115,12 @@ def with_visible_key(line: Line) -> Line:
 
 
 def without_comments(text: str) -> str:
-    return _COMMENT.sub("", text).strip()
+    """The text, stripped, less the comments that end on the line on which they begin."""
+    return re.sub(_COMMENT, r"\1", text).strip()
+
+
+def without_any_comments(text: str) -> str:
+    return re.sub(_COMMENT, r"\1", text, flags=re.S)
 
 
 def is_placeholder(text: str) -> bool:

@@ -13,8 +13,8 @@ _LOOK_ALIKES = str.maketrans(
     "\u0410\u0421\u041c\u0422\u0425\u0391\u039c\u039d\u03a4\u03a7", "ACMTXAMNTX", "\u200b\ufeff"
 )
 # The marks that may come before a stray id. No character may fit two of the choices here, or a row of stars takes
-# exponential time.
-_LEAD = rf"(?P<lead>(?:[\s>|\\#*]|(?!\*){BULLET}\s|\[.\]|<h\d>)*?)"
+# exponential time. The id may start with stars too, so the marks are counted.
+_LEAD = rf"(?P<lead>(?:[\s>|\\#*]|(?!\*){BULLET}\s|\[.\]|<h\d>){{0,100}}?)"
 _STRAY = re.compile(rf"{_LEAD}{ID}\s*(?:(?P<separator>[:.)|–—-])|(?P<capital>[A-Z]))?")
 _LABEL = r"(?P<label>[^\W\d]+(?: [^\W\d]+){0,2})(?: \(.*?\))?"
 _SEPARATOR = r"(?P<separator> ?[:=;|–—]| - )"

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from fde_engine.documents.turns import Turn, read_turns
@@ -48,10 +49,11 @@ def passages(quote: str, text: str) -> Iterator[Passage]:
         turns = list(group)
         speech = " ".join(turn.words for turn in turns)
         order = -number if turns[0].quoted else number  # The further down a mail is quoted, the older it is.
+        ends = list(accumulate(len(turn.words) + 1 for turn in turns))
         for match in pattern.finditer(speech):
             sentences = _sentences_around(speech, *match.span())
             if len(words) >= FEWEST_WORDS or len(_words(sentences)) == len(words):
-                yield Passage(sentences, _turn_at(turns, match.start()), (order, match.start()))
+                yield Passage(sentences, turns[bisect(ends, match.start())], (order, match.start()))
 
 
 def is_short(quote: str) -> bool:
@@ -79,17 +81,9 @@ def _pattern(words: list[str]) -> re.Pattern[str]:
 def _sentences_around(speech: str, start: int, end: int) -> str:
     earliest, latest = max(0, start - _REACH), end + _REACH
     ends_before = [match.end() for match in _SENTENCE_END.finditer(speech, earliest, start + 1) if match.end() <= start]
-    end_after = _SENTENCE_END.search(speech, end)
+    end_after = _SENTENCE_END.search(speech, end, latest + 1)
     first = ends_before[-1] if ends_before else earliest
     last = min(end_after.end() if end_after else len(speech), latest)
     opening = "…" if earliest and not ends_before else ""
     closing = "…" if last == latest else ""
     return opening + one_line(speech[first:last]).removeprefix("- ") + closing
-
-
-def _turn_at(turns: list[Turn], position: int) -> Turn:
-    for turn in turns:
-        position -= len(turn.words) + 1
-        if position < 0:
-            return turn
-    return turns[-1]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from fde_engine.documents.catalog import RUNBOOK
 from fde_engine.documents.grammar import Problem, is_placeholder, sections, without_comments
+from fde_engine.documents.outline import with_plain_spaces
 from fde_engine.hashing import digest
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class Runbook(NamedTuple):
 def parse_runbook(text: str) -> Runbook:
     from markdown_it import MarkdownIt
 
-    text = re.sub(r"(?m)^(#+)\u00a0", r"\1 ", text)
+    text = with_plain_spaces(text)
     steps: list[Step] = []
     mentions: list[Step] = []
     written: set[str] = set()
@@ -79,7 +80,8 @@ def parse_runbook(text: str) -> Runbook:
         if name not in written:
             fix = f"Add '## {name}' with its commands, or with a sentence on why there is nothing to do."
             problems.append(problem(1, f"The runbook says nothing under {name}.", fix))
-    steps += [one for one in mentions if not any(one.command in step.command for step in steps)]
+    in_blocks = "\n".join(step.command for step in steps)
+    steps += [one for one in mentions if one.command not in in_blocks]
     steps.sort(key=lambda step: step.line)
     problems += _unpaired(steps)
     without_steps = [name for name in SECTIONS if name not in {step.section for step in steps}]
@@ -134,7 +136,7 @@ def _without_prompts(block: str) -> str:
     """In a block that shows a session, the lines after `$ ` are the commands, and the rest is their output."""
     if not re.match(r"(\s*#.*\n)*\s*\$ ", block):
         return block.strip()
-    return "\n".join(re.findall(r"(?m)^\s*\$ ((?:.*\\\n)*.*)", block))
+    return "\n".join(re.findall(r"(?m)^[^\S\n]*\$ ((?:.*\\\n)*.*)", block))
 
 
 def _commands_in_prose(section: str, line: int, paragraph: "Token") -> Iterator[Step]:

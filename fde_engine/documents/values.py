@@ -10,7 +10,7 @@ from fde_engine.documents.items import KINDS, Rule, id_order
 from fde_engine.documents.typography import INVISIBLE, plain_punctuation, without_invisibles
 from fde_engine.text import one_line
 
-_LIST_SEPARATOR = re.compile(r"\s*(?:[,;/&+，、]|\band\b)\s*", re.I)
+_LIST_SEPARATOR = re.compile(r"(?:(?<!\s)\s+)?(?:[,;/&+，、]|\band\b)\s*", re.I)
 _ID_OR_RANGE = re.compile(r"\b([A-Z])-?0*(\d{1,6})(?:\s*(?:[-–—]|\.\.|TO)\s*\1?0*(\d{1,6}))?\b")
 _LINK = re.compile(r"\[(?P<text>[^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])")
 LIST_PUNCTUATION = re.compile(r"[,;，、]|\s(?:and|&)\s")  # For lists whose entries may hold a / or a +.
@@ -45,7 +45,7 @@ def is_nothing(value: str) -> bool:
 
 def ids(value: str, letters: Sequence[str]) -> tuple[str, ...]:
     """Read `G1, G2`, `g1 and g2`, `G1-G3` or `G1 (the main goal)`."""
-    text = re.sub(r"\([^)]*\)", _unless_a_remark, value.upper())
+    text = re.sub(r"\([^)]*\)?", _unless_a_remark, value.upper())
     found: set[str] = set()
     for letter, first, last in _ID_OR_RANGE.findall(text):
         low, high = sorted((int(first), int(last or first)))
@@ -64,7 +64,7 @@ def ids(value: str, letters: Sequence[str]) -> tuple[str, ...]:
 
 
 def choice(value: str, allowed: Sequence[str]) -> str:
-    without_remark = re.sub(r"\s*\(.*\)", "", plain_punctuation(value))
+    without_remark = re.sub(r"(?<!\s)\s*\(.*\)|(\(.*)", r"\1", plain_punctuation(value))
     spelled = re.sub(r"[\s_–—‑-]+", "-", _bare(without_remark)).lower()
     for word in allowed:
         if word.lower() == spelled:
@@ -161,7 +161,8 @@ def _link_text(link: re.Match[str]) -> str:
 
 
 def _unless_a_remark(bracketed: re.Match[str]) -> str:
-    return bracketed[0] if _ID_OR_RANGE.search(bracketed[0]) else " "
+    is_remark = bracketed[0].endswith(")") and not _ID_OR_RANGE.search(bracketed[0])
+    return " " if is_remark else bracketed[0]
 
 
 def _command(value: str) -> str:
@@ -180,7 +181,7 @@ def check_command(command: str) -> None:
 
 def _unwrapped_command(value: str) -> str:
     """A command is bare, in one pair of backticks, or in a fenced block."""
-    if fenced := re.fullmatch(r"(```+|~~~+)[^\n`]*\n(.*)\n\s*\1\s*", value, re.S):
+    if fenced := re.fullmatch(r"(```+|~~~++)[^\n`]*\n(.*)\n[^\S\n]*\1\s*", value, re.S):
         return fenced[2].strip()
     joined = " ".join(line.strip() for line in value.split("\n"))
     visible = joined.lstrip(f" {INVISIBLE}")

@@ -14,7 +14,10 @@ _LABELS = ("one edit", "before both", "another edit")
 _OWN_MARKER = re.compile(rb"^(<{7} one edit|>{7} another edit)\r?$", re.M)
 _ANY_MARKER = re.compile(rb"^(<{7}( .*)?|>{7} .*)\r?$", re.M)
 _CONFLICT = re.compile(
-    r"^<{7}[^\n]*\n(?P<ours>.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\n(?P<theirs>.*?)^>{7}[^\n]*\n?", re.M | re.S
+    r"^<{7}.*\n(?P<ours>(?:(?!<{7}|\|{7}|={7}\n).*\n)*+)"
+    r"(?:(?!<{7}|={7}\n).*\n)*+"  # What both began from, which some merges show.
+    r"={7}\n(?P<theirs>(?:(?!<{7}|>{7}).*\n)*+)>{7}.*\n?",
+    re.M,
 )
 
 

@@ -11,7 +11,7 @@ from fde_engine.errors import FdeError
 Hooks = dict[str, Any]
 _SEPARATORS = " \t\r\n,:"
 _BOM = "\ufeff"
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|(//[^\r\n]*|/\*.*?\*/)', re.S)
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"?|(//[^\r\n]*|/\*.*?\*/)|/\*.*', re.S)
 
 
 class _Member(NamedTuple):

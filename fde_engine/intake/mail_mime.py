@@ -14,7 +14,7 @@ from fde_engine.intake.mail import Mail
 from fde_engine.intake.readers.html import html_to_markdown
 from fde_engine.intake.readers.plain import decoded
 from fde_engine.packed_text import tidied_mail
-from fde_engine.text import one_line, well_formed
+from fde_engine.text import one_line, well_formed, with_plain_line_ends
 
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _SIGNATURES = {"application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature"}
@@ -80,7 +80,7 @@ def _payload(part: EmailMessage) -> bytes:
 def _text(name: str, part: EmailMessage, options: ReadOptions) -> tuple[str, tuple[str, ...]]:
     warnings: tuple[str, ...] = ()
     try:
-        text = _payload(part).decode(part.get_content_charset("utf-8")).replace("\r\n", "\n")
+        text = with_plain_line_ends(_payload(part).decode(part.get_content_charset("utf-8")))
     except (LookupError, UnicodeError):  # The mail is wrong about its encoding, so it is read like any text file.
         text, warnings = decoded(name, _payload(part), options)
     if part.get_content_subtype() == "html":

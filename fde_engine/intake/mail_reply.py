@@ -18,7 +18,7 @@ _ORIGINAL = re.compile(r"-+ ?(Original|Forwarded) Message ?-+$|\**(From|Von|De|D
 _SECOND_HEADER = re.compile(
     r"\**(From|Sent|Date|To|Gesendet|Datum|Envoyé|Enviado|Inviato|Verzonden|Skickat|Sendt)\b", re.I
 )
-_ATTRIBUTION = re.compile(r"(\bwrote|\bschrieb.*|a écrit|escribió|ha scritto|\bschreef.*|@.*>) ?:$")
+_ATTRIBUTION = re.compile(r"(\bwrote|\b(schrieb|schreef).{0,300}|a écrit|escribió|ha scritto|@.{0,300}>) ?:$")
 _HEADING = re.compile(r"(?P<marks>[\\#*_\s]*)(?P<id>[TA]\d+)\b[*_]*(?P<separator>\s*[:.)–—-]|\s*$)?[*_\s]*(?P<rest>.*)")
 _VERDICT = re.compile(r"[*_]*(validated|killed|parked)[*_]*(?:$|[.,;:!]\s*|\s+[-–—]\s*)(.*)", re.I)
 _SIGN_OFF = re.compile(
@@ -244,7 +244,8 @@ def _without_attribution(lines: list[_Line]) -> list[_Line]:
     for index, line in enumerate(lines):
         if line.depth or not _ATTRIBUTION.search(line.text.strip()):
             continue
-        following = next((other for other in lines[index + 1 :] if other.text.strip()), line)
+        below = (lines[number] for number in range(index + 1, len(lines)))
+        following = next((other for other in below if other.text.strip()), line)
         if following.depth:
             kept[index] = _Line("", 0)
             if index and re.match(r"(On|Am|Le|El|Il|Op) .*\d", lines[index - 1].text):

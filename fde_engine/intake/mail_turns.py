@@ -15,8 +15,8 @@ _ATTRIBUTIONS = (
     re.compile(rf"(?:Am|Op) {_WHEN},? (?:schrieb|schreef) {_WHO} ?:"),
     re.compile(rf"(?P<time>){_WHO} (?:wrote|writes):"),
 )
-_FROM = re.compile(r"\**(?:From|Von|De|Van|Da) ?:\** *(\S.*)")
-_SENT = re.compile(r"\**(?:Sent|Date|Gesendet|Datum|Envoyé|Enviado(?: el)?|Fecha|Verzonden|Inviato) ?:\** *(.*\d.*)")
+_FROM = re.compile(r"\**(?:From|Von|De|Van|Da) ?:\**+ *(\S.*)")
+_SENT = re.compile(r"\**(?:Sent|Date|Gesendet|Datum|Envoyé|Enviado(?: el)?|Fecha|Verzonden|Inviato) ?:\**+ *+(\D*\d.*)")
 _ADDRESSED = re.compile(r"\**(?:To|Subject|An|Betreff|À|Objet|Para|Asunto|Aan|Onderwerp|A|Oggetto) ?:")
 _DIVIDER = re.compile(r"-{3,}[^-]{0,40}-*|_{8,}|Begin forwarded message:")
 

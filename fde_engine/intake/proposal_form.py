@@ -50,7 +50,7 @@ def read_drafts(name: str, text: str) -> tuple[list[Draft], list[str]]:
 
 
 def _draft(name: str, section: Section, faults: list[str]) -> Draft:
-    fields: dict[str, str] = {}
+    fields: dict[str, list[str]] = {}
     key = ""
     for line in section.body:
         field = grammar.field(line)
@@ -61,12 +61,12 @@ def _draft(name: str, section: Section, faults: list[str]) -> Draft:
             elif key not in _KEYS:
                 fix = f"Use {', '.join(_KEYS)}. The speaker and the time are taken from the source."
                 faults.append(f"{name}:{line.number}: A proposal has no field {key}. {fix}")
-            fields[key] = field.value
+            fields[key] = [field.value]
         elif key:
-            fields[key] += f" {line.text}"
+            fields[key].append(line.text)
         elif line.text.strip():
             faults.append(f"{name}:{line.number}: This line is in no field. Start it with '- Quote:' or '- Answer:'.")
-    given = {key.lower(): one_line(value) for key, value in fields.items() if key in _KEYS}
+    given = {key.lower(): one_line(" ".join(lines)) for key, lines in fields.items() if key in _KEYS}
     return Draft(f"{name}:{section.line}", section.id, **given)
 
 

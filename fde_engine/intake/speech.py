@@ -50,18 +50,18 @@ def ends_sentence(words: str) -> bool:
 
 def as_turns(pieces: Iterable[Piece]) -> list[Turn]:
     """A sentence that runs over several pieces becomes one turn, so that it can be quoted whole."""
-    joined: list[Piece] = []
+    runs: list[list[Piece]] = []
     for piece in pieces:
-        if joined and _continues(joined[-1], piece):
-            joined[-1] = joined[-1]._replace(words=f"{joined[-1].words} {piece.words}")
+        if runs and _continues(runs[-1], piece):
+            runs[-1].append(piece)
         elif piece.words:
-            joined.append(piece)
-    return [Turn(piece.speaker, clock_of(piece.seconds), piece.words) for piece in joined]
+            runs.append([piece])
+    return [Turn(run[0].speaker, clock_of(run[0].seconds), " ".join(piece.words for piece in run)) for run in runs]
 
 
-def _continues(last: Piece, piece: Piece) -> bool:
-    is_soon = 0 <= piece.seconds - last.seconds < _LONGEST_SENTENCE_SECONDS
-    return bool(piece.words) and piece.speaker in (last.speaker, "") and is_soon and not ends_sentence(last.words)
+def _continues(run: list[Piece], piece: Piece) -> bool:
+    is_soon = 0 <= piece.seconds - run[0].seconds < _LONGEST_SENTENCE_SECONDS
+    return bool(piece.words) and piece.speaker in (run[0].speaker, "") and is_soon and not ends_sentence(run[-1].words)
 
 
 def summary_of(turns: Sequence[Turn]) -> str:

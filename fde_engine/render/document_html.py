@@ -12,6 +12,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from fde_engine.documents.catalog import AUTHORED, ORIGINALS, PICTURES
+from fde_engine.documents.grammar import without_any_comments
 from fde_engine.documents.items import KINDS
 from fde_engine.documents.mermaid import read_flowchart
 from fde_engine.engagement.engagement import Engagement
@@ -19,7 +20,6 @@ from fde_engine.render.flowchart import as_svg
 from fde_engine.render.screenshots import PictureAddress
 from fde_engine.text import printable
 
-_COMMENT = re.compile(r"<!--.*?-->", re.S)
 _FIELD = re.compile(rf"(?:{'|'.join(sorted({key for kind in KINDS.values() for key in kind.fields}))}):")
 _ITEM_HEADING = re.compile(r"([A-Z])\d+:")
 _FOR_THE_CLIENT = ("Deferred:", "Workaround:", "Manual:")  # The other fields hold ids and commands.
@@ -82,7 +82,7 @@ class _Renderer(RendererHTML):
         return f"<{tokens[idx].tag}>{noun}"
 
     def html_inline(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
-        return str(escape(_COMMENT.sub("", tokens[idx].content)))
+        return str(escape(without_any_comments(tokens[idx].content)))
 
     def html_block(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
         text = self.html_inline(tokens, idx, options, env).strip()

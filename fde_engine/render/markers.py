@@ -7,9 +7,9 @@ from fde_engine.hashing import digest
 PLACE = "<!-- fde-engine:block -->\n"  # Where the block stands in the user's part.
 _END = "<!-- fde-engine:end -->\n"
 _BLOCK = re.compile(
-    r"(?P<lead>^Data mode:[^\n]*\n\s*)?^<!-- fde-engine:begin (?P<sum>\w*)[^\n]*\n"
-    r"(?P<text>.*?)^<!-- fde-engine:end -->[ \t]*\n?",
-    re.M | re.S,
+    r"(?P<lead>^Data mode:[^\n]*\n\s*)?^<!-- fde-engine:begin (?P<sum>\w*+)[^\n]*\n"
+    r"(?P<text>(?:(?!<!-- fde-engine:begin )[^\n]*\n)*?)<!-- fde-engine:end -->[ \t]*\n?",
+    re.M,
 )
 
 

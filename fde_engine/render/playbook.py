@@ -15,9 +15,10 @@ from fde_engine.rules.lessons import merged
 from fde_engine.text import one_line, printable
 
 _SECTION = re.compile(
-    r"^<!-- fde-engine:lessons (?P<slug>[a-z0-9-]+) (?P<sum>\w+) -->[ \t]*\n(?P<text>.*?)"
-    r"^<!-- fde-engine:end-lessons (?P=slug) -->[ \t]*\n?",
-    re.M | re.S,
+    r"^<!-- fde-engine:lessons (?P<slug>[a-z0-9-]+) (?P<sum>\w+) -->[ \t]*\n"
+    r"(?P<text>(?:(?!<!-- fde-engine:lessons )[^\n]*\n)*?)"
+    r"<!-- fde-engine:end-lessons (?P=slug) -->[ \t]*\n?",
+    re.M,
 )
 
 

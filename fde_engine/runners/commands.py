@@ -24,6 +24,7 @@ _PREFIXES = {
     *("!", "if", "then", "else", "elif", "do", "while", "until", "time", "exec", "env", "nice", "nohup", "timeout"),
     *("xvfb-run", "npx", "bunx", "uvx", "yarn", "pnpm", "cross-env", "c8", "nyc"),
 }
+_MOST_WRAPPERS = 20  # Programs that start one another, in one command.
 _LAUNCHERS = {"uv", "poetry", "pipenv", "pdm", "hatch", "coverage", "npm", "pnpm", "yarn", "bundle"}
 _OPTIONS_WITH_VALUE = {
     *("-u", "-s", "-k", "-n", "-p", "-C", "-W", "-X", "--with", "--extra", "--group", "--python", "--project"),
@@ -39,9 +40,9 @@ def expects_tests(command: str) -> bool:
     return any(_starts_runner([unquoted(word) for word in simple.words]) for simple in simple_commands(command))
 
 
-def _starts_runner(words: list[str]) -> bool:
+def _starts_runner(words: list[str], wrappers: int = 0) -> bool:
     words = list(dropwhile(re.compile(r"\w+=").match, words))
-    if not words or _INFORMS.intersection(words):
+    if not words or wrappers > _MOST_WRAPPERS or _INFORMS.intersection(words):
         return False
     program, arguments = _program(words[0]), words[1:]
     operands = _without_leading_options(arguments)
@@ -54,16 +55,16 @@ def _starts_runner(words: list[str]) -> bool:
         return operands[:1] == ["test"] and not _RUNS_NO_TEST[program] & flags
     if program in ("node", "tsx"):
         return "--test" in _node_options(arguments) or (
-            "node_modules/" in "".join(operands[:1]) and _starts_runner(operands)
+            "node_modules/" in "".join(operands[:1]) and _starts_runner(operands, wrappers + 1)
         )
     if re.fullmatch(r"(python|pypy)[\d.]*", program):
-        return "-m" in options and _starts_runner(operands)
+        return "-m" in options and _starts_runner(operands, wrappers + 1)
     if program in ("sh", "bash"):
         return any(re.fullmatch(r"-\w*c", option) for option in options) and expects_tests("".join(operands[:1]))
     if program in _LAUNCHERS and operands[:1] in (["run"], ["exec"], ["dlx"]):
         is_package_script = program in ("npm", "pnpm", "yarn") and operands[0] == "run"
-        return not is_package_script and _starts_runner(_without_leading_options(operands[1:]))
-    return program in _PREFIXES and _starts_runner(operands)
+        return not is_package_script and _starts_runner(_without_leading_options(operands[1:]), wrappers + 1)
+    return program in _PREFIXES and _starts_runner(operands, wrappers + 1)
 
 
 def _program(word: str) -> str:

@@ -39,7 +39,7 @@ _CARGO_SETTINGS = re.compile(r"(.*/)?\.cargo/config(\.toml)?")
 # `python -m pytest` looks in the working folder first.
 _SHADOWS_RUNNER = re.compile(r"(src/)?(pytest|_pytest|pluggy|unittest|sitecustomize|usercustomize)(\.pyc?|/.*)")
 # A module of unit tests as rustfmt lays it out, which ends at the first brace in the first column.
-_RUST_TEST_MODULE = re.compile(rb"^#\[cfg\(test\)\]\s+(?:pub )?mod (\w+) \{\r?\n.*?^\}", re.S | re.M)
+_RUST_TEST_MODULE = re.compile(rb"^#\[cfg\(test\)\]\s+(?:pub )?mod (\w+) \{\r?\n.*?(?:^\}|\Z)", re.S | re.M)
 
 
 def is_test_file(path: str) -> bool:

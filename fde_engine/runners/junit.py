@@ -48,9 +48,9 @@ def _keys(test: Test) -> set[tuple[str, bool]]:
 
 
 def _key(title: str, outcome: Outcome) -> tuple[str, bool]:
-    if test_file := re.search(r"(\w+)\.py$", title):
+    if test_file := re.search(r"\b(\w+)\.py$", title):
         title = test_file[1]
-    elif re.fullmatch(r"(\w+\.)+\w*test\w*", title):
+    elif re.fullmatch(r"(\w+\.)+(?=\w*test)\w+", title):
         title = title.rpartition(".")[2]  # pytest names a file that it could not collect by its module.
     return re.sub(r"\W", "", title), outcome == "failed"
 

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-_HERE_DOCUMENT = re.compile(r"""<<-?[ \t]*['"]?(\w+)['"]?([^\n]*)\n.*?^\t*\1$""", re.S | re.M)
+# The search for the end is bounded, because it is made again for each `<<` that has none, as in `$((1<<2))`.
+_HERE_DOCUMENT = re.compile(r"""<<-?[ \t]*['"]?(\w++)['"]?+(.{0,1000}+)\n(?:.*+\n){0,1000}?\t*+\1$""", re.M)
 _TOKEN = re.compile(
     r"""
       (?P<comment>\#[^\n]*)

@@ -81,7 +81,7 @@ def _workspace_root(folder: Folder) -> Folder:
     for place in folder.lineage[1:]:
         listed = place.json("package.json").get("workspaces")
         members = strings(listed) + strings(table(listed).get("packages"))
-        members += re.findall(r"""(?m)^\s*- *["']?([^\s"']+)""", place.text("pnpm-workspace.yaml"))
+        members += re.findall(r"""(?m)^[ \t]*- *["']?([^\s"']+)""", place.text("pnpm-workspace.yaml"))
         if any(fnmatchcase(folder.path.removeprefix(place.prefix), path.removeprefix("./")) for path in members):
             return place
     return folder

@@ -85,7 +85,7 @@ class _Project:
         """pytest, django or unittest. It is empty if no file holds a test that one of them would find."""
         sample = "\n".join(self.folder.texts(self.test_files[:20]).values())
         has_functions = re.search(r"(?m)^(async )?def test|^class Test\w*(\(object\))?:|^(import|from) pytest", sample)
-        has_cases = re.search(r"(?m)^\s+(async )?def test", sample)
+        has_cases = re.search(r"(?m)^[ \t]+(async )?def test", sample)
         if not (has_functions or has_cases):
             return ""
         if has_functions or self._pytest_settings or "pytest" in self.said or "pytest" in self._declared_names:
@@ -132,7 +132,7 @@ class _Project:
 
     def _pytest_markers(self) -> list[str]:
         """Tests that the repo's own command leaves out, such as those that need a database, are left out here too."""
-        found = re.search(r"""pytest\b[^\n&;]* -m +(["'])(not [\w ]+)\1""", self.said)
+        found = re.search(r"""pytest\b[^\n&;]{0,500} -m +(["'])(not [\w ]+)\1""", self.said)
         return [f"-m '{found[2]}'"] if found else []
 
     # What it depends on
@@ -172,7 +172,7 @@ class _Project:
         """The extra that holds what the tests need, if there is one, with its requirements where they can be read."""
         extras = {name: strings(value) for name, value in table(self.project, "optional-dependencies").items()}
         extras |= {name: _lines(value) for name, value in self.setup_cfg.get("options.extras_require", {}).items()}
-        for name, listed in re.findall(r"""["'](\w+)["']: *(\[[^\]]*\]|\w+)""", self.setup_py.partition("extras")[2]):
+        for name, listed in re.findall(r"""["'](\w+)["']: *(\[[^\]]*\]?|\w+)""", self.setup_py.partition("extras")[2]):
             extras[name] = re.findall(r"""["']([^"']+)["']""", listed) or [listed]
         return {name: extras[name] for name in _for_tests(extras)}
 

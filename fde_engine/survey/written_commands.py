@@ -95,10 +95,10 @@ def _ci_scripts(text: str) -> list[str] | None:
 
 def targets(text: str) -> dict[str, tuple[list[str], str]]:
     """Each target of a makefile or a justfile, with its prerequisites and its recipe."""
-    found = {}
+    found: dict[str, tuple[list[str], str]] = {}
     for rule in re.finditer(r"(?m)^(\w[\w. -]*):(?![=:])([^\n#;]*)([^\n]*(?:\n(?:[ \t#][^\n]*)?$)*)", text):
-        for name in rule[1].split():
-            found[name] = (rule[2].split(), re.sub(r"(?m)#.*", "", rule[3]).lstrip(";"))
+        recipe = re.sub(r"(?m)#.*", "", rule[3]).lstrip(";")
+        found |= dict.fromkeys(rule[1].split(), (rule[2].split(), recipe))
     return found
 
 

@@ -25,7 +25,7 @@ _VERBS = {
 }
 # A program at the start of a command or after an operator, with any variables before it.
 _PROGRAM = re.compile(
-    r"(?:^|[;&|(])\s*(?:\w+=\S*\s+)*"
+    r"(?:^|[;&|(])[ \t]*(?:\w+=\S{0,500}+[ \t]+){0,50}"
     r"(?P<words>(?:[\w./-]*/)?(?:python[\d.]* -m |uv (?=pip ))?(?P<name>[a-z]+)[\d.]*)(?=\s|$)",
     re.M,
 )

@@ -12,11 +12,10 @@ from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Slug
 from fde_engine.cli.removal import confirmed, declined, places_json, places_text
 from fde_engine.errors import UsageError
+from fde_engine.limits import REDACTED_BYTES
 from fde_engine.session.context import Context
 from fde_engine.store.journal.eraser import MARK
 from fde_engine.text import counted, decode, well_formed
-
-_MOST_BYTES = 20_000
 
 
 def redact_command(
@@ -43,9 +42,9 @@ def _text() -> str:
     if sys.stdin.isatty():
         text = well_formed(typer.prompt("The text to remove (one line, not shown)", hide_input=True, err=True))
     else:
-        data = sys.stdin.buffer.read(_MOST_BYTES + 1)
-        if len(data) > _MOST_BYTES:
-            raise UsageError(f"The text is longer than {_MOST_BYTES:,} bytes.", "Remove it in parts.")
+        data = sys.stdin.buffer.read(REDACTED_BYTES + 1)
+        if len(data) > REDACTED_BYTES:
+            raise UsageError(f"The text is longer than {REDACTED_BYTES:,} bytes.", "Remove it in parts.")
         text = decode(data) or ""
     if not text.strip():
         raise UsageError("There is no text on stdin.", "Pipe it in, or run this at a terminal and type it.")

@@ -13,12 +13,12 @@ from fde_engine.text import one_line
 
 CAPTION_EXTENSIONS = {".srt", ".vtt"}
 _TIMING = re.compile(rf"({CLOCK}) *--> *{CLOCK}")
-_VOICE = re.compile(r"<v(?:\.[\w.-]+)?[ \t]+([^<>\n]{1,200})>")
+_VOICE = re.compile(r"<v(?:\.[\w.-]+)?[^\S\n]+([^<>\n]{1,200})>")
 # Only the tags that the formats define are markup. In "cost <5k and handle >100" there is none.
 _MARKUP = re.compile(
     rf"</?(?:[bciuv]|ruby|rt)(?:\.[\w.-]+)?>|</?(?:font|lang)\b[^<>\n]{{0,200}}>|<{CLOCK}>|\{{\\an\d\}}", re.IGNORECASE
 )
-_LABELLED = re.compile(r"(?:>> *|- *)?(?:\[(?P<bracketed>[^\[\]]{1,60})\]|(?P<bare>[^:\[\]]{1,60})): +(?P<words>.*)")
+_LABELLED = re.compile(r"(?:>> *|- *)?(?:\[(?P<bracketed>[^\[\]]{1,60})\]|(?P<bare>[^:\[\]]{1,60})): ++(?P<words>.*)")
 _ENTITY = re.compile(r"&#?\w+;")
 
 
@@ -56,15 +56,15 @@ def _is_identifier(lines: list[str], number: int) -> bool:
 
 def _pieces(seconds: float, lines: list[str], names: set[str]) -> Iterator[Piece]:
     unvoiced, *voiced = _VOICE.split("\n".join(lines))
-    piece = Piece("", seconds, "")
+    name, said = "", list[str]()
     for line in unvoiced.split("\n"):
         label, words = _label(line)
         if label in names:
-            yield piece
-            piece = Piece(label, seconds, words)
+            yield Piece(name, seconds, one_line(" ".join(said)))
+            name, said = label, [words]
         else:
-            piece = piece._replace(words=f"{piece.words} {_plain(line)}".strip())
-    yield piece
+            said.append(_plain(line))
+    yield Piece(name, seconds, one_line(" ".join(said)))
     for speaker, words in zip(voiced[::2], voiced[1::2], strict=True):
         yield Piece(_plain(speaker), seconds, _plain(words))
 

@@ -19,7 +19,7 @@ def html_to_markdown(name: str, html: str, pictures: Pictures | None = None) -> 
     except RecursionError as error:
         raise unreadable(name, "its tags are nested too deeply", "Print it to PDF and add that.") from error
     # An embedded picture is a long data: URL, so only its description stays in its place.
-    text = re.sub(r"!\[([^\[\]]*)\]\(data:[^)]*\)", r"\1", text).strip()
+    text = re.sub(r"!\[([^\[\]]*)\]\(data:[^)\]]*\)", r"\1", text).strip()
     marks = [pictures.add_file("picture", data) for data in embedded_pictures(html)] if pictures else []
     return joined(text, section("Pictures", marks, "\n\n"))
 

@@ -62,7 +62,7 @@ def custom_type(need: Item) -> Resource | None:
 
 def type_names(need: Item) -> list[str]:
     """The names in a need's Data type as they were typed, less quotes and any remark in brackets."""
-    without_remarks = re.sub(r"\([^)]*\)", "", need.data_type)
+    without_remarks = re.sub(r"\([^)]*\)|(\([^)]*)", r"\1", need.data_type)
     names = [name.strip("`*\"'“”. ") for name in re.split(r"[,;]|\band\b", without_remarks)]
     return [name for name in names if name]
 

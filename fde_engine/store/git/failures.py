@@ -13,7 +13,7 @@ _DENIED = re.compile(
     re.I,
 )
 _MISSING = re.compile(
-    r"repository .*not found|does not appear to be a git repo|not exported|no such repository|could not be found",
+    r"repository .{0,500}not found|does not appear to be a git repo|not exported|no such repository|could not be found",
     re.I,
 )
 _READ_ONLY = re.compile(r"\[remote rejected\]|denied|not enabled|not allowed|read.only|unpack failed", re.I)

@@ -26,6 +26,7 @@ _ESCAPES: tuple[Callable[[str], str], ...] = (
 )
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
     one_line,
+    lambda text: "\n".join(map(one_line, text.split("\n"))),
     printable,
     quote,
     quote_plus,

@@ -110,6 +110,9 @@ def _check_characters(key: "S3Credential") -> None:
     if not re.fullmatch(r"[ -~]+", key["access_key_id"] + (key.get("token") or "")):
         message = "The AWS key or its session token holds a character that none can have."
         raise FdeError("signed-out", message, "Copy it again, on one line.")
+    if re.search(r"""^["']|\s[#;]""", key["access_key_id"]):
+        message = "The AWS key has quotes around it or a comment after it, and those would be sent as part of it."
+        raise FdeError("signed-out", message, "Write the key and its secret bare.")
 
 
 @contextmanager

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-_COMMENT = re.compile(r"<!--.*?-->", re.S)
+from fde_engine.documents.grammar import without_any_comments
+
 _HEADING = re.compile(r"#{1,6}[ \t]+(?:[A-Z]\d+:[ \t]*)?(.*)")
 _MOST_WORDS = 2_000  # Comparing takes the square of this, so a longer passage is shown as replaced whole.
 _LEAST_LIKENESS = 0.5  # Below this, the words that two passages share are chance.
@@ -42,7 +43,7 @@ def changes(old: str, new: str) -> list[Change]:
 
 def _lines(text: str) -> list[str]:
     """Comments are left out, as they are from the page."""
-    return [line.rstrip() for line in _COMMENT.sub("", text).split("\n") if line.strip()]
+    return [line.rstrip() for line in without_any_comments(text).split("\n") if line.strip()]
 
 
 def _last_heading(lines: list[str]) -> str:

@@ -19,7 +19,7 @@ from fde_engine.workers.coding_agents.vendor_trouble import vendor_trouble
 from fde_engine.workers.protocol import CANNOT_START, Assignment, Report
 
 PROBE_SECONDS = 20
-_STACK_FRAME_OR_COLOUR = re.compile(r"^\s+at .*\n|\x1b\[[\d;]*m", re.M)
+_STACK_FRAME_OR_COLOUR = re.compile(r"^[ \t]+at .*\n|\x1b\[[\d;]*m", re.M)
 
 _UNKNOWN_FLAG = re.compile(
     r"^(error: )?(unknown (option|arguments?)|unexpected argument|unrecognized flag)\b.*", re.I | re.M
