@@ -1,4 +1,4 @@
-"""Writing a local file whole or not at all, and removing one."""
+"""Local files: finding one that was named with `~`, writing one whole or not at all, and removing one."""
 
 import os
 from contextlib import suppress
@@ -32,6 +32,11 @@ def write_atomically(path: Path, data: bytes, durable: bool = False, permissions
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def with_home(path: str | Path) -> Path:
+    """As in a shell, a `~name` that is nobody's stays as it is. `Path.expanduser` would raise over it."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def remove(path: Path, root: Path) -> None:

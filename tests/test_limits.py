@@ -8,9 +8,16 @@ from pathlib import Path
 import pytest
 
 from fde_engine import limits
+from fde_engine.attempts import live_output
+from fde_engine.documents.mermaid import read_flowchart
+from fde_engine.errors import FdeError
+from fde_engine.intake.extract import extract
 from tests import acme
 from tests.acme import put, reach
-from tests.intake.files import blank_png, document, pdf
+from tests.intake.files import archive, blank_png, document, pdf, workbook
+from tests.removal.leak import redact
+from tests.rules.builder import Builder
+from tests.survey.repos import surveyed
 
 
 @pytest.fixture
@@ -109,6 +116,88 @@ def test_output_larger_than_memory_keeps_its_two_ends(fde, store):
     (result,) = (e["fact"] for e in fde.json("log", "acme") if "exit_code" in e["fact"])
     output = (store / "fde/journals/acme/blobs" / result["output"]).read_text()
     assert output.startswith("first") and output.endswith("last\n") and "[249936011 bytes left out]" in output
+
+
+def test_formulas_past_the_limit_are_left_out_with_a_warning():
+    result = extract("a.xlsx", workbook({"Sums": [[f"={number}+1"] for number in range(1001)]}))
+    assert "`=999+1`" in result.text and "`=1000+1`" not in result.text
+    assert "more than 1,000 formulas" in str(result.warnings)
+
+
+@pytest.mark.parametrize(
+    ("limit", "name", "make"),
+    [
+        ("PART_BYTES", "a.xlsx", lambda: workbook({"Prices": [["Basic", 9]]})),
+        ("ZIP_ENTRIES", "a.zip", lambda: archive({f"{number}/": b"" for number in range(4)})),
+    ],
+)
+def test_a_packed_file_past_a_limit_is_refused(monkeypatch, limit, name, make):
+    monkeypatch.setattr(limits, limit, 3)
+    with pytest.raises(FdeError, match="over the limit of 3 "):
+        extract(name, make())
+
+
+def swelling(path):
+    """A script that makes the file larger than memory, and takes up no disk."""
+    return f'python -c "import os, sys; os.truncate(sys.argv[1], 4 * 10**9)" "{path}"'
+
+
+@pytest.mark.slow
+def test_a_long_transcript_and_a_question_larger_than_memory_are_cut(fde, store):
+    reach(fde, "intake")
+    script = f'yes said | head -c 500000; echo "Which till?" > "$QUESTION"; {swelling("$QUESTION")}'
+    fde("run", "acme", "--worker", acme.worker(fde, brief=script), code=None)
+    facts = [event["fact"] for event in fde.json("log", "acme")]
+    (question,) = {text for fact in facts for text in fact.values() if str(text).startswith("Which till?")}
+    assert "characters left out]" in question and len(question) < limits.QUESTION_CHARACTERS + 50
+    (blob,) = (fact["transcript"] for fact in facts if fact.get("transcript"))
+    transcript = (store / "fde/journals/acme/blobs" / blob).read_text()
+    assert "left out]" in transcript and len(transcript) < limits.TRANSCRIPT_CHARACTERS + 50
+
+
+@pytest.mark.slow
+def test_a_document_larger_than_memory_fails_its_attempt(fde):
+    reach(fde, "intake")
+    worker = acme.worker(fde, brief=f'cp "$HERE/brief.md" "$OUTPUT"; {swelling("$OUTPUT")}')
+    assert "over the limit of 2,000,000 bytes" in fde("run", "acme", "--worker", worker, code=None, FDE_ATTEMPTS=1).all
+    assert fde.json("status", "acme")["phase"] == "intake"
+
+
+@pytest.mark.slow
+def test_a_long_commit_message_is_cut(fde):
+    reach(fde, "prototype")
+    fde.commit(spike="bad")
+    script = 'echo good > spike; yes Try | head -c 30000 > "${QUESTION%/*}/commit-message.txt"'
+    fde("run", "acme", "--worker", acme.worker(fde, prototype=script), code=None)
+    assert fde.git("log", "--all", "--format=%B").split().count("Try") == limits.COMMIT_MESSAGE_CHARACTERS // 4
+
+
+def test_a_live_transcript_stops_at_its_limit_and_says_so(monkeypatch):
+    monkeypatch.setattr(live_output, "LIVE_TRANSCRIPT_BYTES", 6)
+    file = io.BytesIO()
+    transcript = live_output.LiveTranscript(Builder().engagement, [], file)
+    for line in (b"one\n", b"two\n", b"three\n"):
+        transcript(line)
+    assert file.getvalue() == b"one\ntwo\n[the rest is left out]\n"
+
+
+def test_a_text_too_long_to_redact_is_refused(fde):
+    reach(fde, "intake")
+    assert "longer than 20,000 bytes" in redact(fde, b"ab" * 10_000 + b"c", code=2).err
+
+
+@pytest.mark.parametrize(("size", "commands"), [(200_000, ["make test"]), (200_001, [])])
+def test_the_survey_passes_over_a_large_file(tmp_path, size, commands):
+    found = surveyed(tmp_path, {"Makefile": "test:\n\tpytest\n".ljust(size, "#")})
+    assert [written.command for written in found.written] == commands
+
+
+@pytest.mark.parametrize(("line", "most"), [("b{}\n", 28), ("A --> B\n", 59), ("%% " + "x" * 990 + "\n", 10)])
+def test_a_flowchart_past_a_limit_is_not_drawn(line, most):
+    def chart(lines):
+        return read_flowchart("graph TD\nA --> B\n" + "".join(map(line.format, range(lines))))
+
+    assert chart(most) and not chart(most + 1)
 
 
 def test_the_manual_states_every_limit():

@@ -8,6 +8,7 @@ from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Artifact, ResultRecorded
 from fde_engine.errors import FdeError, UsageError, required
+from fde_engine.files import with_home
 from fde_engine.remedies import do
 from fde_engine.rules.approvals import code_of
 from fde_engine.rules.tasks import provable_item
@@ -72,7 +73,7 @@ def sign_off_code(engagement: Engagement, item: Item) -> str:
 
 def _read_files(context: Context, files: Sequence[Path]) -> list[tuple[str, bytes]]:
     """The name and content of each file. A sign-off is recorded with all of its files, or not at all."""
-    paths = list(dict.fromkeys(file.expanduser() for file in files))
+    paths = list(dict.fromkeys(with_home(file) for file in files))
     advice = "Keep those that show the most."
     limits.check("The number of files", len(paths), limits.ARTIFACT_FILES, "for one result", advice)
     contents = [(well_formed(path.name), _read_file(context, path)) for path in paths]

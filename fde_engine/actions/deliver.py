@@ -17,6 +17,7 @@ from fde_engine.delivery.runbook_rules import problem_lines, stored_runbook
 from fde_engine.documents.catalog import RUNBOOK
 from fde_engine.engagement.facts import Delivered, DeliveryPushed
 from fde_engine.errors import FdeError
+from fde_engine.files import with_home
 from fde_engine.git.repo import Repo
 from fde_engine.git.scratch import scratch
 from fde_engine.remedies import Action, Notice, Remedy, do
@@ -102,7 +103,7 @@ def _output_folder(session: Session, order: Order) -> Path:
     """A front end with no mirror has no working folder that lasts, either."""
     context = session.context
     if order.output:
-        return context.folder / order.output.expanduser()
+        return context.folder / with_home(order.output)
     return (session.mirror.root.parent.parent if context.has_mirror else session.memory.folder) / folder_name(session)
 
 

@@ -50,7 +50,7 @@ class Scope(NamedTuple):
     def _moved(self, variable: str, default: str) -> Path:
         """An agent's folder. In the user's home, a variable can put it elsewhere."""
         moved = os.environ.get(variable) if self.is_user else None
-        return Path(moved).expanduser().resolve() if moved else self.root / default
+        return with_home(moved).resolve() if moved else self.root / default
 
 
 def hooks_for(agent: str) -> dict[str, Hook]:

@@ -3,13 +3,14 @@
 import io
 import os
 import re
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
 from fde_engine.documents.turns import Turn
 from fde_engine.errors import FdeError
+from fde_engine.files import with_home
 from fde_engine.intake.extraction import unreadable
 from fde_engine.intake.speech import Piece, as_turns
 from fde_engine.settings import Settings
@@ -104,7 +105,7 @@ def by_whisper(name: str, data: bytes, settings: Settings) -> list[Turn]:
     except (OSError, ValueError, EOFError, LookupError) as error:
         raise unreadable(name, "it is damaged or has no sound track") from error
     try:
-        model = WhisperModel(str(Path(settings.whisper_model).expanduser()), device="cpu", compute_type="int8")
+        model = WhisperModel(str(with_home(settings.whisper_model)), device="cpu", compute_type="int8")
     except Exception as error:  # The hub's client and the model's loader have no family of errors in common.
         hint = "Set FDE_WHISPER_MODEL to a size such as small, or to a folder with a model for faster-whisper."
         cause = f"the model {settings.whisper_model} cannot be loaded ({one_line(str(error))[:300]})"

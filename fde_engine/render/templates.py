@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from fde_engine.errors import FdeError
+from fde_engine.files import with_home
 from fde_engine.rules.platform import PACKAGE, platform_named
 from fde_engine.settings import FOLDERS, read_toml
 from fde_engine.text import decode, one_line, printable
@@ -27,7 +28,7 @@ BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.
 
 class Templates:
     def __init__(self, override: str = "") -> None:
-        self.own = Path(override).expanduser() if override else FOLDERS.user_config_path / "templates"
+        self.own = with_home(override) if override else FOLDERS.user_config_path / "templates"
         if override and not self.own.is_dir():
             raise FdeError("bad-setting", f"The templates folder {override} does not exist.", "Correct FDE_TEMPLATES.")
 

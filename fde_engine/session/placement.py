@@ -4,6 +4,7 @@ from pathlib import Path
 
 from fde_engine.engagement.facts import BranchChosen, Fact, WorkdirChosen
 from fde_engine.errors import FdeError, UsageError, did_you_mean
+from fde_engine.files import with_home
 from fde_engine.git.command import ask
 from fde_engine.git.repo import Repo
 from fde_engine.remedies import Action, Remedy, do
@@ -41,7 +42,7 @@ def placement_facts(session: Session, branch: str, workdir: Path | None) -> list
 
 def warn_if_below_top(session: Session, repo: Repo, named: Path | None = None) -> None:
     """One who stands in a folder of the repo, or names it as the repo, may expect commands to start there."""
-    folder = (named or session.context.folder).expanduser().resolve()
+    folder = with_home(named or session.context.folder).resolve()
     if session.state.workdir or repo.root not in folder.parents or _has_built(session):
         return
     path = folder.relative_to(repo.root).as_posix()
@@ -102,7 +103,7 @@ def _folder_of_repo(session: Session, repo: Repo | None, typed: Path) -> str:
         remedy = Remedy("Run this in the repo.", Action("name-repo"))
         raise FdeError("no-repo", "--workdir names a folder of the code's repo, and there is no repo here.", remedy)
     top = repo.root.resolve()
-    readings = [(start / typed.expanduser()).resolve() for start in (session.context.folder, top)]
+    readings = [(start / with_home(typed)).resolve() for start in (session.context.folder, top)]
     inside = [folder.relative_to(top) for folder in readings if folder.is_relative_to(top)]
     if not inside or ".git" in inside[0].as_posix().lower().split("/"):
         raise UsageError(f"{typed} is not among the files of {top}.", "Name a folder inside that repo.")

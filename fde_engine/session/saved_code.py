@@ -4,6 +4,7 @@ from pathlib import Path
 
 from fde_engine.engagement.facts import CodeSaved
 from fde_engine.errors import Damaged, FdeError
+from fde_engine.files import with_home
 from fde_engine.git import bundles, origin
 from fde_engine.git.command import ask
 from fde_engine.git.commits import HashKind, hash_kind
@@ -32,7 +33,7 @@ def find_repo(session: Session, named: Path | None = None) -> Repo | None:
 
 
 def _named_repo(session: Session, named: Path) -> Repo:
-    folder = named.expanduser().resolve()
+    folder = with_home(named).resolve()
     root = _root_around(folder)
     if root is None:
         _refuse_bare(folder)

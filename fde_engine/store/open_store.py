@@ -1,9 +1,9 @@
 """From the `store` setting to a store. An error in one store is never a reason to use another."""
 
 import re
-from pathlib import Path
 
 from fde_engine.errors import FdeError
+from fde_engine.files import with_home
 from fde_engine.fulcra.login import credentials_path
 from fde_engine.settings import FOLDERS
 from fde_engine.store.folder import FolderStore
@@ -30,7 +30,7 @@ def open_store(name: str) -> Store:
         message = f"The store cannot be a URL of this kind ({url[0].rstrip('/')}...)."
         advice = "Name a folder, fulcra, git+URL or s3://BUCKET/PREFIX. To mean a folder of that name, start with ./"
         raise FdeError("bad-setting", message, advice)
-    folder = Path(name).expanduser().resolve()
+    folder = with_home(name).resolve()
     if not folder.is_dir() and _is_nearly_fulcra(name):
         advice = f"Did you mean fulcra? To make a folder of that name the store, write ./{name}"
         raise FdeError("bad-setting", f"There is no store '{name}'.", advice)

@@ -146,3 +146,17 @@ def test_only_slow_reading_shows_progress(monkeypatch):
     monkeypatch.setattr(pace, "SILENT_SECONDS", 0)
     extract("a.pdf", data, ReadOptions(progress=told))
     assert told == [StillReading("a.pdf", "page", 1, 2), StillReading("a.pdf", "page", 2, 2)]
+
+
+def test_pictures_past_the_room_for_them_are_named(without_tesseract, monkeypatch):
+    monkeypatch.setattr(limits, "PICTURES_BYTES", 1)
+    result = extract("a.pdf", pdf([None, None]))
+    assert len(result.pictures) == 1 and "on page 2 that could not be kept (past the limit" in result.warnings[-1]
+
+
+def test_a_tesseract_that_does_not_end_is_given_up(without_tesseract, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "OCR_SECONDS", 0.1)
+    (tmp_path / "tesseract").write_text("#!/bin/sh\nexec /bin/sleep 600\n")
+    (tmp_path / "tesseract").chmod(0o755)
+    result = extract("shot.png", SHOT)
+    assert result.pictures and "tesseract failed on picture.png" in result.warnings[-1]

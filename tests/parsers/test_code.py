@@ -24,9 +24,10 @@ from tests.strategies import few_examples, made_of, noise, sentences
 PYTEST = "=== test session starts ===\nFAILED a.py::b - no\n=== 1 failed, 2 passed in 0.1s ===\n"
 OUTPUTS = (CARGO, GO, TAPE, PYTEST, NODE.format(3, 2, 1, 0, 0))
 output_lines = [line for output in OUTPUTS for line in output.splitlines(keepends=True)]
+texts = made_of("a", ".", " ", '"', "\\", "\n", "\x7f", "\0", "é", "😀")
 values = st.recursive(
-    st.text(max_size=5) | st.integers(-9, 9) | st.booleans(),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=3), inner, max_size=2),
+    texts | st.integers(-9, 9) | st.booleans(),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(texts, inner, max_size=2),
     max_leaves=5,
 )
 
@@ -72,7 +73,7 @@ def test_quoted_shell_words_come_back_whole(commands, operator):
 
 
 @few_examples
-@given(st.dictionaries(st.text(max_size=3), values, max_size=3))
+@given(st.dictionaries(texts, values, max_size=3))
 def test_any_table_is_written_as_toml_that_reads_the_same(table):
     assert tomllib.loads(toml_text(table)) == table
 

@@ -9,12 +9,13 @@ from fde_engine.documents.turns import read_turns
 from fde_engine.intake import mail_reply, proposal_form, questionnaire
 from fde_engine.intake.extract import extract
 from fde_engine.intake.mail_turns import mail_turns
+from fde_engine.intake.transcripts import with_turns
 from tests.intake import test_questionnaire
 from tests.strategies import few_examples, made_of, noise, sentences
 
 engagement = cache(test_questionnaire.engagement)
 line_ends = st.sampled_from(["\n", "\r\n", "\r"])
-calls = st.lists(sentences.map("So {}.".format), min_size=3, max_size=5).map(
+calls = st.lists(sentences.map("This is what I have to say about {}.".format), min_size=3, max_size=5).map(
     lambda said: [(("Kim Park", "Zoë")[n % 2], f"00:00:0{n}", words) for n, words in enumerate(said)]
 )
 WROTE = "On Mon, 2 Mar 2026 at 09:15, Ada <ada@example.com> wrote:\n"
@@ -24,7 +25,8 @@ mail_noise = made_of(
 
 
 def turns_in(name, text, line_end):
-    return [turn[:3] for turn in read_turns(extract(name, text.replace("\n", line_end).encode()).text)]
+    extraction = with_turns(name, extract(name, text.replace("\n", line_end).encode()))
+    return [turn[:3] for turn in read_turns(extraction.text)]
 
 
 @few_examples
@@ -86,5 +88,5 @@ def test_a_proposal_form_gives_back_its_fields_however_they_are_wrapped(proposal
 @few_examples
 @given(noise)
 def test_each_fault_of_any_proposal_form_names_its_line(text):
-    _, faults = proposal_form.read_drafts("form.md", f"### T1\nStray\n{text}")
-    assert faults and all(1 <= int(fault.split(":")[1]) <= text.count("\n") + 3 for fault in faults)
+    _, faults = proposal_form.read_drafts("form.md", f"### T1\nStray\n\n{text}")
+    assert faults and all(1 <= int(fault.split(":")[1]) <= text.count("\n") + 4 for fault in faults)

@@ -36,10 +36,12 @@ def test_a_post_in_any_chunks_gives_back_what_was_typed_and_keeps_its_file_in_th
     files = {"files": (f"a{name}", b"\r\n--edg")}
     sent = httpx.Request("POST", "http://127.0.0.1", data=note, files=files, headers={"content-type": MULTIPART})
     with tempfile.TemporaryDirectory() as folder:
-        fields, saved = posted(sent.read(), MULTIPART, folder, size).form
-        (file,) = saved["files"]
+        form = posted(sent.read(), MULTIPART, folder, size).form
+        (file,) = form.files["files"]
         assert file.resolve().parent == Path(folder, "uploads/0").resolve() and file.read_bytes() == b"\r\n--edg"
-        assert fields == posted(urlencode(note).encode(), URL_ENCODED, folder, size).form.fields == {"note": [typed]}
+        assert (
+            form.fields == posted(urlencode(note).encode(), URL_ENCODED, folder, size).form.fields == {"note": [typed]}
+        )
 
 
 @few_examples

@@ -24,7 +24,7 @@ from tests.strategies import few_examples, made_of, sentences
 url_noise = made_of(
     "https://", "ssh://", "file:", "host", "a", "/", "@", ":", "#", "?", "..", "~", "%00", " ", "-", "["
 )
-scalars = st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=4)
+scalars = st.none() | st.booleans() | st.floats() | st.integers() | st.sampled_from(["", "5", "1e999", "a", "[1]"])
 
 
 @contextmanager

@@ -282,3 +282,10 @@ def test_a_start_a_move_or_a_claim_that_is_overtaken_is_decided_again(fde, other
     host.before_push.append(lambda: other("stop", "acme", "--reason", "No budget"))
     assert fde.error("phase", "acme", "interview")["code"] == "invalid-transition"
     assert not fde.json("status", "acme")["contested"]
+
+
+def test_a_push_is_given_up_when_its_time_to_race_has_run_out(git_host, new, monkeypatch):
+    new().write("a", b"one")
+    monkeypatch.setattr("fde_engine.store.git.store.RACING_SECONDS", 0)
+    assert "this was not saved" in failure(new().write, "a", b"two").message
+    assert new().read("a") == b"one"

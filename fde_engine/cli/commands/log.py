@@ -12,6 +12,7 @@ from fde_engine.cli.output import Output, indented
 from fde_engine.cli.parameters import Slug
 from fde_engine.engagement.facts import Artifact
 from fde_engine.errors import UsageError
+from fde_engine.files import with_home
 from fde_engine.rules.test_results import describe
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
@@ -65,7 +66,7 @@ def _attempt_output(session: Session, attempt: str) -> Output:
 def _evidence_output(session: Session, id: str, folder: Path | None) -> Output:
     found = latest_evidence(session, id)
     result = found.result.fact
-    written = write_artifacts(session, result, folder.expanduser().absolute()) if folder else {}
+    written = write_artifacts(session, result, with_home(folder).absolute()) if folder else {}
     data = {
         "slug": session.slug,
         "id": result.item,

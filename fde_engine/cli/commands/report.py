@@ -7,6 +7,7 @@ from typer import Option
 
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import AnySlug
+from fde_engine.files import with_home
 from fde_engine.session.context import Context
 
 
@@ -24,6 +25,6 @@ def report_command(
     if output == Path("-"):
         html = make_report(context, slug, None, costs=not no_costs)
         return Output({"slug": slug or None, "html": html}, html)
-    path = (output or Path(f"{slug or 'engagements'}-report.html")).expanduser()
+    path = with_home(output or f"{slug or 'engagements'}-report.html")
     make_report(context, slug, path, costs=not no_costs)
     return Output({"slug": slug or None, "path": str(path.resolve())}, f"wrote {path}")

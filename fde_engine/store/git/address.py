@@ -1,11 +1,11 @@
 """What `git+URL#BRANCH` names. The login is kept apart, so that it is never shown or stored."""
 
 import re
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from fde_engine.errors import FdeError
+from fde_engine.files import with_home
 
 OWN_REF = "refs/fde/store"
 
@@ -54,7 +54,8 @@ def parse(name: str) -> Address:
             return Address(f"{scheme}://{user}@{place}" if user else f"{scheme}://{place}", branch)
     elif url.startswith(("file:", "/", ".", "~")):
         path = unquote(url.removeprefix("file:").removeprefix("//")) if url.startswith("file:") else url
-        return Address(str(Path(path).expanduser().resolve()), branch)
+        if "\0" not in path:
+            return Address(str(with_home(path).resolve()), branch)
     elif _SHORT_SSH.fullmatch(url):
         return Address(url, branch)
     raise _malformed("What follows git+ is no address of a repo.")

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import obstore.store
 from obstore.exceptions import AlreadyExistsError, BaseError, PreconditionError
 
 from fde_engine.errors import FdeError
+from fde_engine.files import with_home
 from fde_engine.store.layout import LOCKS
 from fde_engine.store.protocol import Listing
 from fde_engine.store.s3 import failures
@@ -118,7 +118,7 @@ class Bucket:
         }
         try:
             if settings.ca_bundle:
-                options["root_certificate"] = Path(settings.ca_bundle).expanduser().read_bytes()
+                options["root_certificate"] = with_home(settings.ca_bundle).read_bytes()
             return obstore.store.S3Store(
                 self._address.bucket,
                 config=config,

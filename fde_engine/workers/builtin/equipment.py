@@ -13,6 +13,7 @@ from pydantic_ai_harness.filesystem import FileSystem
 from pydantic_ai_harness.tool_output_limits import Band, ToolOutputLimits, Truncate
 
 from fde_engine.errors import FdeError
+from fde_engine.files import with_home
 from fde_engine.workers.protocol import Assignment
 
 _FILE_TOOLS = "read_file", "write_file", "edit_file", "create_directory", "list_directory", "search_files", "find_files"
@@ -65,7 +66,7 @@ async def mcp_servers(file: str, stack: AsyncExitStack) -> list[AbstractToolset[
     if not file:
         return []
     try:
-        return [await stack.enter_async_context(server) for server in _configured_servers(Path(file).expanduser())]
+        return [await stack.enter_async_context(server) for server in _configured_servers(with_home(file))]
     except Exception as error:  # noqa: BLE001 - each transport fails in its own way
         # A validation error quotes its input below the first line, and that may hold a server's token.
         lines = str(error).splitlines()
