@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fde_engine.files import with_home
+
 Hook = dict[str, Any]  # As an agent's settings hold it.
 
 AGENTS = ("claude", "codex", "gemini", "opencode")
