@@ -4,19 +4,24 @@ import io
 import os
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from fde_engine import limits
 from fde_engine.attempts import live_output
+from fde_engine.attempts.run_worker import stopped_report
 from fde_engine.documents.mermaid import read_flowchart
+from fde_engine.engagement.facts import Usage
 from fde_engine.errors import FdeError
 from fde_engine.intake.extract import extract
+from fde_engine.runners.output.scanner import OutputScanner
 from tests import acme
 from tests.acme import put, reach
 from tests.intake.files import archive, blank_png, document, pdf, workbook
 from tests.removal.leak import redact
 from tests.rules.builder import Builder
+from tests.runners.test_output import CARGO
 from tests.survey.repos import surveyed
 
 
@@ -143,16 +148,19 @@ def swelling(path):
 
 
 @pytest.mark.slow
-def test_a_long_transcript_and_a_question_larger_than_memory_are_cut(fde, store):
+def test_a_question_larger_than_memory_is_cut(fde):
     reach(fde, "intake")
-    script = f'yes said | head -c 500000; echo "Which till?" > "$QUESTION"; {swelling("$QUESTION")}'
+    script = f'echo "Which till?" > "$QUESTION"; {swelling("$QUESTION")}'
     fde("run", "acme", "--worker", acme.worker(fde, brief=script), code=None)
     facts = [event["fact"] for event in fde.json("log", "acme")]
     (question,) = {text for fact in facts for text in fact.values() if str(text).startswith("Which till?")}
     assert "characters left out]" in question and len(question) < limits.QUESTION_CHARACTERS + 50
-    (blob,) = (fact["transcript"] for fact in facts if fact.get("transcript"))
-    transcript = (store / "fde/journals/acme/blobs" / blob).read_text()
-    assert "left out]" in transcript and len(transcript) < limits.TRANSCRIPT_CHARACTERS + 50
+
+
+def test_a_long_transcript_keeps_its_two_ends():
+    shown = SimpleNamespace(read=lambda limit: ("first\n" + "said\n" * 80_000 + "last", 0))
+    output = stopped_report(Builder().engagement, shown, Usage()).output
+    assert output.startswith("first") and output.endswith("last") and "[10 characters left out]" in output
 
 
 @pytest.mark.slow
@@ -179,6 +187,21 @@ def test_a_live_transcript_stops_at_its_limit_and_says_so(monkeypatch):
     for line in (b"one\n", b"two\n", b"three\n"):
         transcript(line)
     assert file.getvalue() == b"one\ntwo\n[the rest is left out]\n"
+
+
+@pytest.mark.parametrize(("length", "runs"), [(1000, 1), (1001, 0)])
+def test_no_result_is_read_from_a_long_line(length, runs):
+    scanner = OutputScanner()
+    scanner.feed(b"1 passed in 0.1s".ljust(length))
+    assert len(scanner.finish()) == runs
+
+
+def test_tests_past_the_limit_on_names_are_still_counted(monkeypatch):
+    monkeypatch.setattr("fde_engine.runners.output.reader.MOST_NAMES", 1)
+    scanner = OutputScanner()
+    scanner.feed(CARGO.encode())
+    (run,) = scanner.finish()
+    assert (len(run.tests), run.counts.total()) == (1, 3)
 
 
 def test_a_text_too_long_to_redact_is_refused(fde):

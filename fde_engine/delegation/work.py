@@ -217,7 +217,7 @@ class Desk:
                 report = run_worker(session, step, worker, folder, start_in, repo=repo)
                 if not report.is_vendor_trouble:
                     break
-            written = folder.output.read_bytes() if folder.output.is_file() else b""
+            written = folder.written(folder.output)
         return report, decode(written) or ""
 
     def _respond(self, ticket: str, report: Report, heard: int = 0) -> Handled:
