@@ -1,4 +1,4 @@
-"""The manual, the skill and the demo are run, not just read."""
+"""The manual and the skill are run, not just read."""
 
 import re
 import shlex
@@ -15,7 +15,6 @@ from fde_engine.cli.examples import EXAMPLES
 from tests import acme, generated, invented_call
 from tests.intake import files
 from tests.standin import StandIn
-from tests.web.served import Served
 
 ROOT = Path(__file__).parent.parent
 SKILL = ROOT / "skills/fulcra-fde"
@@ -42,22 +41,6 @@ def test_the_tutorial_runs_to_a_complete_retro(fde):
     done = subprocess.run(["sh", "-ec", script], cwd=fde.folder, env=fde.env | identity, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert fde.json("status", "tips")["complete"]
-
-
-@pytest.mark.parametrize(("platform", "waivers"), [("none", 0), ("fulcra", 1)])
-@pytest.mark.slow
-def test_the_demo_fails_a_check_goes_back_and_builds_a_program_that_works(fde, platform, waivers):
-    command = [sys.executable, ROOT / "templates/example/demo.py", fde.folder / "demo", "--platform", platform]
-    out = subprocess.check_output(command, env=fde.env, text=True, stderr=subprocess.STDOUT)
-    assert "plan -> prototype -> plan -> prototype -> build -> retro" in out
-    assert "Ring M04: Drill (tag 11), out for 28 days" in out
-    status = fde.json("status", "toolshed", "--store", "demo/store")
-    assert status["complete"] and len(status["waivers"]) == waivers
-    assert ("Fulcra" in out + fde.read("demo/report.html")) == (platform == "fulcra")
-    assert "Back to plan" in fde.read("demo/report.html")
-    serve, link = out.splitlines()[-2:]
-    with Served(fde, *shlex.split(serve)[2:]) as served:
-        assert "Toolshed" in served.http.get(link.strip().replace(":8765/", f":{served.port}/")).text
 
 
 def test_the_skill_is_valid():

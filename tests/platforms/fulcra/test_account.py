@@ -256,7 +256,7 @@ def test_the_example_reaches_live_data_and_enters_the_build_with_no_waiver(fde, 
     command = [sys.executable, ROOT / "templates/example/demo.py", fde.folder / "demo", "--fulcra"]
     done = subprocess.run(command, env=fde.env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
-    status = fde.json("status", "toolshed", "--store", "demo/store")
+    status = fde.json("status", "toolshed", "--store", "git+" + str(fde.folder / "demo/store.git"))
     assert (status["data_mode"], status["waivers"], status["complete"]) == ("Fulcra live read/write", [], True)
     (loans,) = fulcra.records.types
     assert fulcra.records.rows(loans)[0].items() >= {"day": "2026-03-07", "tag": "11", "action": "out"}.items()

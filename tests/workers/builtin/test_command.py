@@ -71,7 +71,9 @@ def test_the_example_goes_from_source_to_retro_through_a_429_and_a_broken_stream
     sources = [word for file in sorted((EXAMPLE / "sources").iterdir()) for word in ("--from", file)]
     shown = fde(*RUN, "--title", "Toolshed", "--platform", "fulcra", *sources, "--repo", "code").all
     assert "brief: write_file brief.md" in shown and shown.count("A request failed") == 2
-    fde("answer", "acme", "--file", EXAMPLE / "answers.md")
+    fde("answer", "acme", "--confirm", "all", "--by", "The example client")
+    answers = "### T3\nOnly the shed.\n\n### T6\nOn the laptop.\n\n### A2\n- Verdict: parked\n\nNobody checked.\n"
+    fde("answer", "acme", "--file", fde.write("../answers.md", answers))
     for document in ("architecture", "plan"):
         fde(*RUN)
         approve(document)
