@@ -5,6 +5,7 @@ the blocker's English message, so rewording a message can end a waiver. That sho
 """
 
 import json
+from zipfile import ZipFile
 
 import pytest
 
@@ -13,7 +14,6 @@ from tests.compatibility.released.worker import hire
 from tests.machine import Machine
 
 STATUSES = json.loads((HERE / "statuses.json").read_text("utf-8"))
-QUICK = ("code-handed-back", "waived-grammar")
 CLIENT = ("--by", "The client")
 # The gates that were shut at the release, and that no work can open.
 NEEDS_A_WAIVER = {"fulcra-unwaived": ["sample-data"], "waived-no-items": ["no-milestones"]}
@@ -92,9 +92,18 @@ def take(fde, slug, step):
             pytest.fail(f"It cannot go on: {step}")
 
 
-@pytest.mark.parametrize(
-    "slug", [pytest.param(slug, marks=() if slug in QUICK else pytest.mark.slow) for slug in STATUSES]
-)
+def finish(fde, slug, review=None):
+    for _ in range(12):
+        result = fde.json("run", slug, "--worker", hire(fde))
+        if result["state"] == "complete":
+            break
+        if review and result["next"]["kind"] == "collect":
+            review()
+        else:
+            take(fde, slug, result["next"])
+
+
+@pytest.mark.parametrize("slug", STATUSES)
 @pytest.mark.slow
 def test_it_can_be_finished(fde, tmp_path, slug):
     unpack("store", tmp_path)
@@ -109,14 +118,7 @@ def test_it_can_be_finished(fde, tmp_path, slug):
         assert [(news["task"], news["what"]) for news in fde.json("collect", slug)["collected"]] == COLLECTED[slug]
     review = colleague(tmp_path, slug, "di") if slug == "reviewed" else None
 
-    for _ in range(12):
-        result = fde.json("run", slug, "--worker", hire(fde))
-        if result["state"] == "complete":
-            break
-        if review and result["next"]["kind"] == "collect":
-            review()
-        else:
-            take(fde, slug, result["next"])
+    finish(fde, slug, review)
 
     now = fde.json("status", slug)
     assert (now["phase"], now["complete"], now["outcome"]) == ("retro", True, then["outcome"] or "finished")
@@ -124,3 +126,30 @@ def test_it_can_be_finished(fde, tmp_path, slug):
     assert len(now["waivers"]) == len(then["waivers"]) + (slug in NEEDS_A_WAIVER)
     if then["phase"] != "retro":
         assert {milestone["status"] for milestone in now["milestones"]} <= {"passed"}
+
+
+def deliver(fde, slug, folder):
+    """Deliver into that folder, have the client accept it, and give the names of the delivered files."""
+    fde("deliver", slug)
+    fde("approve", slug, "delivery", *CLIENT)
+    with ZipFile(fde.folder / folder / f"{slug}.zip") as archive:
+        return {name.removeprefix(f"{slug}/") for name in archive.namelist()}
+
+
+@pytest.mark.parametrize("slug", ["at-build", "complete", "fulcra-sample", "waived-grammar"])
+@pytest.mark.slow
+def test_it_can_be_finished_delivered_and_changed(fde, tmp_path, slug):
+    unpack("store", tmp_path)
+    fde("resume", slug, "--checkout", ".")
+    finish(fde, slug)
+    first = deliver(fde, slug, f"{slug}-delivery")
+    assert {"m1", "m2"} <= first
+
+    fde("change", slug, "Count the refunds.", "--accept", "grep -q good m3", *CLIENT)
+    assert not fde.json("status", slug)["complete"]
+    finish(fde, slug)
+    assert deliver(fde, slug, f"{slug}-delivery-2") - first == {"m3"}
+    assert "Count the refunds" in fde.read(f"{slug}-delivery-2/CHANGES.md")
+    now, then = fde.json("status", slug), STATUSES[slug]
+    assert now["complete"] and len(now["waivers"]) == len(then["waivers"])
+    assert [milestone["status"] for milestone in now["milestones"]] == ["passed"] * 3
