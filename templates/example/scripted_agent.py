@@ -35,6 +35,7 @@ def amend_for_the_request(name: str, output: Path) -> None:
         need = "### N3: Count how often each tool is borrowed\n- Serves: R2\n"
         if is_on_fulcra:
             need += "- Primitive: none\n"
+            replace(output, "Affects: N2", "Affects: N2, N3")
         replace(output, "### N2:", f"{need}\n### N2:")
     elif name == "plan":
         replace(output, "Delivers: R2", "Delivers: R2, N3")

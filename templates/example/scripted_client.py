@@ -60,8 +60,10 @@ class Client:
         return f"asks for a change: “{REQUEST}”"
 
     def _open(self, page: str) -> html.FormElement:
-        (form,) = _read(self.browser.get(f"{self.link}/{page}")).forms
-        return form
+        forms = _read(self.browser.get(f"{self.link}/{page}")).forms
+        if not forms:
+            sys.exit(f"The demo stops here, since the client's page /{page} has no form. See demo.log.")
+        return forms[0]
 
     def _send(self, form: html.FormElement, typed: dict[str, str]) -> None:
         fields: dict[str, list[str]] = {}
