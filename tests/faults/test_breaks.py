@@ -74,7 +74,7 @@ def a_steered_attempt_fails(patch):
 BREAKS = [
     ("lost", last_writer_wins, 95),
     ("gate", approvals_never_go_stale, 27),
-    ("twice", a_superseded_attempt_is_accepted, 0),
+    ("twice", a_superseded_attempt_is_accepted, 208),
     ("apart", events_apply_as_they_arrived, 2),
     ("unredacted", a_redacted_text_may_come_back, 4),
     ("undeleted", a_deleted_engagement_keeps_its_mirrors, 22),
