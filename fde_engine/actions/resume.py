@@ -14,7 +14,9 @@ from fde_engine.git import origin
 from fde_engine.git.repo import Repo
 from fde_engine.machine.mirror import Mirror
 from fde_engine.remedies import Action
-from fde_engine.render.hand_over_brief import Section, hand_over_brief, tail_path
+from fde_engine.render.brief_length import Section
+from fde_engine.render.durations import in_hours_or_days
+from fde_engine.render.hand_over_brief import hand_over_brief, tail_path
 from fde_engine.session import mirror_sync, saved_code, views
 from fde_engine.session.checkpoint import checkpoint_team
 from fde_engine.session.context import Context
@@ -51,9 +53,8 @@ class Bus(NamedTuple):
         found = self.checkpoint
         if found is None:
             return []
-        lines = [
-            f"- By {found.agent}, {_age_in_words(found)} old ({found.created_at:%Y-%m-%dT%H:%M:%SZ}): {found.objective}"
-        ]
+        age = in_hours_or_days(_age(found))
+        lines = [f"- By {found.agent}, {age} old ({found.created_at:%Y-%m-%dT%H:%M:%SZ}): {found.objective}"]
         if not self.is_ours:
             lines += [f"- Next: {text}" for text in found.next_actions]
             lines += [f"- Open question: {text}" for text in found.open_questions]
@@ -85,13 +86,6 @@ def open_with_bus(context: Context, slug: str) -> tuple[Session, Bus]:
 
 def _age(found: Checkpoint) -> int:
     return max(0, int((datetime.now(UTC) - found.created_at).total_seconds()))
-
-
-def _age_in_words(found: Checkpoint) -> str:
-    hours = _age(found) // 3600
-    if hours < 1:
-        return "under an hour"
-    return f"{hours} hour(s)" if hours < 48 else f"{hours // 24} days"
 
 
 def hand_over_text(session: Session, bus: Bus | None = None) -> str:

@@ -7,11 +7,12 @@ from rich.text import Text
 
 from fde_engine.console.following import Snapshot
 from fde_engine.console.safe_text import safe_text
-from fde_engine.console.task_rows import Row, clock, dollars, recorded_rows, row_under_way
+from fde_engine.console.task_rows import Row, dollars, recorded_rows, row_under_way
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
 from fde_engine.machine.live_folder import is_running
 from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.render.durations import clock
 from fde_engine.render.phase_bar import phase_marks
 from fde_engine.rules import cost, gates
 from fde_engine.rules.next_step import Step, next_step

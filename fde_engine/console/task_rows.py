@@ -14,6 +14,7 @@ from fde_engine.engagement.facts import Gate
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import TOPICS, Task
 from fde_engine.phases import PHASES, Phase
+from fde_engine.render.durations import clock
 from fde_engine.rules import approvals, cost, evidence, retries
 from fde_engine.rules.next_step import gate_step, ready_tasks
 from fde_engine.rules.tasks import all_tasks, unproven_items
@@ -58,13 +59,6 @@ class Row(NamedTuple):
             safe_text(dollars(self.cost)),
             safe_text(self.note),
         ]
-
-
-def clock(seconds: float | None) -> str:
-    if seconds is None:
-        return ""
-    minutes, rest = divmod(max(0, int(seconds)), 60)
-    return f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
 
 
 def dollars(amount: float | None) -> str:

@@ -3,10 +3,11 @@
 from fde_engine.actions.read_evidence import latest_evidence
 from fde_engine.console.following import Snapshot
 from fde_engine.console.pager import Line, lines_of
-from fde_engine.console.task_rows import clock, dollars
+from fde_engine.console.task_rows import dollars
 from fde_engine.documents.items import Item
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import PROTOTYPE, Task
+from fde_engine.render.durations import clock
 from fde_engine.rules import steering
 from fde_engine.rules.next_step import task_step
 from fde_engine.rules.tasks import own_items

@@ -1,6 +1,5 @@
 """An agent's own scripts, kept across machine resets: a flat folder of text files, and a manifest."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from fde_engine.coord import wire
 from fde_engine.coord.team import Team
 from fde_engine.errors import Damaged, FdeError, UsageError
 from fde_engine.files import write_atomically
+from fde_engine.hashing import blob_id
 from fde_engine.remedies import do
 from fde_engine.secret_patterns import Stored
 
@@ -27,7 +27,7 @@ def push(team: Team, files: Sequence[Path], check_file: Callable[[str, bytes, St
             raise UsageError(f"The stash cannot hold {file} under the name {name!r}.", "Rename the file.")
         check_file(name, data, partial(team.store.read, _path(team, name)))
         contents[name] = data
-        listed[name] = {"sha256": _digest(data), "size": len(data), "exec": executable, "updated_at": now}
+        listed[name] = {"sha256": blob_id(data), "size": len(data), "exec": executable, "updated_at": now}
     team.store.each(lambda name: team.store.write(_path(team, name), contents[name]), contents)
     manifest = {"schema": "coord.stash.manifest.v1", "agent": team.agent, "updated_at": now, "files": listed}
     team.store.write(_path(team, _MANIFEST), wire.encode(manifest))
@@ -47,7 +47,7 @@ def pull(team: Team, names: Sequence[str], folder: Path) -> list[str]:
             raise Damaged("corrupt", f"The stash lists {name!r}, which is not a plain file name.", hint)
         if (data := team.store.read(_path(team, name))) is None:
             raise Damaged("missing", f"The stash lists {name}, but the file is not there.", hint)
-        if _digest(data) != listed[name].get("sha256"):
+        if blob_id(data) != listed[name].get("sha256"):
             raise Damaged("corrupt", f"The stashed {name} does not match its checksum.", hint)
         return data
 
@@ -101,10 +101,6 @@ def _restore(file: Path, data: bytes, executable: bool) -> None:
 def _is_plain(name: str) -> bool:
     is_reserved = name in ("", ".", _MANIFEST) or name.startswith("..")
     return not is_reserved and name.isprintable() and not {"/", "\\"} & set(name)
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 def _path(team: Team, name: str) -> str:

@@ -56,12 +56,19 @@ def changes_of(session: Session, repo: Repo, delivered: Delivered) -> Changes:
         *excluded,
         "--",
     )
-    old, new = versions.files_of(repo, since) if since else {}, versions.files_of(repo, delivered.commit)
+    old = versions.files_of(repo, since) if since else {}
+    new = versions.files_of(repo, delivered.commit)
     files = {
-        well_formed(path): "added" if path not in old else "changed" if path in new else "removed"
+        well_formed(path): _what_happened(path in old, path in new)
         for path in sorted(versions.differing(old, new).difference(delivered.left_out))
     }
     return Changes(since, last is not None, requests, built, nul_split(well_formed(log)), files)
+
+
+def _what_happened(was_there: bool, is_there: bool) -> str:
+    if not was_there:
+        return "added"
+    return "changed" if is_there else "removed"
 
 
 def _was_in(engagement: Engagement, milestone: Item, delivery: Entry[Delivered]) -> bool:

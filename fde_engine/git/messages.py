@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 # These are the limits of commitlint's conventional rules, which most repos that lint their messages keep.
 _LINE_CHARACTERS = 100
-_KINDS = "build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test"
-_CONVENTIONAL = re.compile(rf"(?P<kind>{_KINDS})(?P<scope>(\([^()]+\))?!?): *(?P<text>\S.*)", re.I)
+COMMIT_KINDS = "build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test"
+_CONVENTIONAL = re.compile(rf"(?P<kind>{COMMIT_KINDS})(?P<scope>(\([^()]+\))?!?): *(?P<text>\S.*)", re.I)
 _OWN_SUBJECT_CHARACTERS = 72  # Stricter lints stop here.
 
 

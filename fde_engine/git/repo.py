@@ -1,8 +1,7 @@
 """The user's git repo. The engine reads it, adds objects and branches, and only ever fast-forwards it."""
 
-import re
 from collections.abc import Collection, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from subprocess import CompletedProcess
 
@@ -11,7 +10,8 @@ from fde_engine.errors import FdeError
 from fde_engine.git import commits
 from fde_engine.git.command import ask, git, line_joined, nul_split, revision_range, try_git
 from fde_engine.git.commits import HashKind
-from fde_engine.git.index import index_info, removal_of, scratch_index
+from fde_engine.git.committed_mirrors import in_mirrors, without_mirrors
+from fde_engine.git.index import index_info
 from fde_engine.git.messages import conventional
 from fde_engine.machine.generated_files import GENERATED
 from fde_engine.secret_patterns import secret_name
@@ -40,7 +40,8 @@ class Repo:
         self._recent_branch = ""  # The branch that HEAD was on when it was last read.
         self._work_branch_exists = False
         self._held: set[str] = set()
-        self._new_objects: dict[bytes, str] = {}  # It is not kept for longer, since a shallow repo can be deepened.
+        # These answers last only as long as this object, since a shallow repo can be deepened.
+        self._new_objects: dict[bytes, str] = {}
 
     @staticmethod
     def around(folder: Path) -> Path | None:
@@ -114,7 +115,7 @@ class Repo:
         return bool(self.work_branch) and not self._work_branch_exists
 
     def start_work_branch(self, commit: str) -> None:
-        """Where nothing was checked out, the new branch is."""
+        """In a repo with no commit yet, the new branch is also checked out."""
         if not self._commit_at("HEAD"):
             git(self.root, "symbolic-ref", "HEAD", f"refs/heads/{self.work_branch}")
         self.fast_forward(commit)
@@ -197,11 +198,11 @@ class Repo:
             commit = self._read_head(must_open=False)
         if not commit:
             return ""
-        return _without_mirrors(self.root, self.slug, commits.tree_of(self.root, commit))
+        return without_mirrors(self.root, self.slug, commits.tree_of(self.root, commit))
 
     def mirrored(self, paths: Collection[str]) -> set[str]:
         """The paths that lie in this engagement's mirror, or in another's."""
-        return _mirrored(self.slug, paths)
+        return in_mirrors(self.slug, paths)
 
     def uncommitted(self) -> list[str]:
         """Changed and new files where the work is checked out, less those that the engine would never commit."""
@@ -283,26 +284,3 @@ class Repo:
         flags = ("--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
         refspec = f"{commit}:refs/heads/{self.work_branch}"
         return try_git(self.root, "fetch", *flags, ".", refspec, variables={"GIT_ALLOW_PROTOCOL": "file"})
-
-
-@cache
-def _without_mirrors(root: Path, slug: str, tree: str) -> str:
-    files = commits.files_in(root, tree)
-    mirrored = _mirrored(slug, files)
-    if len(mirrored) == len(files):
-        return ""
-    if not mirrored:
-        return tree
-    with scratch_index(root, tree) as index:
-        return index.tree_with({path: removal_of(files[path]) for path in mirrored})
-
-
-def _mirrored(slug: str, paths: Collection[str]) -> set[str]:
-    """Another engagement's mirror is known by its state file, so that must be among the paths."""
-    state_file = re.compile(rf"\bfde/([\w-]+)/{STATE_FILE}$")
-    slugs = {slug}
-    for path in paths:
-        if match := state_file.search(path):
-            slugs.add(match[1])
-    inside = re.compile(rf"(^|/)fde/({'|'.join(sorted(slugs))})/")
-    return {path for path in paths if inside.search(path)}

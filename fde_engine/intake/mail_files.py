@@ -4,7 +4,6 @@ from pathlib import PurePath
 
 from fde_engine.intake.extraction import ReadOptions
 from fde_engine.intake.mail import Mail
-from fde_engine.intake.readers.plain import decoded
 
 MAIL_EXTENSIONS = {".eml", ".msg"}
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -22,10 +21,3 @@ def open_mail(name: str, data: bytes, options: ReadOptions) -> Mail | None:
     if data.startswith(_COMPOUND_FILE):
         return open_outlook(name, data, options)
     return open_mime(name, data, options)
-
-
-def mail_body(name: str, data: bytes, options: ReadOptions | None = None) -> str:
-    """The body as its writer saw it, with the lines that it quotes still starting with ">"."""
-    options = options or ReadOptions()
-    mail = open_mail(name, data, options)
-    return mail.body if mail else decoded(name, data, options)[0]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from fde_engine.documents.catalog import DOCUMENTS, authored_in
 from fde_engine.engagement.engagement import Engagement
@@ -10,6 +9,7 @@ from fde_engine.engagement.facts import Parked, PhaseEntered, Rejected
 from fde_engine.engagement.state import State
 from fde_engine.remedies import Action
 from fde_engine.render import records
+from fde_engine.render.brief_length import NOTES, Section, clip, shortened
 from fde_engine.render.design import design_notes
 from fde_engine.render.log import hand_over
 from fde_engine.render.round_lines import round_lines
@@ -18,39 +18,13 @@ from fde_engine.rules import approvals, evidence, gates, guesses, test_results
 from fde_engine.rules.next_step import next_step
 from fde_engine.rules.platform import data_mode
 from fde_engine.rules.warnings import OFFLINE, all_warnings, current_failures
-from fde_engine.text import one_line, printable
-
-LIMIT = 8000
-_NOTES = "Hand-over"
-_ROOM_FOR_NOTES = (
-    2000  # Notes are never cut. What they take beyond this is added to the limit, not taken from the rest.
-)
-
-
-class Section(NamedTuple):
-    title: str
-    rank: int  # Lines are left out of the highest rank first, and never out of rank 0.
-    lines: list[str]
-    see: str = ""  # Where to find what is left out.
-    newest_last: bool = False  # Its first lines are left out, rather than its last.
-    ids: tuple[str, ...] = ()  # These stand in for the lines of a rank-0 section when nothing else makes room.
+from fde_engine.text import printable
 
 
 def hand_over_brief(engagement: Engagement, wording: Wording, tail: str, bus: Sequence[Section] = ()) -> str:
     """`tail` is the text of the current phase's first document, which the reference tool also shows."""
-    draft = _Draft(_header(engagement, wording), [*_sections(engagement, wording), *bus], _tail(engagement, tail))
-    # Each way to shorten it loses more than the one before.
-    if draft.tail and draft.is_too_long():
-        draft.tail = f"\n(The tail of {tail_path(engagement)} is left out for length.)"
-    if draft.is_too_long():
-        draft.width = 300
-    draft.drop_lines(keep=8)  # Every section gives up its surplus before any gives up its last few lines.
-    draft.drop_lines(keep=3)
-    while draft.width > 120 and draft.is_too_long():
-        draft.width -= 30
-    draft.reduce_to_ids()
-    draft.drop_lines(keep=0)
-    return draft.text()
+    sections = [*_sections(engagement, wording), *bus]
+    return shortened(_header(engagement, wording), sections, _tail(engagement, tail), tail_path(engagement))
 
 
 def tail_path(engagement: Engagement) -> str:
@@ -59,82 +33,28 @@ def tail_path(engagement: Engagement) -> str:
     return (authored_in(engagement.phase) or next(of_the_phase)).path
 
 
-class _Draft:
-    """The hand-over brief while it is being shortened."""
-
-    def __init__(self, header: list[str], sections: list[Section], tail: str) -> None:
-        self.header = header
-        self.sections = [section for section in sections if section.lines]
-        self.tail = tail
-        self.width = 600  # The characters that a line may have.
-        self.kept = {section.title: len(section.lines) for section in self.sections}
-        self.reduced: set[str] = set()  # The sections that show only their ids.
-
-    def text(self) -> str:
-        lines = list(self.header)
-        for section in self.sections:
-            lines += ["", f"## {section.title}", *self._lines(section)]
-        if self.tail:
-            lines.append(self.tail)
-        return "\n".join(lines)
-
-    def is_too_long(self) -> bool:
-        notes = sum(len(line) + 1 for section in self.sections if section.title == _NOTES for line in section.lines)
-        return len(self.text() + "\n") >= LIMIT + max(0, notes - _ROOM_FOR_NOTES)
-
-    def drop_lines(self, keep: int) -> None:
-        """Leave lines out until it fits, but keep at least so many of each section."""
-        for section in sorted(self.sections, key=lambda section: -section.rank):
-            title = section.title
-            while section.rank > 0 and self.kept[title] > keep and self.is_too_long():
-                surplus = 1 + self.kept[title] // 8  # A section of thousands of lines shrinks in few rounds.
-                self.kept[title] = max(keep, self.kept[title] - surplus)
-
-    def reduce_to_ids(self) -> None:
-        for section in self.sections:
-            if section.ids and self.is_too_long():
-                self.reduced.add(section.title)
-
-    def _lines(self, section: Section) -> list[str]:
-        if section.title in self.reduced:
-            return [
-                f"- {', '.join(dict.fromkeys(section.ids))}",
-                f"- (Details left out for length: see {section.see}.)",
-            ]
-        if section.title == _NOTES:
-            return [printable(one_line(line)) for line in section.lines]
-        kept = self.kept[section.title]
-        left_out = len(section.lines) - kept
-        shown = section.lines[left_out:] if section.newest_last else section.lines[:kept]
-        width = 600 if section.title == "Next" else self.width  # It says what to do now, so it is cut last.
-        lines = [_clip(line, width, section.see) for line in shown]
-        if left_out:
-            lines.append(f"- ({left_out} left out for length: see {section.see}.)")
-        return lines
-
-
 def _header(engagement: Engagement, wording: Wording) -> list[str]:
     state = engagement.state
     phases = [visit.fact.phase for visit in state.history]
     history = phases if len(phases) < 40 else [f"({len(phases) - 30} earlier)", *phases[-30:]]
     lines = [
-        f"# FDE engagement: {_clip(state.title, 200)} ({engagement.slug})",
+        f"# FDE engagement: {clip(state.title, 200)} ({engagement.slug})",
         "",
         f"- phase: {engagement.phase}",
         f"- updated: {state.updated_at}",
         f"- history: {' -> '.join(history)}",
     ]
     if state.visit.stopped:
-        lines.append(f"- outcome: stopped in {state.visit.source}: {_clip(state.visit.reason, 300)}")
+        lines.append(f"- outcome: stopped in {state.visit.source}: {clip(state.visit.reason, 300)}")
     if engagement.reached("prototype") and engagement.uses_primitives:
         lines.append(f"- data mode: {data_mode(engagement)}")
     if state.heads:
         commits = ", ".join(head.commit[:10] for head in state.heads)
         lines.append(f"- code: {commits} ({wording.reference(Action('checkout', engagement.slug))} restores it)")
     if state.branch:
-        lines.append(f"- work branch: {_clip(state.branch, 200)}")
+        lines.append(f"- work branch: {clip(state.branch, 200)}")
     if state.workdir:
-        lines.append(f"- workdir: {_clip(state.workdir, 200)}")
+        lines.append(f"- workdir: {clip(state.workdir, 200)}")
     if engagement.local.offline:
         lines.append(f"- {OFFLINE}")
     return lines
@@ -159,7 +79,7 @@ def _sections(engagement: Engagement, wording: Wording) -> list[Section]:
         Section("Failures", 0, _bullets(failures), status, ids=failure_ids),
         Section("The request", 1, _request(engagement), "plan.md"),
         Section("Rounds", 3, _bullets(round_lines(engagement)), status, newest_last=True),
-        Section(_NOTES, 0, _parked(state)),
+        Section(NOTES, 0, _parked(state)),
         Section("Warnings", 2, _bullets(map(wording.notice, all_warnings(engagement))), status),
         Section("Why it last went back", 1, _last_move_back(state), log),
         Section("Waivers", 1, _waivers(state), log, newest_last=True),
@@ -293,11 +213,3 @@ def _tail(engagement: Engagement, text: str) -> str:
         return ""
     lines = [line.replace("````", "```") for line in printable(text).rstrip().split("\n")[-20:]]
     return "\n".join(["", f"## Tail of {tail_path(engagement)}", "````", *lines, "````"])
-
-
-def _clip(text: str, width: int, see: str = "") -> str:
-    line = printable(one_line(text))
-    if len(line) <= width:
-        return line
-    mark = f" [cut: see {see}]" if see and width > 200 else " [cut]"
-    return line[: width - len(mark)] + mark

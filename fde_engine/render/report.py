@@ -15,6 +15,7 @@ from fde_engine.render import diagram
 from fde_engine.render import trace_formats as tracing
 from fde_engine.render.design import notes_for_client
 from fde_engine.render.document_html import document_html, markdown_html, picture_finder
+from fde_engine.render.durations import time_between
 from fde_engine.render.screenshots import PictureAddress, addresses, embedder
 from fde_engine.render.template_names import engagement_names, shared_names
 from fde_engine.render.templates import Templates
@@ -124,19 +125,6 @@ def date(stamp: str) -> str:
     return f"{moment.day} {moment:%b %Y}"
 
 
-def _duration(start: str, end: str) -> str:
-    try:
-        minutes = (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds() / 60
-    except (ValueError, TypeError):  # Another tool may have written them.
-        return ""
-    if minutes < 2:
-        return "a minute or less"
-    if minutes < 120:
-        return f"{minutes:.0f} minutes"
-    hours = minutes / 60
-    return f"{hours:.0f} hours" if hours < 48 else f"{hours / 24:.0f} days"
-
-
 def _render(templates: Templates, name: str, /, **values: object) -> str:
     return templates.render(
         f"report/{name}.html.j2",
@@ -147,7 +135,7 @@ def _render(templates: Templates, name: str, /, **values: object) -> str:
         tracing=SimpleNamespace(tone=tracing.tone),
         phases=PHASES,
         date=date,
-        duration=_duration,
+        duration=time_between,
         today=date(datetime.now(UTC).isoformat()),
         **values,
     )

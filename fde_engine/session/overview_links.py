@@ -1,5 +1,7 @@
 """The links to the engineer's overview. They belong to no engagement, so each person's are one file in the store."""
 
+from typing import Literal
+
 from pydantic import BaseModel, ValidationError
 
 from fde_engine.engagement.facts import Invited
@@ -12,6 +14,7 @@ from fde_engine.store.protocol import Store
 
 
 class _File(BaseModel):
+    format: Literal[1] = 1
     links: list[Invited]
 
 
@@ -21,7 +24,7 @@ def key_of(name: str) -> str:
 
 
 def read(store: Store, key: str) -> list[Invited]:
-    """A file that is missing or damaged lets nobody in."""
+    """A file that is missing, damaged or in a later format lets nobody in."""
     try:
         return _File.model_validate_json(store.read(_path(key)) or b"").links
     except ValidationError:

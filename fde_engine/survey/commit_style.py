@@ -5,6 +5,7 @@ import re
 
 from fde_engine.engagement.facts import CommitStyle
 from fde_engine.git.command import ask
+from fde_engine.git.messages import COMMIT_KINDS
 from fde_engine.survey.files import Folder, table
 from fde_engine.text import one_line
 
@@ -13,9 +14,8 @@ _SHOWN = 5
 _LINT_FILE = re.compile(r"\.commitlintrc(\.\w+)?|commitlint\.config\.\w+|\.gitlint|\.?cz\.(toml|json|yaml)|cog\.toml")
 _HOOKS = (".husky/commit-msg", ".githooks/commit-msg", "hooks/commit-msg", ".hooks/commit-msg")
 _CONVENTIONAL = "Conventional Commits, as in `fix(scope): what changed`"
-_TYPES = "build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test"
 _FORMS = {
-    _CONVENTIONAL: rf"({_TYPES})(\([^)]*\))?!?: \S",
+    _CONVENTIONAL: rf"({COMMIT_KINDS})(\([^)]*\))?!?: \S",
     "a ticket's key comes first": r"\[?[A-Z][A-Z0-9]+-\d+\b",
     "an emoji comes first": r":\w+: |[\u2600-\u27bf\U0001f300-\U0001faff]",
     "the part that changed comes first, then a colon": r"[\w./-]+: \S",

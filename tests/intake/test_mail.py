@@ -10,9 +10,13 @@ from PIL import Image
 from fde_engine.documents.turns import Turn, read_turns
 from fde_engine.errors import FdeError
 from fde_engine.intake.extract import extract
-from fde_engine.intake.extraction import InnerFile
-from fde_engine.intake.mail_files import mail_body
+from fde_engine.intake.extraction import InnerFile, ReadOptions
+from fde_engine.intake.mail_files import open_mail
 from tests.intake.mails import compound_file, mail, properties
+
+
+def mail_body(name, data):
+    return open_mail(name, data, ReadOptions()).body
 
 
 def turns_of(body, **options):

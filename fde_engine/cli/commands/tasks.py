@@ -3,6 +3,7 @@
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Slug
 from fde_engine.delegation.tasks import Holding, holdings
+from fde_engine.render.durations import in_seconds_or_minutes
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
 
@@ -14,13 +15,10 @@ def tasks_command(context: Context, slug: Slug) -> Output:
 
 
 def _line(holding: Holding) -> str:
-    cells = [holding.task, holding.agent, holding.status, f"held {_duration(holding.held_seconds)}", holding.presence]
+    held = f"held {in_seconds_or_minutes(holding.held_seconds)}"
+    cells = [holding.task, holding.agent, holding.status, held, holding.presence]
     if holding.lease_seconds_left:
-        cells.append(f"lease {_duration(holding.lease_seconds_left)}")
+        cells.append(f"lease {in_seconds_or_minutes(holding.lease_seconds_left)}")
     if holding.role:
         cells.append(f"role {holding.role} is {holding.role_state}")
     return "\t".join(cells)
-
-
-def _duration(seconds: int) -> str:
-    return f"{seconds} s" if seconds < 120 else f"{seconds // 60} min"
