@@ -51,11 +51,21 @@ def host_of(base: str) -> str:
 
 
 def invite(context: Context, slug: str, name: str, base: str, days: float) -> Invitation:
-    """A person's earlier links stay open, since one may already have been sent."""
+    invitation = draft_invitation(context, slug, name, base, days)
+    open_link(context, slug, invitation.link)
+    return invitation
+
+
+def draft_invitation(context: Context, slug: str, name: str, base: str, days: float) -> Invitation:
+    """It leads nowhere until its link is opened."""
     link, token = _new_link(context, name, base, days)
+    return Invitation(link, f"{base.rstrip('/')}/c/{slug}/{token}/")
+
+
+def open_link(context: Context, slug: str, link: Invited) -> None:
+    """A person's earlier links stay open, since one may already have been sent."""
     with open_to_edit(context, slug) as session:
         session.record(link)
-    return Invitation(link, f"{base.rstrip('/')}/c/{slug}/{token}/")
 
 
 def invite_to_overview(context: Context, name: str, base: str, days: float) -> Invitation:

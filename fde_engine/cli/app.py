@@ -18,7 +18,7 @@ from fde_engine.cli.saving import run_and_save
 from fde_engine.cli.streams import open_streams
 from fde_engine.engagement.facts import How
 from fde_engine.errors import FdeError, UsageError, io_error
-from fde_engine.render.command_line import COMMAND_LINE
+from fde_engine.render.command_line import COMMAND_LINE, FINISH_A_STEP
 from fde_engine.session.context import Context
 from fde_engine.session.secrets_guard import Guard
 from fde_engine.settings import load_settings
@@ -26,15 +26,15 @@ from fde_engine.text import well_formed
 
 # The headings of the help, and their commands. Each command is the file of that name in commands/.
 COMMANDS = {
-    "Run an engagement": ("run", "steer", "change", "init", "add", "sync"),
-    "See where things stand": ("status", "watch", "next", "resume", "list", "log", "cost", "trace", "report"),
-    "Record what people said": ("answer", "decide"),
+    "Every day": ("run", "status", "list", "answer", "approve", "change", "deliver"),
+    "Work step by step": ("init", "add", "next", "sync", "decide"),
+    "See where things stand": ("watch", "log", "cost", "trace", "report"),
     "Let the client take part": ("serve", "invite"),
-    "Pass the gates": ("approve", "reject", "trust", "verify", "attest", "phase", "stop"),
+    "Pass the gates": ("reject", "trust", "verify", "attest", "phase", "stop"),
     "Build on Fulcra": ("discover", "provision"),
-    "Work with other agents": ("delegate", "work", "collect", "tasks", "review", "stash"),
+    "Work with other agents": ("steer", "delegate", "work", "collect", "tasks", "review", "stash"),
     "Set up a coding agent": ("install", "context", "mcp"),
-    "Hand over and look after": ("deliver", "park", "copy", "doctor"),
+    "Hand over and look after": ("park", "resume", "copy", "doctor"),
     "Remove things": ("redact", "archive", "delete"),
 }
 NAMES = [name for names in COMMANDS.values() for name in names]
@@ -52,6 +52,9 @@ Agent = Annotated[str, typer.Option("--agent", metavar="NAME", help="Who acts, f
 Team = Annotated[str, typer.Option("--team", metavar="NAME", help="The team on the bus. Also FDE_TEAM.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, for failures too.")]
 Unsafe = Annotated[bool, typer.Option("--unsafe-allow-secrets", help="Store what the secrets guard wrongly refuses.")]
+Continue = Annotated[
+    bool, typer.Option("--continue", help="Then make the moves that need no decision, and print the next step.")
+]
 
 
 def execute(arguments: list[str]) -> int:
@@ -104,13 +107,15 @@ def _report(error: FdeError, arguments: list[str]) -> int:
 
 
 class _UnderHeadings(TyperGroup):
-    """typer's plain help, which shows flags without a value, but with the commands listed under their headings."""
+    """typer's plain help, which shows flags without a value, but with the commands first, under their headings."""
 
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
+    def format_options(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, NAMES))
         for heading, names in COMMANDS.items():
             with formatter.section(heading):
                 formatter.write_dl([(name.ljust(width), self.commands[name].help) for name in names])
+        with formatter.section("Options"):
+            formatter.write_dl([row for option in self.get_params(ctx) if (row := option.get_help_record(ctx))])
 
 
 def build(wanted: str = "") -> typer.Typer:
@@ -141,7 +146,10 @@ def _root(
     team: Team = "",
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
-    """Take a business plan, deck or idea to working software, with evidence for every step."""
+    """Take a business plan, deck or idea to working software, with evidence for every step.
+
+    To start: fde-engine run acme --from deck.pdf
+    """
 
 
 def _with_shared_options(function: Callable[..., Output], name: str) -> Callable[..., int]:
@@ -153,6 +161,7 @@ def _with_shared_options(function: Callable[..., Output], name: str) -> Callable
         store: Store = "",
         agent: Agent = "",
         team: Team = "",
+        then_continue: Continue = False,
         as_json: Json = False,
         unsafe: Unsafe = False,
         **own: Any,
@@ -165,12 +174,18 @@ def _with_shared_options(function: Callable[..., Output], name: str) -> Callable
         new_context = partial(Context, settings, Stderr(), Path.cwd(), how, Guard(unsafe))
         work = partial(function, **own)
         output = work(new_context()) if name in SAVE_AS_THEY_GO else run_and_save(work, new_context, name in READ_ONLY)
+        if then_continue and output.exit_code == 0:
+            from fde_engine.cli.continuing import continued
+
+            output = continued(output, own["slug"], new_context)
         output.print(as_json)
         return output.exit_code
 
     # typer reads a command's options from its signature, and has no way to declare some for every command.
     _context, *own = inspect.signature(function).parameters.values()
     left_out = {"own", "unsafe"} if name in ALWAYS_GUARDED else {"own"}
+    if name not in FINISH_A_STEP:
+        left_out.add("then_continue")
     shared = [parameter for key, parameter in inspect.signature(command).parameters.items() if key not in left_out]
     command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}

@@ -25,6 +25,10 @@ def step_text(step: WordedStep) -> str:
     return "\n".join([f"next: {step}", *(indented(f"  - {blocker}", "    ") for blocker in step.blockers)])
 
 
+def instructions_text(step: Json) -> str:
+    return "\n\n".join([*labelled("warning", step["warnings"]), step["instructions"]])
+
+
 def trust_text(commands: list[Item], warnings: list[Notice]) -> str:
     """What a person reads before they trust the commands."""
     warned = labelled("warning", map(COMMAND_LINE.notice, warnings))

@@ -1,14 +1,11 @@
 """Approval. The agent can only have the question put: the name and the decision come from the person's reply."""
 
 import shlex
+from functools import partial
 from typing import Annotated, Literal
 
-from anyio import from_thread
-from mcp import MCPError
-from mcp.server.elicitation import render_elicitation_schema
 from mcp.server.mcpserver import Context as Client
-from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
-from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS, is_version_at_least
+from mcp.types import ElicitResult, InputRequiredResult
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from fde_engine.actions import Json
@@ -17,6 +14,7 @@ from fde_engine.actions.rule_on_delivery import accept_delivery, latest_delivery
 from fde_engine.documents.catalog import DOCUMENTS
 from fde_engine.engagement.facts import Approvable, Gate
 from fde_engine.errors import FdeError
+from fde_engine.mcp.forms import Form, ask_person
 from fde_engine.mcp.parameters import Slug, invalid_fields
 from fde_engine.mcp.remedies import FOR_A_PERSON, TOOL_WORDING
 from fde_engine.remedies import Action, do
@@ -30,7 +28,6 @@ from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
 from fde_engine.session.session import Session
 
-_KEY = "approval"
 _ASK_AGAIN = "Nothing was recorded. Tell the person, and ask again when they are ready."
 
 
@@ -48,27 +45,11 @@ def request_approval(context: Context, slug: Slug, gate: Approvable, client: Cli
     `decision` is approved, rejected (with their `reason`), declined or cancelled. The last two record nothing.
     """
     context.require_person("approve")
-    if not is_version_at_least(client.protocol_version or "", "2025-06-18"):
-        raise _cannot_ask(context, slug, gate, f"its protocol, {client.protocol_version}, has no elicitation")
-    offered = client.client_capabilities and client.client_capabilities.elicitation
-    if not offered or (offered.form is None and offered.url is not None):
-        raise _cannot_ask(context, slug, gate, "it does not offer elicitation with forms")
-    if client.protocol_version in HANDSHAKE_PROTOCOL_VERSIONS:
-        form, shown = _question(context, slug, gate)
-        try:
-            reply = from_thread.run(client.session.elicit_form, form.message, form.requested_schema, client.request_id)
-        except MCPError as error:
-            raise _cannot_ask(context, slug, gate, error.message) from None
-        return _record(context, slug, gate, reply, shown)
-    # Later protocols have the client repeat the call with the reply. The SDK seals the state to this call's arguments.
-    answer = (client.input_responses or {}).get(_KEY)
-    if client.request_state and isinstance(answer, ElicitResult):
-        return _record(context, slug, gate, answer, client.request_state)
-    form, shown = _question(context, slug, gate)
-    return InputRequiredResult(input_requests={_KEY: ElicitRequest(params=form)}, request_state=shown)
+    about = (context, slug, gate)
+    return ask_person(client, partial(_question, *about), partial(_record, *about), partial(_cannot_ask, *about))
 
 
-def _question(context: Context, slug: str, gate: Approvable) -> tuple[ElicitRequestFormParams, str]:
+def _question(context: Context, slug: str, gate: Approvable) -> Form:
     """The form to show, and the code of what it shows, to which the approval is then held."""
     session = open_to_read(context, slug)
     if gate == "delivery":
@@ -87,11 +68,10 @@ def _question(context: Context, slug: str, gate: Approvable) -> tuple[ElicitRequ
         warnings=map(TOOL_WORDING.notice, approval_warnings(session.engagement, gate)),
         blockers=[TOOL_WORDING.blocker(blocker) for blocker in others],
     )
-    form = ElicitRequestFormParams(message=message, requested_schema=render_elicitation_schema(Decision))
-    return form, shown.code
+    return Form(message, Decision, shown.code)
 
 
-def _question_on_delivery(session: Session) -> tuple[ElicitRequestFormParams, str]:
+def _question_on_delivery(session: Session) -> Form:
     delivery, engagement = latest_delivery(session), waiting.shared(session.engagement)
     message = session.context.templates.render(
         "prompts/mcp_acceptance.md.j2",
@@ -99,8 +79,7 @@ def _question_on_delivery(session: Session) -> tuple[ElicitRequestFormParams, st
         delivery=delivery,
         points=open_points(engagement, delivery, ()),
     )
-    form = ElicitRequestFormParams(message=message, requested_schema=render_elicitation_schema(Decision))
-    return form, delivery.commit
+    return Form(message, Decision, delivery.commit)
 
 
 def _is_cleared_by_approving(blocker: Blocker, gate: Gate) -> bool:

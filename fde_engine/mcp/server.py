@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from fde_engine import __version__
 from fde_engine.actions import Json
 from fde_engine.errors import FdeError, UsageError
-from fde_engine.mcp import approval, delivery_tools, interview_tools, read_tools, write_tools
+from fde_engine.mcp import approval, delivery_tools, interview_tools, invitation_tools, read_tools, write_tools
 from fde_engine.mcp.parameters import invalid_fields
 from fde_engine.mcp.pictures import Shown, view_picture
 from fde_engine.mcp.remedies import TOOL_WORDING
@@ -38,6 +38,7 @@ WRITERS: tuple[Tool, ...] = (
     write_tools.start,
     write_tools.add_source,
     write_tools.change,
+    write_tools.withdraw_request,
     write_tools.write_document,
     interview_tools.answer,
     interview_tools.propose_answers,
@@ -48,6 +49,8 @@ WRITERS: tuple[Tool, ...] = (
     approval.request_approval,
     write_tools.park,
     delivery_tools.deliver,
+    invitation_tools.invite,
+    invitation_tools.revoke_invitation,
 )
 SECONDS_TO_DECIDE = 24 * 3600  # The SDK's ten minutes are too few to read a plan.
 

@@ -64,6 +64,16 @@ def change(
     return {"slug": slug, "request": taken.request.id, "state": "begun" if taken.has_begun else "queued"}
 
 
+def withdraw_request(
+    context: Context,
+    slug: Slug,
+    request: Annotated[str, Field(description="A request that waits, such as R3. `next_step` lists the `rounds`.")],
+    reason: Annotated[str, Field(description="Why, in the person's words.")],
+) -> Json:
+    """Withdraw a request whose round has not begun. Use it only when the person has decided that."""
+    return {"slug": slug, "request": changes.withdraw(context, slug, request, reason).id, "state": "withdrawn"}
+
+
 def write_document(
     context: Context,
     slug: Slug,

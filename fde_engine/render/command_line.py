@@ -6,6 +6,8 @@ from typing import NamedTuple
 from fde_engine.remedies import Action, ActionKind
 from fde_engine.render.wording import Wording
 
+# The commands that take --continue.
+FINISH_A_STEP = {"init", "change", "sync", "answer", "approve", "reject", "trust", "verify", "attest", "phase"}
 _VERDICT_FLAGS = {"validated": "--validates", "killed": "--kills", "parked": "--parks"}
 
 

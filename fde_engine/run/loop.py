@@ -9,31 +9,28 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from fde_engine.actions.change import Placement, begin_next_round
 from fde_engine.actions.init import Beginning, amend, init
 from fde_engine.actions.invite import utc_time
 from fde_engine.actions.notify import notify
-from fde_engine.actions.phase import move
 from fde_engine.actions.retry import allow_retries
-from fde_engine.actions.verify import verify
 from fde_engine.attempts.confinement import remember_sandbox
 from fde_engine.attempts.kept_work import kept_work, sweep_kept_work
 from fde_engine.attempts.plan_watch import PLAN_CHANGED
 from fde_engine.attempts.unfinished_work import end_stopped, left_by_dead_process, sweep_live_folders
 from fde_engine.delegation.collect import is_awaited
-from fde_engine.delegation.review import request_review
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import PROPOSALS, PROTOTYPE, TOPICS, Task
 from fde_engine.errors import FdeError
 from fde_engine.git import scratch
 from fde_engine.git.repo import Repo
 from fde_engine.machine.live_folder import running
-from fde_engine.progress import CommandOver, EngagementStarted, HaltReason, PhaseChanged, RoundBegun, RunHalted
+from fde_engine.progress import EngagementStarted, HaltReason, RunHalted
 from fde_engine.remedies import Action
-from fde_engine.rules import final_code, follow_ups, links, proposals, retries, reviews, rounds
+from fde_engine.rules import follow_ups, links, proposals, retries
 from fde_engine.rules.gates import lasting_blockers
 from fde_engine.rules.next_step import TRAITS, Step, gate_step, is_the_clients, next_step, ready_tasks
 from fde_engine.rules.tasks import unproven_items
+from fde_engine.run.own_steps import take_own_step, verify_unasked
 from fde_engine.run.scheduler import Scheduler
 from fde_engine.session import saved_code
 from fde_engine.session.checkpoint import write_checkpoint
@@ -170,7 +167,7 @@ class RunLoop:
             or self._prepare_platforms(session)
             or self._keep_workers_busy(session)
             or self._interview(session)
-            or self._take_own_step(session)
+            or take_own_step(session)
             or self._turn_to_others(session)
         )
 
@@ -216,32 +213,6 @@ class RunLoop:
             return False
         return is_due and self.guide is not None and self.guide.interview(session, self.scheduler.roster.is_local)
 
-    def _take_own_step(self, session: Session) -> bool:
-        """Take the next step if it is one that the engine takes by itself."""
-        engagement = session.engagement
-        step = gate_step(engagement)
-        if step.kind == "advance" and (unchecked := final_code.unchecked(engagement)):
-            self._verify([item.id for item in unchecked])
-            return True
-        if step.kind == "advance":
-            move(self.context, self.slug, engagement.next_phase)
-            if engagement.next_phase != "retro" or rounds.has_a_retro(engagement):
-                self.context.progress.tell(PhaseChanged(engagement.next_phase))
-            return True
-        if step.kind == "round":
-            begin_next_round(self.context, self.slug, Placement())
-            self.context.progress.tell(RoundBegun(step.id, engagement.by_id[step.id].title))
-            return True
-        if step.kind == "verify":
-            self._verify([blocker.item for blocker in step.blockers])
-            return True
-        if step.kind == "review" and step.task:
-            reviewer = reviews.default_reviewer(engagement, step.task)
-            if reviewer:
-                request_review(self.context, self.slug, step.id, reviewer)
-                return True
-        return False
-
     def _turn_to_others(self, session: Session) -> bool:
         """The next step is another agent's or a person's. Say whether the run goes on."""
         engagement = session.engagement
@@ -258,7 +229,7 @@ class RunLoop:
             self.context.progress.tell(RunHalted(self.halted))
             return False
         if ids := _committed_by_hand(engagement, step):
-            self._verify(ids)
+            verify_unasked(self.context, self.slug, ids)
             return True
         if self._is_left_to_a_link(engagement, step):
             self.context.warn_once(
@@ -274,12 +245,6 @@ class RunLoop:
         state, now = engagement.state, utc_time()
         has_a_link = any(links.standing(link, state.revoked_links, now) == "open" for link in state.links.values())
         return self.wait and has_a_link and step.kind != "waive" and is_the_clients(engagement, step)
-
-    def _verify(self, ids: list[str]) -> None:
-        with open_to_edit(self.context, self.slug) as session:
-            saved_code.ensure_repo(session)
-        for run in verify(self.context, self.slug, ids, unasked=True):
-            self.context.progress.tell(CommandOver(run.result.item, run.result.passed, str(run)))
 
 
 def _end_abandoned_attempts(session: Session) -> None:

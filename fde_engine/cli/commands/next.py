@@ -1,7 +1,7 @@
 """The `next` command."""
 
 from fde_engine.actions.next import describe_step
-from fde_engine.cli.lines import labelled
+from fde_engine.cli.lines import instructions_text
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Slug
 from fde_engine.rules.next_step import next_step
@@ -14,4 +14,4 @@ def next_command(context: Context, slug: Slug) -> Output:
     """Give the one next step, with the instructions and context to do it."""
     session = with_due_survey(open_to_read(context, slug))
     step = describe_step(session, next_step(session.engagement))
-    return Output(step, "\n\n".join([*labelled("warning", step["warnings"]), step["instructions"]]))
+    return Output(step, instructions_text(step))
