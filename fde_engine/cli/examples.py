@@ -14,7 +14,7 @@ EXAMPLES = {
     "init": ['init acme --title "Acme Orders" --from deck.pdf', "init tips --idea 'Split the tips' --repo ../till"],
     "steer": ['steer acme M2 "Use the rounding in money.py"', "steer acme M3 --cancel"],
     "add": ["add acme prices.xlsx notes.docx"],
-    "sync": ["sync acme push"],
+    "sync": ["sync acme push", "sync acme push --continue"],
     "status": ["status acme"],
     "watch": ["watch", "watch acme"],
     "next": ["next acme --json"],

@@ -11,10 +11,12 @@ from pydantic import BaseModel, Field
 from fde_engine.actions import Json
 from fde_engine.actions import invite as action
 from fde_engine.engagement.facts import Invited
+from fde_engine.engagement.state import State
 from fde_engine.errors import FdeError
 from fde_engine.mcp.forms import Form, ask_person
 from fde_engine.mcp.parameters import Slug
 from fde_engine.mcp.remedies import FOR_A_PERSON
+from fde_engine.rules.links import standing
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
 
@@ -46,9 +48,8 @@ def invite(
         return Form(message, Consent, link.model_dump_json())
 
     def cannot_ask(cause: str) -> FdeError:
-        command = shlex.join(
-            ["fde-engine", "invite", slug, "--name", name, "--url", url, "--store", context.store.name]
-        )
+        options = ["--name", name, "--url", url, "--days", f"{days:g}", "--store", context.store.name]
+        command = shlex.join(["fde-engine", "invite", slug, *options])
         hint = f"No link was made. {FOR_A_PERSON} Run `{command}`."
         return FdeError("no-elicitation", f"This client cannot show the person a link: {cause}.", hint)
 
@@ -58,6 +59,14 @@ def invite(
 def revoke_invitation(context: Context, slug: Slug, name: Name) -> Json:
     """End every link that one person has to the engagement, at once. `next_step` lists the `invitations`."""
     return {"slug": slug, "name": name, "revoked": action.revoke(context, slug, name)}
+
+
+def invitations(state: State) -> list[Json]:
+    now = action.utc_time()
+    return [
+        {"name": link.name, "expires": link.expires, "state": standing(link, state.revoked_links, now)}
+        for link in state.links.values()
+    ]
 
 
 def _open_if_agreed(context: Context, slug: str, reply: ElicitResult, shown: str) -> Json:

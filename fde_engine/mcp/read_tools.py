@@ -6,14 +6,13 @@ from pydantic import Field
 
 from fde_engine.actions import Json
 from fde_engine.actions.edit_document import document_names, read_text
-from fde_engine.actions.invite import utc_time
 from fde_engine.actions.list_engagements import read_cards
 from fde_engine.actions.resume import hand_over_text, open_with_bus
 from fde_engine.actions.status import describe_status
 from fde_engine.errors import FdeError, UsageError
 from fde_engine.mcp import step
+from fde_engine.mcp.invitation_tools import invitations
 from fde_engine.mcp.parameters import Slug
-from fde_engine.rules.links import standing
 from fde_engine.rules.next_step import next_step as find_next_step
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
@@ -55,14 +54,7 @@ def next_step(context: Context, slug: Slug) -> Json:
         "progress": {item["id"]: item["status"] for item in status["checks"] + status["milestones"]},
         "documents": document_names(session.state),
         "pictures": session.state.pictures(),
-        "invitations": [
-            {
-                "name": link.name,
-                "expires": link.expires,
-                "state": standing(link, session.state.revoked_links, utc_time()),
-            }
-            for link in session.state.links.values()
-        ],
+        "invitations": invitations(session.state),
     }
 
 

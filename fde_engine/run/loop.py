@@ -281,10 +281,13 @@ def _needs_a_prototype_to_look_at(engagement: Engagement) -> bool:
 
 def _committed_by_hand(engagement: Engagement, step: Step) -> list[str]:
     """The step's unproven items, if someone has committed code since the work began that the engine has not seen."""
-    state = engagement.state
+    state, tree = engagement.state, engagement.local.tree
     before_work = state.round_start.fact if state.round_start else state.visit
-    seen = (None, "", before_work.tree, *(head.tree for head in state.heads))
     is_to_build = step.kind in ("prototype", "milestone", "stuck", "cancelled")
-    if not is_to_build or step.task is None or engagement.local.tree in seen:
+    if not is_to_build or step.task is None or tree in (None, "", before_work.tree):
         return []
-    return [item.id for item in unproven_items(engagement, step.task)]
+    ids = [item.id for item in unproven_items(engagement, step.task)]
+    results = [entry.fact for entries in state.results.values() for entry in entries if entry.fact.tree == tree]
+    # Confirming earlier work saves the code too, and says nothing of whether this task is done in it.
+    was_only_rechecked = bool(results) and all(result.rerun and result.item not in ids for result in results)
+    return ids if was_only_rechecked or tree not in (head.tree for head in state.heads) else []

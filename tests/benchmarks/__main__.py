@@ -16,6 +16,7 @@ NAMES = (
     "scale",
     "items",
     "rounds",
+    "ceremony",
     "fulcra",
     "git_store",
     "s3",

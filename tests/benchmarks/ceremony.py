@@ -12,24 +12,28 @@ from tests.machine import COMMAND, Machine
 
 
 def run(folder):
-    commands, words = count("now", follow_the_skill(Machine(folder / "new", folder / "new/store"), COMMAND))
+    def measure(label, program, platform):
+        machine = Machine(folder / label, folder / label / "store")
+        return count(f"{label}, on {platform}", follow_the_skill(machine, program, platform))
+
+    measure("plain", COMMAND, "none")
+    commands, words = measure("now", COMMAND, "fulcra")  # The first release knows no other platform.
     if "RELEASED_FDE" not in os.environ:
         print("RELEASED_FDE does not name the first release, so there is nothing to compare with.")
         return []
-    released = follow_the_skill(Machine(folder / "old", folder / "old/store"), os.environ["RELEASED_FDE"])
-    commands_then, words_then = count("the first release", released)
+    commands_then, words_then = measure("released", os.environ["RELEASED_FDE"], "fulcra")
     return [
         report("commands, over the first release's", commands / commands_then, at_most=0.66),
         report("words, over the first release's", words / words_then, at_most=1),
     ]
 
 
-def follow_the_skill(machine, program):
+def follow_the_skill(machine, program, platform):
     (machine.root / "bin/python3").symlink_to(Path(sys.executable).resolve())
     subprocess.run([program, "install", "--user"], cwd=machine.folder, env=machine.env, check=True, capture_output=True)
     machine.write("deck.pdf", files.pdf(["Count the shop's orders."]))
     agent = SkillFollower(machine, program, machine.home / ".agents/skills/fulcra-fde")
-    agent.reach_completion()
+    agent.reach_completion(platform)
     agent.hand_over()
     return agent
 

@@ -18,7 +18,11 @@ ROWS = {
     "stopping": "Stopping",
     "delivery": "is to get what is built",
 }
-CODE = {"the prototype": {"spike": "good"}, "M1": {"m1": "good"}, "M2": {"m2": "good", "server.py": SERVER, "ask.py": ASK}}
+CODE = {
+    "the prototype": {"spike": "good"},
+    "M1": {"m1": "good"},
+    "M2": {"m2": "good", "server.py": SERVER, "ask.py": ASK},
+}
 VERDICTS = {"A1": "--kills", "A2": "--parks"}
 
 
@@ -42,9 +46,13 @@ class SkillFollower:
         row = re.search(rf"^\|[^|]*{ROWS[work]}[^|]*\| \[(.+?)\]", self.skill, re.M)
         return self.pages.setdefault(row[1], (self.skill_folder / row[1]).read_text()) if row else ""
 
-    def reach_completion(self):
+    def reach_completion(self, platform):
+        """The person names a platform, which counts only where the skill says how to pass that on."""
         self.run(command_in(self.skill, "list"))
-        printed = self.run(command_in(self.skill, "init"))
+        flag = re.search(rf"`(--platform {platform})`", self.skill)
+        printed = self.run(f"{command_in(self.skill, 'init')} {flag[1] if flag else ''}")
+        if platform == "fulcra":
+            self.read_page_for("fulcra")
         while "The engagement is complete." not in printed:
             printed = self.do_step_in(printed) or self.run(command_in(self.skill, "next"))
 
@@ -66,8 +74,6 @@ class SkillFollower:
     def write(self, name, printed):
         if name in ROWS:
             self.read_page_for(name)
-        if name == "architecture" and "Fulcra" in printed:
-            self.read_page_for("fulcra")
         self.machine.write(re.search(r"Write (/.+\.md)\.", printed)[1], acme.TEXTS[name])
         return self.run(re.search(r"Edit it,(?: then)? run `(.+?)`", printed)[1])
 
