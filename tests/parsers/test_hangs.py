@@ -59,8 +59,8 @@ CASES = {
         "",
         "#[cfg(test)] mod a {\n",
     ),
-    "a makefile": (lambda text: targets(f"{text}: {text}"), "", "a "),
-    "a settings file": (lambda text: SettingsFile(Path("a.json"), text.encode()), "", "/* "),
+    "a makefile": (lambda text: targets(f"{text[:-1]}: {text}"), "", "a "),
+    "a settings file": (lambda text: SettingsFile(Path(".gemini/settings.json"), text.encode()), "", "/* "),
 }
 
 
