@@ -12,7 +12,7 @@ from fde_engine.intake.mail_files import is_mail, open_mail
 from fde_engine.intake.mail_reply import Letter
 from fde_engine.remedies import Action, Remedy
 from fde_engine.render.template_names import engagement_names
-from fde_engine.rules import asking, client_view
+from fde_engine.rules import client_view, question_batches
 from fde_engine.rules.replies import Voice, new_facts, require_topics
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit, open_to_read
@@ -24,9 +24,11 @@ _MOST_SHOWN = 400  # Characters of what was not recorded.
 def blank_questionnaire(context: Context, slug: str, every: bool) -> str:
     engagement = client_view.without_lessons(open_to_read(context, slug).engagement)
     require_topics(engagement)
-    questions = client_view.open_questions(engagement)[: None if every else asking.BATCH]
+    questions = client_view.open_questions(engagement)[: None if every else question_batches.BATCH]
     names = engagement_names(context.templates, engagement)
-    return context.templates.render("questionnaire.md.j2", **names, parts=asking.by_topic(engagement, questions))
+    return context.templates.render(
+        "questionnaire.md.j2", **names, parts=question_batches.by_topic(engagement, questions)
+    )
 
 
 def answer_from_file(context: Context, slug: str, path: Path, by: str = "") -> Recorded:

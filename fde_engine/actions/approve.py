@@ -12,12 +12,13 @@ from fde_engine.remedies import Notice, do
 from fde_engine.rules import approvals, gates
 from fde_engine.rules.blockers import Blocker
 from fde_engine.rules.warnings import approval_warnings
-from fde_engine.session import client_history, mirror_sync, views
+from fde_engine.session import mirror_sync, views
+from fde_engine.session.code import client_history
+from fde_engine.session.code.surveying import due_survey
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.ownership import own_part
 from fde_engine.session.session import Session
-from fde_engine.session.surveying import due_survey
 from fde_engine.text import one_line
 
 

@@ -13,12 +13,12 @@ from fde_engine.remedies import do
 from fde_engine.rules.approvals import code_of
 from fde_engine.rules.tasks import provable_item
 from fde_engine.rules.waiting import shared
-from fde_engine.session import saved_code
+from fde_engine.session.code import saved_code, user_repo
+from fde_engine.session.code.saved_code import uncommitted_code
+from fde_engine.session.code.work_branch import warn_if_checked_out_elsewhere
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
-from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
-from fde_engine.session.work_branch import warn_if_checked_out_elsewhere
 from fde_engine.text import one_line, well_formed
 
 
@@ -100,7 +100,7 @@ def _read_file(context: Context, path: Path) -> bytes:
 def _commit_in_hand(session: Session, named_repo: Path | None) -> str:
     """The commit that is signed off: this machine's if it has the repo, else the integration head, if any."""
     # A client tried the code that the store holds, and not what the server's machine may have committed since.
-    repo = None if session.context.link else saved_code.find_repo(session, named_repo)
+    repo = None if session.context.link else user_repo.find_repo(session, named_repo)
     if repo is None:
         heads = session.state.heads
         return heads[0].commit if heads else ""

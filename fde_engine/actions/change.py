@@ -18,14 +18,14 @@ from fde_engine.render import scaffolds
 from fde_engine.rules import evidence, lifecycle, rounds
 from fde_engine.rules.blockers import Blocked
 from fde_engine.rules.gates import blockers
-from fde_engine.session import saved_code
 from fde_engine.session.checkpoint import write_checkpoint
+from fde_engine.session.code import user_repo
+from fde_engine.session.code.placement import placement_facts
+from fde_engine.session.code.surveying import survey_facts
+from fde_engine.session.code.work_branch import take_in_base
 from fde_engine.session.context import Context
 from fde_engine.session.open import exists, not_found, open_to_edit
-from fde_engine.session.placement import placement_facts
 from fde_engine.session.session import Session
-from fde_engine.session.surveying import survey_facts
-from fde_engine.session.work_branch import take_in_base
 from fde_engine.store.layout import ENGAGEMENTS, check_slug
 from fde_engine.text import one_line
 
@@ -157,7 +157,7 @@ def _repeated(session: Session, requested: Requested) -> Requested | None:
 
 def _place(session: Session, placement: Placement) -> None:
     if placement.repo:
-        saved_code.find_repo(session, placement.repo)
+        user_repo.find_repo(session, placement.repo)
     session.record(*placement_facts(session, placement.branch, placement.workdir))
 
 
@@ -190,7 +190,7 @@ def _begin_round(session: Session, request: Requested) -> None:
 
 def _code_before_round(session: Session) -> tuple[str | None, str]:
     """The commit and the tree of the repo at hand, unless the store holds later code."""
-    repo, heads = saved_code.find_repo(session), session.state.heads
+    repo, heads = user_repo.find_repo(session), session.state.heads
     if repo:
         take_in_base(session, repo)
     elif not heads:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fde_engine.actions.notify import notify
 from fde_engine.delegation.collect import News, collect, send_back
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.session import saved_code
+from fde_engine.session.code import user_repo
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit, open_to_read
 
@@ -19,7 +19,7 @@ class Collected(NamedTuple):
 def collect_work(context: Context, slug: str, named_repo: Path | None) -> Collected:
     with open_to_edit(context, slug, push=True) as session:
         if named_repo:
-            saved_code.find_repo(session, named_repo)
+            user_repo.find_repo(session, named_repo)
     news = collect(session)
     send_back(context, slug)
     session = open_to_read(context, slug)

@@ -22,11 +22,12 @@ from fde_engine.hooks.repo_document import RepoDocument, cache_file
 from fde_engine.progress import Activity, ProgressEvent
 from fde_engine.remedies import Notice, do
 from fde_engine.rules import gates
-from fde_engine.session import mirror_sync, saved_code
+from fde_engine.session import mirror_sync
 from fde_engine.session.checkpoint import write_checkpoint
+from fde_engine.session.code import saved_code
+from fde_engine.session.code.saved_code import uncommitted_code
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
-from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
 from fde_engine.settings import config_path
 

@@ -10,8 +10,8 @@ from fde_engine.errors import Damaged, FdeError, UsageError, required
 from fde_engine.hashing import blob_id
 from fde_engine.session import views
 from fde_engine.session.context import Context
-from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import connect, exists, open_to_edit, open_to_fetch
+from fde_engine.session.outside.import_outside import import_outside
 from fde_engine.session.ownership import own_part
 from fde_engine.session.session import Session
 from fde_engine.store import layout

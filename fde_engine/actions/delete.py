@@ -9,11 +9,12 @@ from fde_engine.actions.out_of_reach import Place
 from fde_engine.errors import FdeError
 from fde_engine.machine.mirror import Mirror
 from fde_engine.render import playbook
-from fde_engine.session import local_copies, mirror_sync
-from fde_engine.session.bus_files import BusFiles, bus_files
+from fde_engine.session import mirror_sync
 from fde_engine.session.context import Context
-from fde_engine.session.finish_redaction import own_folders, own_paths
 from fde_engine.session.open import exists, not_found
+from fde_engine.session.removal import local_copies
+from fde_engine.session.removal.bus_files import BusFiles, bus_files
+from fde_engine.session.removal.finish_redaction import own_folders, own_paths
 from fde_engine.session.session import Session
 from fde_engine.store import layout
 from fde_engine.store.journal import packs
@@ -36,7 +37,7 @@ def delete(context: Context, slug: str, agrees: Callable[[Deletion], bool] | Non
     """None means that the person said no. They are asked before the lock is taken, if there is anyone to ask."""
     layout.check_slug(slug)
     shown = Session(context, slug)
-    going = _survey(shown)
+    going = _what_would_go(shown)
     if agrees and not agrees(going):
         return None
     with context.store.lock(slug):
@@ -55,7 +56,7 @@ def delete(context: Context, slug: str, agrees: Callable[[Deletion], bool] | Non
     return going._replace(out_of_reach=[*going.out_of_reach, *out_of_reach.old_versions(kept)])
 
 
-def _survey(session: Session) -> Deletion:
+def _what_would_go(session: Session) -> Deletion:
     store, state, bus = session.store, session.state, bus_files(session)
     paths = sorted(own_paths(session))
     files = sum(data is not None for data in store.each(store.read, paths))

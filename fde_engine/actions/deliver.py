@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fde_engine.actions import Json
-from fde_engine.attempts.confinement import remember_sandbox
+from fde_engine.attempts.commands.sandbox_choice import remember_sandbox
 from fde_engine.delivery import forges
 from fde_engine.delivery.archive import write_archive
 from fde_engine.delivery.changes import changes_of
@@ -25,7 +25,8 @@ from fde_engine.rules import deliveries, evidence, waiting
 from fde_engine.rules.deliveries import Delivery
 from fde_engine.rules.open_points import OpenPoints, open_points
 from fde_engine.rules.round_records import round_of
-from fde_engine.session import mirror_sync, saved_code
+from fde_engine.session import mirror_sync
+from fde_engine.session.code import saved_code, user_repo
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
@@ -67,7 +68,7 @@ def deliver(context: Context, slug: str, order: Order) -> HandedOver:
         head_to_deliver(session)
         if order.may_run:
             remember_sandbox(session)
-        if users_repo := saved_code.find_repo(session, order.repo):
+        if users_repo := user_repo.find_repo(session, order.repo):
             _take_up_reworded_commits(session, users_repo)
         folder = PackFolder(session, _output_folder(session, order))
 

@@ -8,12 +8,12 @@ from fde_engine.actions.list_engagements import list_store
 from fde_engine.engagement.facts import LossAccepted
 from fde_engine.errors import FdeError
 from fde_engine.git.command import git
-from fde_engine.machine.sandbox import require_sandbox
+from fde_engine.machine.sandbox.probe import require_sandbox
 from fde_engine.remedies import Action, Notice, Remedy, do
 from fde_engine.session import views
 from fde_engine.session.context import Context
-from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import connect, exists, not_found
+from fde_engine.session.outside.import_outside import import_outside
 from fde_engine.session.session import Session
 from fde_engine.store import layout
 from fde_engine.store.journal.repair import repair

@@ -13,14 +13,15 @@ from fde_engine.intake.sources import record_sources
 from fde_engine.remedies import Action, Remedy
 from fde_engine.rules import gates
 from fde_engine.rules.platform import all_platforms
-from fde_engine.session import local_copies, saved_code
+from fde_engine.session.code import user_repo
+from fde_engine.session.code.placement import placement_facts
+from fde_engine.session.code.surveying import due_survey
 from fde_engine.session.context import Context
-from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import connect, exists, finish, open_to_edit
-from fde_engine.session.placement import placement_facts
+from fde_engine.session.outside.import_outside import import_outside
 from fde_engine.session.platform_services import default_platform
+from fde_engine.session.removal import local_copies
 from fde_engine.session.session import Session
-from fde_engine.session.surveying import due_survey
 from fde_engine.store.layout import check_slug
 from fde_engine.text import one_line
 
@@ -68,7 +69,7 @@ def meet_repo(context: Context, slug: str, named: Path | None, branch: str, work
     with open_to_edit(context, slug) as session:
         try:
             if named:
-                saved_code.find_repo(session, named)
+                user_repo.find_repo(session, named)
             session.record(*placement_facts(session, branch, workdir))
         except FdeError as error:
             advice = f"{error.remedy.advice} The engagement is started, so give the option again as you go on."

@@ -11,10 +11,11 @@ from fde_engine.errors import FdeError, Unreachable
 from fde_engine.machine.live_folder import LiveFolder, is_running
 from fde_engine.remedies import do
 from fde_engine.rules.gates import repair_remedy
-from fde_engine.session import local_copies, views
+from fde_engine.session import views
 from fde_engine.session.context import Context
-from fde_engine.session.import_outside import outside_summary
 from fde_engine.session.open import connect, exists
+from fde_engine.session.outside.import_outside import outside_summary
+from fde_engine.session.removal import local_copies
 from fde_engine.session.views import Card
 from fde_engine.store import layout
 from fde_engine.store.protocol import Listing, Store

@@ -6,7 +6,7 @@ from fde_engine.documents.catalog import AUTHORED
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.remedies import Notice, Remedy
 from fde_engine.render import prompts, scaffolds
-from fde_engine.rules import asking, guesses
+from fde_engine.rules import guesses, question_batches
 from fde_engine.rules.next_step import Step
 from fde_engine.rules.proposals import open_proposals
 from fde_engine.rules.warnings import OFFLINE
@@ -47,7 +47,9 @@ def describe_step(session: Session, step: Step) -> Json:
     if step.kind == "interview":
         described |= {"topics": _open_topics(engagement), "proposals": _proposed_verdicts(engagement)}
         described["proposed_answers"] = [proposal.as_json() for proposal in open_proposals(engagement)]
-        described["questions"] = [{"topic": one.topic.id, "text": one.text} for one in asking.next_batch(engagement)]
+        described["questions"] = [
+            {"topic": one.topic.id, "text": one.text} for one in question_batches.next_batch(engagement)
+        ]
     described["guesses"] = [{"id": guess.id, "text": guess.text} for guess in guesses.unconfirmed(engagement)]
     return described
 

@@ -4,7 +4,7 @@ from fde_engine.engagement.facts import Revised
 from fde_engine.engagement.state import State
 from fde_engine.git.command import git_environment
 from fde_engine.hashing import digest
-from fde_engine.machine.shell import run_shell
+from fde_engine.machine.run_shell import run_shell
 from fde_engine.render import log
 from fde_engine.rules.next_step import Step, next_step
 from fde_engine.rules.waiting import waiting

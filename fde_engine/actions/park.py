@@ -8,14 +8,15 @@ from fde_engine.engagement.facts import Parked
 from fde_engine.errors import FdeError, required
 from fde_engine.git.repo import Repo
 from fde_engine.remedies import Action, Remedy, do
-from fde_engine.session import client_history, mirror_sync, saved_code
+from fde_engine.session import mirror_sync
 from fde_engine.session.checkpoint import write_checkpoint
+from fde_engine.session.code import client_history, saved_code, user_repo
+from fde_engine.session.code.saved_code import uncommitted_code
+from fde_engine.session.code.submodules_and_lfs import warn_of_what_is_not_saved
+from fde_engine.session.code.work_branch import warn_if_checked_out_elsewhere
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
-from fde_engine.session.outside_files import warn_of_what_is_not_saved
-from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
-from fde_engine.session.work_branch import warn_if_checked_out_elsewhere
 
 NAMED_AT_MOST = 50
 
@@ -39,7 +40,7 @@ def park_engagement(
     with open_to_edit(context, slug) as session:
         # Before there is code to write, the repo that the user stands in may be any at all.
         has_code = named_repo or remote or session.engagement.reached(session.engagement.first_code_phase)
-        repo = saved_code.find_repo(session, named_repo) if has_code else session.repo
+        repo = user_repo.find_repo(session, named_repo) if has_code else session.repo
         uncommitted = uncommitted_code(session, repo) if repo else []
         notes = _record_notes(session, given, uncommitted)
         pushed = mirror_sync.push(session, session.mirror).moved

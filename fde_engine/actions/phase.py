@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fde_engine.actions.verify import verify
-from fde_engine.attempts.command_run import CommandRun
+from fde_engine.attempts.commands.command_run import CommandRun
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Fact, PhaseEntered
 from fde_engine.engagement.tasks import TOPICS
@@ -16,12 +16,13 @@ from fde_engine.render import scaffolds
 from fde_engine.rules import approvals, gates, lifecycle, waivers
 from fde_engine.rules.blockers import Blocked, Blocker
 from fde_engine.rules.warnings import current_failures
-from fde_engine.session import saved_code, share_lessons
+from fde_engine.session import share_lessons
 from fde_engine.session.checkpoint import write_checkpoint
+from fde_engine.session.code import saved_code, user_repo
+from fde_engine.session.code.surveying import due_survey
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
-from fde_engine.session.surveying import due_survey
 from fde_engine.text import one_line
 
 
@@ -63,7 +64,7 @@ def move(context: Context, slug: str, target: Phase, reason: str = "", waiver: W
 def check_final_code(context: Context, slug: str, waiver: Waiver | None = None) -> list[CommandRun]:
     """Run what leaving the build still needs run on the final code, if nothing else stands in the way."""
     with open_to_edit(context, slug, push=True) as session:
-        if session.state.phase != "build" or not session.engagement.trusted or not saved_code.find_repo(session):
+        if session.state.phase != "build" or not session.engagement.trusted or not user_repo.find_repo(session):
             return []
         engagement = session.engagement
         waived = _waived(engagement, "retro", waiver)

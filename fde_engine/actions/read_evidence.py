@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from fde_engine.attempts.artifacts import safe_names
+from fde_engine.attempts.commands.artifacts import safe_names
 from fde_engine.engagement.facts import Artifact, ResultRecorded
 from fde_engine.engagement.state import Entry
 from fde_engine.errors import Damaged, FdeError, UsageError

@@ -9,11 +9,11 @@ from fde_engine.actions.out_of_reach import Place
 from fde_engine.errors import Damaged, FdeError
 from fde_engine.packed_text import packed_parts
 from fde_engine.rules import gates
-from fde_engine.session.bus_files import bus_files
 from fde_engine.session.context import Context
-from fde_engine.session.finish_redaction import files_beside, finish_redaction
-from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import connect, existing, finish
+from fde_engine.session.outside.import_outside import import_outside
+from fde_engine.session.removal.bus_files import bus_files
+from fde_engine.session.removal.finish_redaction import files_beside, finish_redaction
 from fde_engine.session.session import Session
 from fde_engine.store import layout
 from fde_engine.store.journal.eraser import Eraser, is_text

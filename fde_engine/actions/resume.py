@@ -17,12 +17,13 @@ from fde_engine.remedies import Action
 from fde_engine.render.brief_length import Section
 from fde_engine.render.durations import in_hours_or_days
 from fde_engine.render.hand_over_brief import hand_over_brief, tail_path
-from fde_engine.session import mirror_sync, saved_code, views
+from fde_engine.session import mirror_sync, views
 from fde_engine.session.checkpoint import checkpoint_team
+from fde_engine.session.code import saved_code, user_repo
+from fde_engine.session.code.submodules_and_lfs import complete_new_repo
 from fde_engine.session.context import Context
-from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import open_to_fetch, open_to_read
-from fde_engine.session.outside_files import complete_new_repo
+from fde_engine.session.outside.import_outside import import_outside
 from fde_engine.session.ownership import SHARED
 from fde_engine.session.session import Session
 from fde_engine.store.layout import check_slug, ticket_prefix
@@ -126,7 +127,7 @@ def take_over(context: Context, slug: str, folder: Path) -> str:
 
 
 def _restore_code(session: Session, folder: Path) -> Repo:
-    repo = saved_code.find_repo(session, folder)
+    repo = user_repo.find_repo(session, folder)
     assert repo
     was_empty = not repo.head()
     session.memory.set("landed", "")

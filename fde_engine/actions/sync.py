@@ -9,9 +9,9 @@ from fde_engine.machine.mirror import Mirror
 from fde_engine.rules.document_rules import validate
 from fde_engine.session import mirror_sync
 from fde_engine.session.context import Context
-from fde_engine.session.import_outside import import_outside
 from fde_engine.session.mirror_sync import Transfer
 from fde_engine.session.open import open_to_edit, open_to_fetch
+from fde_engine.session.outside.import_outside import import_outside
 from fde_engine.session.session import Session
 
 

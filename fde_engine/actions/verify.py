@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fde_engine.attempts.command_run import CommandRun
-from fde_engine.attempts.committed_code import examine
-from fde_engine.attempts.run_commands import require_trust
-from fde_engine.attempts.set_up import FRESH, ready_checkout
-from fde_engine.attempts.suites import with_old_failures_excused
-from fde_engine.attempts.variables import require_variables
+from fde_engine.attempts.commands.command_run import CommandRun
+from fde_engine.attempts.commands.run_commands import require_trust
+from fde_engine.attempts.commands.set_up import FRESH, ready_checkout
+from fde_engine.attempts.commands.variables import require_variables
+from fde_engine.attempts.judging.committed_code import examine
+from fde_engine.attempts.judging.suites import with_old_failures_excused
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
@@ -20,13 +20,13 @@ from fde_engine.rules.blockers import Blocked
 from fde_engine.rules.document_rules import validate
 from fde_engine.rules.tasks import provable_item, require_phase
 from fde_engine.rules.warnings import VACUOUS, weakening_warning
-from fde_engine.session import saved_code
+from fde_engine.session.code import saved_code, user_repo
+from fde_engine.session.code.placement import place, warn_if_below_top
+from fde_engine.session.code.saved_code import uncommitted_code
+from fde_engine.session.code.work_branch import warn_if_checked_out_elsewhere
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
-from fde_engine.session.placement import place, warn_if_below_top
-from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
-from fde_engine.session.work_branch import warn_if_checked_out_elsewhere
 
 
 def verify(
@@ -98,10 +98,10 @@ def _to_verify(engagement: Engagement, ids: Sequence[str]) -> list[Item]:
 
 
 def _repo_with_the_code(session: Session, named: Path | None) -> Repo:
-    if repo := saved_code.find_repo(session, named):
+    if repo := user_repo.find_repo(session, named):
         return repo
     if session.state.heads:
-        remedy = saved_code.checkout_remedy(session)
+        remedy = user_repo.checkout_remedy(session)
     else:
         remedy = Remedy("Commit the code to a git repo, and run this there.", Action("name-repo"))
     raise FdeError("no-repo", f"{session.context.folder} is not in a git repo that holds the code.", remedy)

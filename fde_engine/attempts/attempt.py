@@ -5,21 +5,21 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-from fde_engine.attempts import accept
+from fde_engine.attempts.do_work import Work
 from fde_engine.attempts.ending import end_attempt, is_superseded
-from fde_engine.attempts.kept_work import keeping
+from fde_engine.attempts.finished_work import keeping
+from fde_engine.attempts.judging import accept
+from fde_engine.attempts.judging.trial import try_merged
 from fde_engine.attempts.listener import Listener
 from fde_engine.attempts.live_attempt import LiveAttempt, Stopped, live_attempt
 from fde_engine.attempts.plan_watch import stop_if_plan_changed
-from fde_engine.attempts.trial import try_merged
 from fde_engine.attempts.unfinished_work import end_stopped, end_without_submission, keep
-from fde_engine.attempts.work import Work
 from fde_engine.engagement.facts import AttemptStarted, Outcome
 from fde_engine.engagement.state import Attempt
 from fde_engine.engagement.tasks import PROPOSALS, Task
 from fde_engine.errors import FdeError
 from fde_engine.rules import retries, steering
-from fde_engine.session import saved_code
+from fde_engine.session.code import saved_code, user_repo
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
 
@@ -31,7 +31,7 @@ def new_attempt(session: Session, task: Task, worker: str) -> AttemptStarted:
     """The fact that starts an attempt. For code, the repo's HEAD is saved first, so any machine can build on it."""
     base = None
     if task.is_code:
-        repo = saved_code.ensure_repo(session)
+        repo = user_repo.ensure_repo(session)
         if not (repo.work_branch or repo.branch()):
             message = f"{repo.root} is on no branch, so accepted work would have nowhere to land."
             raise FdeError("wrong-branch", message, "Switch to a branch, or make one with `git switch -c NAME`.")
@@ -111,7 +111,7 @@ def _write_and_judge(
                     return end_attempt(before_trial, attempt, "superseded")
                 if steering.unheard(before_trial.state, attempt, live.heard):
                     return end_stopped(before_trial, attempt)
-                repo = saved_code.ensure_repo(before_trial)
+                repo = user_repo.ensure_repo(before_trial)
                 current_code = saved_code.save_head(before_trial, repo)
             trial = try_merged(before_trial, attempt, repo, current_code)
 
@@ -125,7 +125,7 @@ def _write_and_judge(
                     return accept.refuse(session, attempt, trial)
 
                 # 5. If other code was accepted or committed meanwhile, the trial proves nothing and is repeated.
-                repo = saved_code.ensure_repo(session)
+                repo = user_repo.ensure_repo(session)
                 if repo.recent_head != current_code or _code_was_saved_since(before_trial, session):
                     continue
 

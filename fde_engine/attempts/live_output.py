@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import dropwhile, zip_longest
 from typing import BinaryIO
 
-from fde_engine.attempts.variables import redacted
+from fde_engine.attempts.commands.variables import redacted
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.limits import LIVE_TRANSCRIPT_BYTES
 from fde_engine.store.journal.eraser import Eraser, erased_text

@@ -10,9 +10,9 @@ from fde_engine.documents.catalog import RUNBOOK
 from fde_engine.engagement.state import Attempt
 from fde_engine.git.repo import Repo
 from fde_engine.git.worktree import checkout
-from fde_engine.session.outside_files import complete_worktree
+from fde_engine.session.code.submodules_and_lfs import complete_worktree
+from fde_engine.session.code.surveying import repo_at_hand
 from fde_engine.session.session import Session
-from fde_engine.session.surveying import repo_at_hand
 
 _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from fde_engine.attempts.confinement import confinement_for, remove_links_out
+from fde_engine.attempts.commands.sandbox_choice import confinement_for, remove_links_out
+from fde_engine.attempts.commands.variables import redacted
 from fde_engine.attempts.instructions import instructions
 from fde_engine.attempts.live_attempt import LiveAttempt, Stopped, in_hand
 from fde_engine.attempts.live_output import LiveOutput
 from fde_engine.attempts.task_folder import TaskFolder
-from fde_engine.attempts.variables import redacted
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Usage
 from fde_engine.git.repo import Repo

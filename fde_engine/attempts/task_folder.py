@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from fde_engine.attempts.store_key import without_store_key
+from fde_engine.attempts.commands.store_key import without_store_key
 from fde_engine.documents.catalog import DOCUMENT_PATHS, ORIGINALS
 from fde_engine.git.command import git_environment
 from fde_engine.git.scratch import CODE, scratch

@@ -3,11 +3,11 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+from fde_engine.attempts.commands.variables import value_in_code
+from fde_engine.attempts.do_work import Work, branch_of
 from fde_engine.attempts.ending import end_attempt, end_unfinished
 from fde_engine.attempts.run_worker import stopped_report
 from fde_engine.attempts.task_folder import read_worker_file
-from fde_engine.attempts.variables import value_in_code
-from fde_engine.attempts.work import Work, branch_of
 from fde_engine.engagement.facts import Outcome, WorkKept
 from fde_engine.engagement.state import Attempt
 from fde_engine.errors import FdeError, Unreachable

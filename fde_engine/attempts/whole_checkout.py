@@ -6,7 +6,7 @@ from fde_engine.errors import FdeError
 from fde_engine.git import versions
 from fde_engine.git.repo import Repo
 from fde_engine.git.worktree import Worktree
-from fde_engine.session.outside_files import complete_worktree
+from fde_engine.session.code.submodules_and_lfs import complete_worktree
 from fde_engine.session.session import Session
 
 

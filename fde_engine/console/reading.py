@@ -15,7 +15,8 @@ from fde_engine.render.plan_commands import TRUST_SCOPE, changes_lines, commands
 from fde_engine.rules import approvals
 from fde_engine.rules.platform import consequences_of_approval
 from fde_engine.rules.warnings import approval_warnings
-from fde_engine.session import client_history, views
+from fde_engine.session import views
+from fde_engine.session.code import client_history
 from fde_engine.session.open import open_to_read
 
 

@@ -3,7 +3,7 @@
 from difflib import unified_diff
 from pathlib import Path
 
-from fde_engine.attempts.variables import redacted
+from fde_engine.attempts.commands.variables import redacted
 from fde_engine.engagement.state import Attempt
 from fde_engine.errors import FdeError
 from fde_engine.git.command import git

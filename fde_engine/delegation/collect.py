@@ -8,10 +8,10 @@ import re
 from typing import NamedTuple
 
 from fde_engine.attempts.attempt import carry_out
+from fde_engine.attempts.commands.run_commands import require_trust
+from fde_engine.attempts.do_work import Work
 from fde_engine.attempts.ending import end_attempt, is_superseded
-from fde_engine.attempts.run_commands import require_trust
 from fde_engine.attempts.unfinished_work import keep
-from fde_engine.attempts.work import Work
 from fde_engine.coord import events, presence, roles, tickets
 from fde_engine.coord.team import Team
 from fde_engine.coord.tickets import Response, Ticket
@@ -31,7 +31,7 @@ from fde_engine.git import bundles
 from fde_engine.rules import retries, reviews, steering
 from fde_engine.rules.next_step import ready_tasks
 from fde_engine.secret_patterns import redact
-from fde_engine.session import saved_code
+from fde_engine.session.code import saved_code, user_repo
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
@@ -197,7 +197,7 @@ def _unpacked(stale: Session, attempt: Attempt, report: Report, bundle: bytes | 
     """With no bundle, the agent's code is the code that it was given."""
     require_trust(stale.engagement)
     with open_to_edit(stale.context, stale.slug) as session:
-        repo = saved_code.ensure_repo(session)
+        repo = user_repo.ensure_repo(session)
         saved_code.catch_up(session, repo)
     commit = attempt.base
     if bundle is not None:

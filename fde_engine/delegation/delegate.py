@@ -20,11 +20,11 @@ from fde_engine.render.scaffolds import starting_text
 from fde_engine.rules import retries
 from fde_engine.rules.next_step import next_step, ready_tasks, task_step
 from fde_engine.rules.tasks import task_named
-from fde_engine.session import saved_code
+from fde_engine.session.code import saved_code, user_repo
+from fde_engine.session.code.surveying import due_survey
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
-from fde_engine.session.surveying import due_survey
 from fde_engine.store.layout import HANDBACK
 from fde_engine.text import one_line
 from fde_engine.workers.protocol import Delegate
@@ -35,9 +35,9 @@ def delegate(context: Context, slug: str, ids: Sequence[str], to: str, repo: Pat
     agent = one_line(required(to, "--to")).removeprefix("bus:")
     with open_to_edit(context, slug, push=True) as session:
         if repo:
-            saved_code.find_repo(session, repo)
+            user_repo.find_repo(session, repo)
         if session.state.heads and session.state.phase in ("prototype", "build"):
-            saved_code.catch_up(session, saved_code.ensure_repo(session))
+            saved_code.catch_up(session, user_repo.ensure_repo(session))
         send_directives(session)
         engagement, worker = session.engagement, Delegate(agent).name
         theirs = {attempt.task: attempt for attempt in session.state.open_attempts if attempt.started.worker == worker}

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from fde_engine.attempts.commands.variables import value_in_code
+from fde_engine.attempts.do_work import Work, do_work
 from fde_engine.attempts.ending import is_superseded
 from fde_engine.attempts.listener import Listener
 from fde_engine.attempts.live_attempt import Stopped, live_attempt
-from fde_engine.attempts.variables import value_in_code
-from fde_engine.attempts.work import Work, do_work
 from fde_engine.engagement.facts import Usage
 from fde_engine.engagement.state import Attempt
 from fde_engine.errors import FdeError, Unreachable

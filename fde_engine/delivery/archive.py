@@ -11,7 +11,7 @@ from fde_engine.git import lfs, submodules, versions
 from fde_engine.git.repo import Repo
 from fde_engine.git.scratch import CODE, scratch
 from fde_engine.git.worktree import checkout
-from fde_engine.session.outside_files import complete_worktree
+from fde_engine.session.code.submodules_and_lfs import complete_worktree
 from fde_engine.session.session import Session
 from fde_engine.text import well_formed
 

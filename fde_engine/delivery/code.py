@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from fde_engine.attempts import old_code
+from fde_engine.attempts.judging import old_code
 from fde_engine.delivery.recheck import fails_without, recheck
 from fde_engine.documents.catalog import THROW_AWAY
 from fde_engine.engagement.facts import CodeSaved, ResultRecorded
@@ -18,7 +18,7 @@ from fde_engine.git.index import removal_of, scratch_index
 from fde_engine.git.repo import Repo
 from fde_engine.git.scratch import scratch
 from fde_engine.remedies import Action, Remedy, do
-from fde_engine.session import saved_code
+from fde_engine.session.code import saved_code, user_repo
 from fde_engine.session.session import Session
 
 
@@ -45,10 +45,10 @@ def head_to_deliver(session: Session) -> CodeSaved:
 def repo_with_the_code(session: Session) -> Iterator[Repo]:
     """The user's repo, or else a temporary one. Either gains the commits that it lacks, and no branch moves."""
     with scratch(session.memory.key) as folder:
-        repo = saved_code.find_repo(session)
+        repo = user_repo.find_repo(session)
         if repo is None:
             repo = session.repo_at(folder / session.slug)
-            repo.create(saved_code.saved_hash_kind(session))
+            repo.create(user_repo.saved_hash_kind(session))
             saved_code.restore_origin(session, repo)
         if not repo.has(head_to_deliver(session).commit):
             saved_code.restore(session, repo)

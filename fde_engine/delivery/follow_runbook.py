@@ -7,10 +7,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from fde_engine.attempts import variables
-from fde_engine.attempts.confinement import confinement_for
-from fde_engine.attempts.services import free_ports
-from fde_engine.attempts.store_key import without_store_key
+from fde_engine.attempts.commands import variables
+from fde_engine.attempts.commands.sandbox_choice import confinement_for
+from fde_engine.attempts.commands.services import free_ports
+from fde_engine.attempts.commands.store_key import without_store_key
 from fde_engine.attempts.task_folder import TaskFolder
 from fde_engine.delivery.archive import unpack
 from fde_engine.delivery.step_script import SHELLS, script
@@ -19,9 +19,9 @@ from fde_engine.engagement.facts import StepFollowed, StepOutcome
 from fde_engine.git.command import git_environment
 from fde_engine.git.scratch import scratch
 from fde_engine.limits import READY_SECONDS
-from fde_engine.machine.sandbox_environment import passing
-from fde_engine.machine.shell import Finished
-from fde_engine.machine.shells import Service, Shell, open_shell
+from fde_engine.machine.open_shell import Service, Shell, open_shell
+from fde_engine.machine.run_shell import Finished
+from fde_engine.machine.sandbox.environment import passing
 from fde_engine.progress import CommandRunning
 from fde_engine.rules.warnings import last_words
 from fde_engine.session.session import Session

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fde_engine.attempts.artifacts import safe_names
+from fde_engine.attempts.commands.artifacts import safe_names
 from fde_engine.delivery.changes import Changes
 from fde_engine.delivery.runbook_rules import read_runbook
 from fde_engine.engagement.engagement import Engagement

@@ -5,14 +5,14 @@ import re
 import subprocess
 from typing import NamedTuple
 
-from fde_engine.attempts.confinement import is_sandboxed
+from fde_engine.attempts.commands.sandbox_choice import is_sandboxed
 from fde_engine.errors import FdeError
 from fde_engine.git import lfs
 from fde_engine.git.command import ask, git, git_environment, try_git
 from fde_engine.git.repo import Repo
 from fde_engine.remedies import Action, Remedy
 from fde_engine.secret_patterns import redact
-from fde_engine.session.placement import suggested_branch
+from fde_engine.session.code.placement import suggested_branch
 from fde_engine.session.session import Session
 
 _MAIN_BRANCHES = ("main", "master", "trunk")

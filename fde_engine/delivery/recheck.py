@@ -1,8 +1,8 @@
 """Running the plan's commands again on the code less its throw-away files, so that the evidence is of what is sent."""
 
-from fde_engine.attempts.set_up import FRESH, ready_checkout
-from fde_engine.attempts.suites import with_old_failures_excused
-from fde_engine.attempts.variables import missing_variables
+from fde_engine.attempts.commands.set_up import FRESH, ready_checkout
+from fde_engine.attempts.commands.variables import missing_variables
+from fde_engine.attempts.judging.suites import with_old_failures_excused
 from fde_engine.engagement.facts import Rechecked
 from fde_engine.git.repo import Repo
 from fde_engine.remedies import do

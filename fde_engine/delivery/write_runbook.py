@@ -1,8 +1,8 @@
 """Having a worker write the runbook. It is accepted on its form, and tested only once a person trusts its commands."""
 
 from fde_engine.attempts.attempt import new_attempt
+from fde_engine.attempts.do_work import Work, do_work
 from fde_engine.attempts.ending import end_attempt, end_unfinished
-from fde_engine.attempts.work import Work, do_work
 from fde_engine.delivery.runbook_rules import problem_lines, read_runbook
 from fde_engine.documents.catalog import RUNBOOK
 from fde_engine.engagement.facts import Outcome

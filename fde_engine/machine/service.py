@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fde_engine.machine.kept_output import KeptOutput
-from fde_engine.machine.shell import Finished
+from fde_engine.machine.run_shell import Finished
 from fde_engine.secret_patterns import redact
 
 Run = Callable[[str, Path, Mapping[str, str], float, Callable[[bytes], None]], Finished]

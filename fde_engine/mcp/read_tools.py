@@ -14,9 +14,9 @@ from fde_engine.mcp import step
 from fde_engine.mcp.invitation_tools import invitations
 from fde_engine.mcp.parameters import Slug
 from fde_engine.rules.next_step import next_step as find_next_step
+from fde_engine.session.code.surveying import with_due_survey
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
-from fde_engine.session.surveying import with_due_survey
 
 PAGE_CHARACTERS = 20_000
 

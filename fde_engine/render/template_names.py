@@ -14,7 +14,6 @@ from fde_engine.render.templates import Templates
 from fde_engine.render.wording import Wording
 from fde_engine.rules import (
     approvals,
-    asking,
     caveats,
     cost,
     evidence,
@@ -23,6 +22,7 @@ from fde_engine.rules import (
     guesses,
     platform,
     proposals,
+    question_batches,
     reviews,
     rounds,
     test_results,
@@ -62,7 +62,7 @@ def shared_names(templates: Templates, wording: Wording = COMMAND_LINE) -> dict[
             approvals=approvals.approvals,
         ),
         "approves_the_design": approvals.approves_the_design,
-        "asking": SimpleNamespace(BATCH=asking.BATCH, next_batch=asking.next_batch),
+        "asking": SimpleNamespace(BATCH=question_batches.BATCH, next_batch=question_batches.next_batch),
         "caveats": SimpleNamespace(
             failed_before_work=caveats.failed_before_work,
             ids_by_caveat=caveats.ids_by_caveat,

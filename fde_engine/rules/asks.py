@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Gate
-from fde_engine.rules import approvals, asking, client_view, deliveries, evidence, guesses, proposals, rounds
+from fde_engine.rules import approvals, client_view, deliveries, evidence, guesses, proposals, question_batches, rounds
 from fde_engine.rules.next_step import Step, gate_step
 from fde_engine.text import counted
 
@@ -69,7 +69,7 @@ def _interview(engagement: Engagement, step: Step) -> Iterator[Ask]:
     if heard := client_view.open_proposals(engagement):
         yield Ask("proposals", "Tell us whether we understood you", [_what_we_heard(engagement, one) for one in heard])
     questions = client_view.next_questions(engagement) if engagement.phase == "interview" else []
-    if batch := [question.text for question in questions[: asking.BATCH]]:
+    if batch := [question.text for question in questions[: question_batches.BATCH]]:
         if client_view.first_questions(engagement) or not step.blockers:
             yield Ask("interview", f"Answer {counted(len(batch), 'question')}", batch)
         else:

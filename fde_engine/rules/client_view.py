@@ -4,7 +4,7 @@ from copy import copy
 
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
-from fde_engine.rules import asking, lessons, proposals
+from fde_engine.rules import lessons, proposals, question_batches
 
 # Lessons are kept out of the documents. Format 1 made a topic of each, under this title, and those are still stored.
 _FROM_PLAYBOOK = "From the playbook"
@@ -19,18 +19,18 @@ def is_from_playbook(engagement: Engagement, topic: Item) -> bool:
     return topic.title == _IN_PLACE_OF_A_LESSON or quotes_a_lesson(engagement, topic.title)
 
 
-def open_questions(engagement: Engagement) -> list[asking.Question]:
+def open_questions(engagement: Engagement) -> list[question_batches.Question]:
     """The interview's open questions that may be put to the client in writing, the most decisive first."""
-    return [question for question in asking.open_questions(engagement) if may_be_put(engagement, question)]
+    return [question for question in question_batches.open_questions(engagement) if may_be_put(engagement, question)]
 
 
-def may_be_put(engagement: Engagement, question: asking.Question) -> bool:
+def may_be_put(engagement: Engagement, question: question_batches.Question) -> bool:
     return not (is_from_playbook(engagement, question.topic) or quotes_a_lesson(engagement, question.text))
 
 
-def first_questions(engagement: Engagement) -> list[asking.Question]:
+def first_questions(engagement: Engagement) -> list[question_batches.Question]:
     """One for each topic that has no answer and cannot wait. One that only tests an assumption is put as that."""
-    found: dict[str, asking.Question] = {}
+    found: dict[str, question_batches.Question] = {}
     for question in open_questions(engagement):
         topic = question.topic
         is_due = topic.is_required or not (topic.tests or topic.priority == "P3")
@@ -39,14 +39,14 @@ def first_questions(engagement: Engagement) -> list[asking.Question]:
     return list(found.values())
 
 
-def next_questions(engagement: Engagement) -> list[asking.Question]:
+def next_questions(engagement: Engagement) -> list[question_batches.Question]:
     """The others are offered once the first ones have their answers."""
     return first_questions(engagement) or open_questions(engagement)
 
 
 def open_proposals(engagement: Engagement) -> list[proposals.OpenProposal]:
     every = proposals.open_proposals(engagement)
-    return [one for one in every if may_be_put(engagement, asking.Question(one.topic, one.fact.question))]
+    return [one for one in every if may_be_put(engagement, question_batches.Question(one.topic, one.fact.question))]
 
 
 def without_lessons(engagement: Engagement) -> Engagement:

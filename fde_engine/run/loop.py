@@ -13,8 +13,8 @@ from fde_engine.actions.init import Beginning, amend, init
 from fde_engine.actions.invite import utc_time
 from fde_engine.actions.notify import notify
 from fde_engine.actions.retry import allow_retries
-from fde_engine.attempts.confinement import remember_sandbox
-from fde_engine.attempts.kept_work import kept_work, sweep_kept_work
+from fde_engine.attempts.commands.sandbox_choice import remember_sandbox
+from fde_engine.attempts.finished_work import finished_work, sweep_finished_work
 from fde_engine.attempts.plan_watch import PLAN_CHANGED
 from fde_engine.attempts.unfinished_work import end_stopped, left_by_dead_process, sweep_live_folders
 from fde_engine.delegation.collect import is_awaited
@@ -32,15 +32,15 @@ from fde_engine.rules.next_step import TRAITS, Step, gate_step, is_the_clients, 
 from fde_engine.rules.tasks import unproven_items
 from fde_engine.run.own_steps import take_own_step, verify_unasked
 from fde_engine.run.scheduler import Scheduler
-from fde_engine.session import saved_code
 from fde_engine.session.checkpoint import write_checkpoint
+from fde_engine.session.code import saved_code, user_repo
+from fde_engine.session.code.placement import place, warn_if_below_top
+from fde_engine.session.code.surveying import due_survey
 from fde_engine.session.context import Context
-from fde_engine.session.import_outside import import_outside
 from fde_engine.session.open import exists, not_found, open_to_edit, open_to_read
-from fde_engine.session.placement import place, warn_if_below_top
+from fde_engine.session.outside.import_outside import import_outside
 from fde_engine.session.platform_services import services_in_use
 from fde_engine.session.session import Session
-from fde_engine.session.surveying import due_survey
 from fde_engine.store.batching import Overtaken
 
 CODE_PHASES = ("prototype", "build")
@@ -126,12 +126,12 @@ class RunLoop:
             session.look_everywhere()  # This mends any view that a killed command did not get to write.
             import_outside(session)
             if start.repo:
-                saved_code.find_repo(session, start.repo)
+                user_repo.find_repo(session, start.repo)
             place(session, start.branch, start.workdir)
             _end_abandoned_attempts(session)
             scratch.sweep(session.memory.key, session.repo)
             sweep_live_folders(session)
-            sweep_kept_work(session)
+            sweep_finished_work(session)
         if start.retry:
             allow_retries(context, slug, start.retry)
         return session
@@ -140,7 +140,7 @@ class RunLoop:
         """Read the engagement afresh, with the mirror's edits pushed and accepted code landed."""
         with open_to_edit(self.context, self.slug, push=True, mirror="make") as session:
             if session.state.phase in CODE_PHASES:
-                repo = saved_code.ensure_repo(session) if session.state.heads else saved_code.find_repo(session)
+                repo = user_repo.ensure_repo(session) if session.state.heads else user_repo.find_repo(session)
                 if repo:
                     self._stay_on_branch(session, repo)
                     saved_code.catch_up(session, repo)
@@ -252,7 +252,7 @@ def _end_abandoned_attempts(session: Session) -> None:
     repo = session.repo
     for attempt in session.state.open_attempts:
         can_be_judged = attempt.submitted and repo and repo.has(attempt.submitted.commit)
-        if not (attempt.is_delegated or can_be_judged or kept_work(session, attempt, repo)):
+        if not (attempt.is_delegated or can_be_judged or finished_work(session, attempt, repo)):
             left = None if attempt.submitted else left_by_dead_process(session, attempt, repo)
             end_stopped(session, attempt, left)
 

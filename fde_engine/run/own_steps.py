@@ -7,11 +7,11 @@ from fde_engine.delegation.review import request_review
 from fde_engine.progress import CommandOver, PhaseChanged, RoundBegun
 from fde_engine.rules import final_code, reviews, rounds
 from fde_engine.rules.next_step import gate_step
-from fde_engine.session import saved_code
+from fde_engine.session.code import user_repo
+from fde_engine.session.code.surveying import due_survey
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_edit
 from fde_engine.session.session import Session
-from fde_engine.session.surveying import due_survey
 
 
 def take_own_steps(context: Context, slug: str) -> Session:
@@ -52,6 +52,6 @@ def take_own_step(session: Session) -> bool:
 
 def verify_unasked(context: Context, slug: str, ids: list[str]) -> None:
     with open_to_edit(context, slug) as session:
-        saved_code.ensure_repo(session)
+        user_repo.ensure_repo(session)
     for run in verify(context, slug, ids, unasked=True):
         context.progress.tell(CommandOver(run.result.item, run.result.passed, str(run)))

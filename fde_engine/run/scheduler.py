@@ -7,11 +7,11 @@ from contextlib import suppress
 from functools import partial
 
 from fde_engine.attempts.attempt import carry_out, new_attempt
-from fde_engine.attempts.kept_work import kept_work
+from fde_engine.attempts.commands.variables import missing_variables, require_variables_for
+from fde_engine.attempts.do_work import do_work
+from fde_engine.attempts.finished_work import finished_work
 from fde_engine.attempts.listener import Listener
 from fde_engine.attempts.plan_watch import changes_under, stop_if_plan_changed
-from fde_engine.attempts.variables import missing_variables, require_variables_for
-from fde_engine.attempts.work import do_work
 from fde_engine.delegation.collect import collect
 from fde_engine.delegation.delegate import delegate_task
 from fde_engine.engagement.engagement import Engagement
@@ -178,7 +178,7 @@ def _take_up(session: Session, attempt: Attempt, listener: Listener) -> bool:
     if attempt.submitted and session.repo:
         carry_out(session, attempt, get_work=None, listener=listener)
         return True
-    if work := kept_work(session, attempt, session.repo):
+    if work := finished_work(session, attempt, session.repo):
         carry_out(session, attempt, lambda: work, listener)
         return True
     return False

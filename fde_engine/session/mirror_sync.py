@@ -12,10 +12,10 @@ from fde_engine.remedies import Notice, Remedy
 from fde_engine.render import markers
 from fde_engine.rules import rounds
 from fde_engine.session import views
-from fde_engine.session.erased_files import erase_in_folder, erased_file
-from fde_engine.session.import_outside import import_outside
-from fde_engine.session.outside_edits import is_needless_copy
+from fde_engine.session.outside.import_outside import import_outside
+from fde_engine.session.outside.outside_edits import is_needless_copy
 from fde_engine.session.ownership import SHARED, own_part
+from fde_engine.session.removal.erased_files import erase_in_folder, erased_file
 from fde_engine.session.session import Session
 from fde_engine.store.journal.eraser import erased_text
 from fde_engine.store.names import clashes

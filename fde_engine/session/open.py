@@ -10,9 +10,10 @@ from fde_engine.errors import FdeError, ReadOnly, Unreachable, did_you_mean
 from fde_engine.remedies import Action, Remedy
 from fde_engine.rules import gates
 from fde_engine.rules.warnings import OFFLINE
-from fde_engine.session import local_copies, mirror_sync, views
+from fde_engine.session import mirror_sync, views
 from fde_engine.session.context import Context
-from fde_engine.session.import_outside import has_outside_changes, import_outside
+from fde_engine.session.outside.import_outside import has_outside_changes, import_outside
+from fde_engine.session.removal import local_copies
 from fde_engine.session.session import Session
 from fde_engine.store import layout
 
@@ -29,7 +30,7 @@ def connect(context: Context, slug: str) -> Session:
             "deleting", f"'{slug}' is being deleted.", "If that was cut short, repeat `delete` to finish it."
         )
     if session.journal.has_unfinished_redaction and not session.faults:
-        from fde_engine.session.finish_redaction import finish_redaction
+        from fde_engine.session.removal.finish_redaction import finish_redaction
 
         with suppress(ReadOnly):
             finish_redaction(session, session.journal.erasers)

@@ -17,7 +17,7 @@ from fde_engine.rules import gates
 from fde_engine.rules.setbacks import setbacks
 from fde_engine.rules.waiting import shared, waiting, waiting_since
 from fde_engine.secret_patterns import Secret
-from fde_engine.session import withheld
+from fde_engine.session.outside import withheld
 from fde_engine.session.ownership import SHARED, engine_part_is_cut
 from fde_engine.session.session import Session
 from fde_engine.session.share_lessons import contribute

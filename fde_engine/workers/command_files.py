@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from fde_engine.machine.confinement import Confinement, engine_folders, holds_any, homes, is_within, real
-from fde_engine.machine.toolchains import Toolchains
+from fde_engine.machine.sandbox.toolchains import Toolchains
 from fde_engine.secret_patterns import secret_name
 
 MOST_NEIGHBOURS = 200  # Each is a mount of its own.

@@ -6,9 +6,9 @@ import shlex
 from pathlib import Path
 
 from fde_engine.errors import FdeError
-from fde_engine.machine.sandbox_environment import passing
-from fde_engine.machine.shell import Finished
-from fde_engine.machine.shells import open_shell
+from fde_engine.machine.open_shell import open_shell
+from fde_engine.machine.run_shell import Finished
+from fde_engine.machine.sandbox.environment import passing
 from fde_engine.secret_patterns import redact
 from fde_engine.workers.command_files import with_own_files, with_real_home
 from fde_engine.workers.protocol import CANNOT_START, Assignment, Report

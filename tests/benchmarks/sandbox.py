@@ -4,8 +4,8 @@ import os
 import time
 
 from fde_engine.errors import FdeError
-from fde_engine.machine.sandbox import require_sandbox
-from fde_engine.machine.shells import Confinement, open_shell
+from fde_engine.machine.open_shell import Confinement, open_shell
+from fde_engine.machine.sandbox.probe import require_sandbox
 from tests.benchmarks.measuring import medians, report
 
 

@@ -3,13 +3,16 @@
 import pytest
 
 from fde_engine.actions import approve
-from fde_engine.attempts import accept, attempt
+from fde_engine.attempts import attempt
 from fde_engine.attempts.ending import end_attempt
+from fde_engine.attempts.judging import accept
 from fde_engine.engagement import fold
 from fde_engine.engagement.state import State
 from fde_engine.rules import approvals, links, rounds, steering
-from fde_engine.session import import_outside, local_copies, mirror_sync
+from fde_engine.session import mirror_sync
 from fde_engine.session import open as opening
+from fde_engine.session.outside import import_outside
+from fde_engine.session.removal import local_copies
 from fde_engine.session.session import Session
 from tests.faults.schedules import KINDS, Schedule
 

@@ -15,7 +15,7 @@ from unittest.mock import patch
 
 from fde_engine.actions import invite
 from fde_engine.attempts import attempt, listener, run_worker
-from fde_engine.machine import shell
+from fde_engine.machine import run_shell
 from fde_engine.run import roster
 from fde_engine.session import context
 from fde_engine.store.journal import journal
@@ -94,7 +94,7 @@ class World:
             # A command that another has interrupted counts as one that has taken a while.
             patch.object(journal, "time", SimpleNamespace(monotonic=lambda: self.turn * journal.FRESH_SECONDS)),
             patch.object(roster, "datetime", clock),
-            patch.object(shell, "time", stopwatch),
+            patch.object(run_shell, "time", stopwatch),
             patch.object(run_worker, "time", stopwatch),
             patch.object(listener, "time", stopwatch),
             patch.object(attempt, "_JUDGING", nullcontext()),  # Each agent stands for a process, with its own.

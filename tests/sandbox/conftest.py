@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from fde_engine.machine.shells import Confinement
+from fde_engine.machine.open_shell import Confinement
 from tests.sandbox.support import skip_without_sandbox
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from fde_engine.errors import FdeError
-from fde_engine.machine.sandbox import require_sandbox
+from fde_engine.machine.sandbox.probe import require_sandbox
 
 PYTHON = f"{Path(sys.executable).resolve()} -IS"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fde_engine.machine.shells import open_shell
+from fde_engine.machine.open_shell import open_shell
 from tests.sandbox.support import plant, run
 
 

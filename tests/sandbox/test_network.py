@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from fde_engine.machine.shells import open_shell
+from fde_engine.machine.open_shell import open_shell
 from tests.sandbox.support import PYTHON, environment, eventually, plant, run
 
 SERVE = f"{PYTHON} -m http.server --bind 127.0.0.1 8000"

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from fde_engine.errors import FdeError
-from fde_engine.machine import sandbox
-from fde_engine.machine.shells import Confinement, open_shell
+from fde_engine.machine.open_shell import Confinement, open_shell
+from fde_engine.machine.sandbox import probe
 from tests.sandbox.support import plant
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="The sandbox needs Linux.")
@@ -15,9 +15,9 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="The sandbox nee
 
 @pytest.fixture(autouse=True)
 def probe_again():
-    sandbox._obstacle.cache_clear()
+    probe._obstacle.cache_clear()
     yield
-    sandbox._obstacle.cache_clear()
+    probe._obstacle.cache_clear()
 
 
 def refusal():
@@ -44,7 +44,7 @@ def test_a_missing_bubblewrap_is_named(monkeypatch, tmp_path):
 def test_a_refusal_is_quoted_and_the_probe_runs_once(monkeypatch, tmp_path, switch, advice):
     plant(tmp_path / "bwrap", f"#!/bin/sh\necho >> {tmp_path}/calls; echo 'bwrap: Not permitted' >&2; exit 1", 0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(sandbox, "APPARMOR_SWITCH", plant(tmp_path / "switch", switch))
+    monkeypatch.setattr(probe, "APPARMOR_SWITCH", plant(tmp_path / "switch", switch))
     assert "bwrap: Not permitted" in refusal()
     assert advice in refusal()
     assert (tmp_path / "calls").read_text() == "\n"

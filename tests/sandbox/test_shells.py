@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from fde_engine.limits import OUTPUT_BYTES
-from fde_engine.machine.shells import open_shell
+from fde_engine.machine.open_shell import open_shell
 from tests.sandbox.support import environment, eventually, run
 
 # The lock is held for as long as any process that the command started is alive.
@@ -77,7 +77,7 @@ def test_nothing_outlives_a_killed_engine(limits, task, tmp_path):
     script = f"""
 import os
 from pathlib import PosixPath
-from fde_engine.machine.shells import Confinement, open_shell
+from fde_engine.machine.open_shell import Confinement, open_shell
 with open_shell({limits!r}, False) as shell, shell.serve("{HOLD_A_LOCK}; wait", {task!r}, os.environ):
     input()
 """

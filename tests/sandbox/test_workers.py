@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fde_engine.errors import FdeError
-from fde_engine.machine.shells import Confinement
+from fde_engine.machine.open_shell import Confinement
 from fde_engine.workers.coding_agents import coding_agent
 from fde_engine.workers.command_worker import CommandWorker
 from tests.sandbox.support import plant, skip_without_sandbox

@@ -40,16 +40,19 @@ def test_only_the_guard_knows_whether_secrets_are_allowed_and_refuses_them():
 def test_the_ways_round_the_guard_are_few_and_named():
     assert users("open_store") == {"session/context.py", "cli/parameters.py"}  # Completion only lists.
     writers = {"session/secrets_guard.py", "session/views.py", "session/share_lessons.py"}
-    removers = {"actions/delete.py", "session/finish_redaction.py"}  # They write back what is stored, less a part.
+    removers = {
+        "actions/delete.py",
+        "session/removal/finish_redaction.py",
+    }  # They write back what is stored, less a part.
     assert users(".unguarded") == writers | removers | {"actions/doctor.py"}  # It probes a bucket's conditions.
     assert users("journal.append") == {"session/session.py"}
     assert users("journal.receive") == {
         "actions/copy.py",
         "store/journal/repair.py",
         "actions/redact.py",
-        "session/finish_redaction.py",
+        "session/removal/finish_redaction.py",
     }
-    assert users("journal.put_and_read_back") == {"session/saved_code.py"}
+    assert users("journal.put_and_read_back") == {"session/code/saved_code.py"}
     assert users("journal.store") == {"store/journal/repair.py"}
 
 

@@ -30,7 +30,7 @@ def deliver_command(
 ) -> Output:
     """Write the client's pack: the code, its runbook, what changed, the evidence and what is unproven."""
     from fde_engine.actions.deliver import Order, deliver
-    from fde_engine.attempts.confinement import choose_sandbox
+    from fde_engine.attempts.commands.sandbox_choice import choose_sandbox
     from fde_engine.workers.choose import NOBODY
     from fde_engine.workers.protocol import Delegate
     from fde_engine.workers.registry import worker_named

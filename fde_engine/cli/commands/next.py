@@ -5,9 +5,9 @@ from fde_engine.cli.lines import instructions_text
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import Slug
 from fde_engine.rules.next_step import next_step
+from fde_engine.session.code.surveying import with_due_survey
 from fde_engine.session.context import Context
 from fde_engine.session.open import open_to_read
-from fde_engine.session.surveying import with_due_survey
 
 
 def next_command(context: Context, slug: Slug) -> Output:

@@ -61,7 +61,7 @@ def run_command(
     sandbox: Sandbox = None,
 ) -> Output:
     """Start or continue, and drive until a person is needed or it is complete."""
-    from fde_engine.attempts.confinement import choose_sandbox
+    from fde_engine.attempts.commands.sandbox_choice import choose_sandbox
     from fde_engine.run.loop import RunLoop, Start
     from fde_engine.run.scheduler import Scheduler
     from fde_engine.workers.choose import choose_workers

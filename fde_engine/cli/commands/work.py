@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Option
 
-from fde_engine.attempts.confinement import choose_sandbox
+from fde_engine.attempts.commands.sandbox_choice import choose_sandbox
 from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import WORKERS
 from fde_engine.cli.signals import terminating_as_interrupt
-from fde_engine.delegation.work import Desk
+from fde_engine.delegation.desk import Desk
 from fde_engine.errors import UsageError
 from fde_engine.session.context import Context
 from fde_engine.workers.protocol import Delegate

@@ -5,9 +5,9 @@ from fde_engine.errors import FdeError, UsageError
 from fde_engine.git import origin
 from fde_engine.git.repo import Repo
 from fde_engine.render.command_line import COMMAND_LINE
-from fde_engine.session import client_history
+from fde_engine.session.code import client_history
+from fde_engine.session.code.placement import place, suggested_branch
 from fde_engine.session.open import open_to_edit
-from fde_engine.session.placement import place, suggested_branch
 from fde_engine.session.session import Session
 
 

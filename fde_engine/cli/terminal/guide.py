@@ -33,9 +33,9 @@ from fde_engine.rules.next_step import Step
 from fde_engine.rules.platform import consequences_of_approval
 from fde_engine.rules.tasks import unproven_items
 from fde_engine.rules.warnings import approval_warnings, current_failures
-from fde_engine.session import saved_code
+from fde_engine.session.code import user_repo
+from fde_engine.session.code.saved_code import uncommitted_code
 from fde_engine.session.context import Context
-from fde_engine.session.saved_code import uncommitted_code
 from fde_engine.session.session import Session
 from fde_engine.workers.choose import BUILT_IN, NOBODY, Candidate
 
@@ -177,7 +177,7 @@ class TerminalGuide:
         return True
 
     def _code(self, session: Session, step: WordedStep) -> bool:
-        repo = saved_code.ensure_repo(session)
+        repo = user_repo.ensure_repo(session)
         items = unproven_items(session.engagement, Task.from_id(step.id))
         heading(step.summary)
         if not items:

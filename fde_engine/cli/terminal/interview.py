@@ -9,7 +9,7 @@ from fde_engine.cli.terminal.sitting import Sitting
 from fde_engine.documents.items import Item
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.facts import Verdict
-from fde_engine.rules import asking
+from fde_engine.rules import question_batches
 from fde_engine.rules.replies import Reply, Voice
 from fde_engine.session.open import open_to_read
 
@@ -27,8 +27,8 @@ def conduct(sitting: Sitting, engagement: Engagement, asked: set[str], adaptive:
         _settle_dispute(sitting, engagement, engagement.by_id[engagement.disputed[0]])
         return True
     unsettled = {item.id: item for item in engagement.items("A") if not engagement.is_settled(item)}
-    batch = [question.topic for question in asking.next_batch(engagement)]
-    in_order = dict.fromkeys(question.topic for question in asking.open_questions(engagement))
+    batch = [question.topic for question in question_batches.next_batch(engagement)]
+    in_order = dict.fromkeys(question.topic for question in question_batches.open_questions(engagement))
     due = [topic for topic in in_order if topic.id not in asked and _is_open(engagement, topic, unsettled)]
     fresh = [topic for topic in due if not engagement.is_answered(topic)]
     needed = [topic for topic in fresh if topic.is_required or topic.tests or topic in batch]
@@ -63,10 +63,10 @@ def _is_open(engagement: Engagement, topic: Item, unsettled: dict[str, Item]) ->
 def _offer_more(sitting: Sitting, slug: str) -> None:
     """Each topic has had its most decisive question. The others are offered a batch at a time."""
     engagement = open_to_read(sitting.context, slug).engagement
-    questions = [one for one in asking.open_questions(engagement) if one.text not in sitting.questions_put]
+    questions = [one for one in question_batches.open_questions(engagement) if one.text not in sitting.questions_put]
     sitting.questions_put.update(question.text for question in questions)
-    for start in range(0, len(questions), asking.BATCH):
-        batch = questions[start : start + asking.BATCH]
+    for start in range(0, len(questions), question_batches.BATCH):
+        batch = questions[start : start + question_batches.BATCH]
         heading(f"{len(questions) - start} optional question(s) remain")
         if choose(f"Go through the next {len(batch)}?", "yes", "no", default="no") == "no":
             return

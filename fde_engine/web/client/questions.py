@@ -5,7 +5,7 @@ from fde_engine.actions.init import add
 from fde_engine.engagement.engagement import Engagement
 from fde_engine.hashing import digest
 from fde_engine.rules import client_view
-from fde_engine.rules.asking import Question
+from fde_engine.rules.question_batches import Question
 from fde_engine.rules.replies import Reply, Voice
 from fde_engine.web.client import assumptions
 from fde_engine.web.client.pages import AT_A_TIME, View, choice, done, engagement_of, not_saved, overtaken, view, words

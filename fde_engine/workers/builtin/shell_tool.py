@@ -7,7 +7,7 @@ import shlex
 import time
 from concurrent.futures import Future
 
-from fde_engine.machine.shells import open_shell
+from fde_engine.machine.open_shell import open_shell
 from fde_engine.settings import Settings
 from fde_engine.workers.builtin.endpoint import Endpoint
 from fde_engine.workers.package_managers import install_commands

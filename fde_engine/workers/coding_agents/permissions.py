@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from fde_engine.machine.sandbox_environment import removable_go_cache
-from fde_engine.machine.sandbox_shell import HOME_NAME
+from fde_engine.machine.sandbox.environment import removable_go_cache
+from fde_engine.machine.sandbox.shell import HOME_NAME
 from fde_engine.workers.package_managers import install_commands
 from fde_engine.workers.protocol import Assignment
 

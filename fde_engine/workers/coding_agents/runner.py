@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from fde_engine.errors import FdeError
-from fde_engine.machine.shell import Finished, run_shell
+from fde_engine.machine.run_shell import Finished, run_shell
 from fde_engine.secret_patterns import redact
 from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
 from fde_engine.workers.coding_agents.permissions import grant

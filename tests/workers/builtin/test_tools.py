@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from fde_engine.errors import FdeError
-from fde_engine.machine.shells import Confinement
+from fde_engine.machine.open_shell import Confinement
 from tests.sandbox.support import plant, skip_without_sandbox
 from tests.workers.builtin.server import Reply, call, calling, turns
 

@@ -1,0 +1,1 @@
+"""Carrying a redaction or a deletion to each place that holds a copy."""
