@@ -8,6 +8,7 @@ from tests.faults.oracle import marks
 LINES = 3
 PRIVATE = ("Private-word-one", "Private-word-two")
 PATHS = acme.PATHS | {"notes": "notes.md"}
+SCAFFOLD = re.compile("Replace every TODO|L1: TODO")  # Only a mirror that was there in its phase gets one.
 # A result for a plan without these does not count for a plan with them.
 STRICTER = {"grep -q good spike": "grep -sq good spike", "grep -q good m1": "grep -sq good m1"}
 
@@ -68,4 +69,4 @@ def edit(agent, name, *new, strict=False):
 def in_mirror(agent):
     root = agent.folder / "fde/acme"
     texts = {str(file.relative_to(root)): file.read_text() for file in sorted(root.rglob("[!.]*")) if file.is_file()}
-    return {path: text for path, text in texts.items() if "Replace every TODO" not in text}  # Less the scaffolds.
+    return {path: text for path, text in texts.items() if not SCAFFOLD.search(text)}
