@@ -115,8 +115,10 @@ def credentials(text: bytes) -> Iterator[tuple[str, re.Match[bytes]]]:
     """Each credential in the text, with the name of its rule."""
     lowered = text.lower()
     for rule in _RULES:
-        lines = _lines_with(rule.clues, lowered)
-        for start, end in [(0, len(text))] if lines and rule.spans_lines else lines:
+        spans = _lines_with(rule.clues, lowered)
+        if spans and rule.spans_lines:
+            spans = [(0, len(text))]
+        for start, end in spans:
             for match in compiled(rule.pattern).finditer(text, start, end):
                 if rule.is_real(match[match.lastindex or 0]):
                     yield rule.name, match

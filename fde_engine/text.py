@@ -42,9 +42,13 @@ def with_plain_line_ends(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def without_colour(text: str) -> str:
+    return re.sub(r"\x1b\[[\d;]*m", "", text)
+
+
 def printable(text: str) -> str:
     """Text from a shared store must not move the cursor or reorder a line, which could hide a command."""
-    uncoloured = re.sub(r"\x1b\[[\d;]*m", "", text).replace("\r\n", "\n")
+    uncoloured = without_colour(text).replace("\r\n", "\n")
     controls = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
     return re.sub(controls, lambda match: match[0].encode("unicode_escape").decode(), uncoloured)
 

@@ -76,7 +76,7 @@ def test_imports_point_down_and_form_no_cycle():
 
 
 def test_the_rules_use_no_clock_and_no_input_or_output():
-    pure = [path for folder in ("rules", "engagement", "documents") for path in PACKAGE.glob(f"{folder}/*.py")]
+    pure = [path for folder in ("rules", "engagement", "documents") for path in PACKAGE.glob(f"{folder}/**/*.py")]
     used = {name.partition(".")[0] for path in pure for name in imported(path)}
     assert not used & {"os", "pathlib", "time", "datetime", "random", "subprocess", "httpx"}
 

@@ -34,7 +34,9 @@ def end_stopped(session: Session, attempt: Attempt, work: Work | None = None) ->
     """End an attempt that was steered, cancelled or interrupted. With no `work`, what it has submitted is kept."""
     is_kept = keep(session, attempt, work)
     said = steering.unheard(session.state, attempt)
-    cause = ("It was cancelled." if said[-1].cancels else "It was steered.") if said else ""
+    cause = ""
+    if said:
+        cause = "It was cancelled." if said[-1].cancels else "It was steered."
     detail = f"{cause} {'The work so far is kept.' if is_kept else ''}"
     return end_attempt(session, attempt, "interrupted", detail=detail, report=work.report if work else None)
 

@@ -15,7 +15,7 @@ CODE = "code"
 
 @contextmanager
 def scratch(key: str, at: Path | None = None) -> Iterator[Path]:
-    folder = at or FOLDERS.user_cache_path / "tasks" / key / f"{os.getpid()}-{os.urandom(4).hex()}"
+    folder = at or _root(key) / f"{os.getpid()}-{os.urandom(4).hex()}"
     folder.mkdir(parents=True)
     try:
         yield folder
@@ -24,8 +24,8 @@ def scratch(key: str, at: Path | None = None) -> Iterator[Path]:
 
 
 def sweep(key: str, repo: Repo | None) -> None:
-    for folder in (FOLDERS.user_cache_path / "tasks" / key).glob("[0-9]*-*"):
-        if _is_running(int(folder.name.partition("-")[0])):
+    for folder in _folders(key):
+        if _has_live_owner(folder):
             continue
         if repo:
             worktree.remove(repo, folder / CODE)
@@ -33,12 +33,21 @@ def sweep(key: str, repo: Repo | None) -> None:
 
 
 def is_in_use(key: str) -> bool:
-    folders = (FOLDERS.user_cache_path / "tasks" / key).glob("[0-9]*-*")
-    return any(_is_running(int(folder.name.partition("-")[0])) for folder in folders)
+    return any(_has_live_owner(folder) for folder in _folders(key))
 
 
-def _is_running(process_id: int) -> bool:
+def _root(key: str) -> Path:
+    return FOLDERS.user_cache_path / "tasks" / key
+
+
+def _folders(key: str) -> list[Path]:
+    """Each is named after the process that made it."""
+    return list(_root(key).glob("[0-9]*-*"))
+
+
+def _has_live_owner(folder: Path) -> bool:
     """A process of another user's does not count. It has only been given the id of one that ended."""
+    process_id = int(folder.name.partition("-")[0])
     try:
         os.kill(process_id, 0)
     except (ProcessLookupError, PermissionError):

@@ -26,7 +26,7 @@ def list_engagements(context: Context) -> Json:
     cards = read_cards(context)
     return {
         "store": context.store.name,
-        "engagements": [card.model_dump(mode="json", exclude={"format"}) for card in cards],
+        "engagements": [card.as_json() for card in cards],
     }
 
 

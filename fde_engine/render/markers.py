@@ -20,7 +20,8 @@ def with_block(own: str, text: str, lead: str = "") -> str:
     if PLACE in own:
         above, _, below = own.partition(PLACE)
     else:
-        above, below = "", f"\n{own}" if own else ""
+        above = ""
+        below = f"\n{own}" if own else ""
     if lead:
         return f"{lead}\n\n{block}{above}{below}"
     return above + block + below

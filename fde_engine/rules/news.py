@@ -114,7 +114,9 @@ def setbacks(engagement: Engagement) -> list[Setback]:
 
 def _waivers(engagement: Engagement) -> Iterator[Setback]:
     step = gate_step(engagement)
-    for blocker in step.blockers if step.kind == "waive" else ():
+    if step.kind != "waive":
+        return
+    for blocker in step.blockers:
         what = blocker.message
         if blocker.code == "sample-data":
             what = "So far it has worked only on sample data. We have not seen it work on your own."

@@ -9,10 +9,10 @@ _MOST_FILES = 30
 _FILE_BYTES = 200_000
 _WORD = re.compile(r"[\w.@/-]+")
 _SHELL_SHEBANG = re.compile(r"#!.*\b(ba|da|z|k)?sh\b")
-_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _FILES_OF_PROGRAM = {
-    "make": _MAKEFILES,
-    "MAKE": _MAKEFILES,
+    "make": MAKEFILES,
+    "MAKE": MAKEFILES,
     "just": ("justfile", "Justfile"),
     "npm": ("package.json",),
     "yarn": ("package.json",),

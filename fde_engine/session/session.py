@@ -158,7 +158,8 @@ class Session:
 
     @cached_property
     def engagement(self) -> Engagement:
-        texts, faults = {}, [fault.message for fault in self.faults.values()]
+        texts = {}
+        faults = [fault.message for fault in self.faults.values()]
         for name, document in AUTHORED.items():
             try:
                 texts[name] = self.text(document.path)

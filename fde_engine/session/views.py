@@ -55,6 +55,10 @@ class Card(BaseModel, frozen=True):
         stage = f"{phase} (round {self.round})" if self.round > 1 else phase
         return f"{stage}, archived" if self.archived else stage
 
+    def as_json(self) -> dict[str, object]:
+        """Without what only the engine goes by."""
+        return self.model_dump(mode="json", exclude={"format", "redactions", "attempts"})
+
     def as_file(self) -> bytes:
         return self.model_dump_json().encode() + b"\n"
 

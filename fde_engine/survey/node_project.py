@@ -91,14 +91,16 @@ def _manager(home: Folder, tools: Tools) -> _Manager:
     """The lock file names the manager. One that is not installed is fetched for the install alone."""
     locked = [_LOCK_FILES[path] for path in home.present(*_LOCK_FILES)]
     pinned = re.match(r"(npm|pnpm|yarn|bun)@(\d[\d.]*)", str(home.json("package.json").get("packageManager")))
-    name = locked[0] if locked else "pnpm" if home.has("pnpm-workspace.yaml") else "npm"
+    unlocked = "pnpm" if home.has("pnpm-workspace.yaml") else "npm"
+    name = locked[0] if locked else unlocked
     if pinned and (pinned[1] in locked or not locked):
         name = pinned[1]
     if name == "npm":
         return _Manager("npm ci" if locked else "npm install --no-package-lock", "npm")
     if name == "yarn" and (home.has(".yarnrc.yml") or (pinned and pinned[1] == name and pinned[2][:2] != "1.")):
         return _Manager("corepack yarn install" + (" --immutable" if locked else ""), "corepack yarn")
-    flag = "--frozen-lockfile" if locked else "--no-save" if name == "bun" else "--no-lockfile"
+    without_lock_file = "--no-save" if name == "bun" else "--no-lockfile"
+    flag = "--frozen-lockfile" if locked else without_lock_file
     if tools.has(name):
         return _Manager(f"{name} install {flag}", name)
     fetched = f"npx --yes {pinned[0] if pinned and pinned[1] == name else name}"

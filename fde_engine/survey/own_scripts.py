@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from fde_engine.engagement.facts import ProposedSuite, Purpose
+from fde_engine.runners.scripts import MAKEFILES
 from fde_engine.survey.files import Folder
 from fde_engine.survey.proposal import Proposal
-from fde_engine.survey.written_commands import MAKEFILES, purpose_of, script_files, targets
+from fde_engine.survey.written_commands import purpose_of, script_files, targets
 
 _TARGETS: dict[Purpose, tuple[str, ...]] = {"test": ("test", "tests", "check"), "lint": ("lint",), "build": ("build",)}
 _TITLES = {"test": "The repo's tests pass", "lint": "The repo's lint passes", "build": "The repo builds"}

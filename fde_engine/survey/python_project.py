@@ -186,7 +186,9 @@ class _Project:
         for name in names:  # The list grows as groups include others.
             entries = groups.get(name)
             found += strings(entries)
-            for entry in entries if isinstance(entries, list) else []:
+            if not isinstance(entries, list):
+                continue
+            for entry in entries:
                 names += [other for other in strings(table(entry).get("include-group")) if other not in names]
         poetry = table(self.pyproject, "tool", "poetry")
         found += table(poetry, "dev-dependencies")

@@ -5,11 +5,12 @@ from collections import Counter
 
 from fde_engine.engagement.facts import ProposedSuite, Surveyed, WrittenCommand
 from fde_engine.git.repo import Repo
+from fde_engine.runners.scripts import MAKEFILES
 from fde_engine.survey import layout, node_project, other_projects, own_scripts, python_project
 from fde_engine.survey.commit_style import commit_style
 from fde_engine.survey.files import Folder, Tree
 from fde_engine.survey.proposal import PLAIN_NAME, Proposal, Tools
-from fde_engine.survey.written_commands import MAKEFILES, ci_files, written_commands
+from fde_engine.survey.written_commands import ci_files, written_commands
 
 _MOST_INNER_PROJECTS = 3  # With more it is a monorepo, in which the workdir says which one is meant.
 _MOST_WRITTEN = 6  # For each purpose.
@@ -45,7 +46,9 @@ def _proposal(folder: Folder, written: list[WrittenCommand], tools: Tools) -> Pr
     proposal = _from_manifests(folder, written, tools)
     if not proposal.has_tests:
         inner = list(filter(PLAIN_NAME.fullmatch, layout.inner_projects(folder)))
-        for path in inner if len(inner) <= _MOST_INNER_PROJECTS else []:
+        if len(inner) > _MOST_INNER_PROJECTS:
+            inner = []
+        for path in inner:
             found = _from_manifests(folder.child(path), written_commands(folder.child(path)), tools)
             if found.has_tests:
                 proposal = proposal.plus(_started_in(path, found))

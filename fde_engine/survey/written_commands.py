@@ -7,10 +7,10 @@ from configparser import RawConfigParser
 
 from fde_engine.engagement.facts import Purpose, WrittenCommand
 from fde_engine.runners.commands import expects_tests
+from fde_engine.runners.scripts import MAKEFILES
 from fde_engine.survey.files import Folder, strings, table
 from fde_engine.text import one_line
 
-MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _CI_FILES = (
     *(".gitlab-ci.yml", ".circleci/config.yml", ".travis.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml"),
     *(".drone.yml", ".woodpecker.yml", ".buildkite/pipeline.yml"),

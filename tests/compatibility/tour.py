@@ -14,6 +14,7 @@ from tests.standin import StandIn
 ARCHITECTURE = acme.ARCHITECTURE.replace("none", "custom-data\n- Data type: Event\n- Fields: dish\n- Tags: lunch", 1)
 ARCHITECTURE += "\nGuess: One till is enough.\n"
 PLAN = acme.PLAN.replace("Tests: A2", "Tests: A2\n- Reads: N1").replace("Run: `test -f spike`", "Manual: watch it run")
+ACCOUNTS = b'{"accounts": [{"id": "shared", "windows": [{"hours": 5, "cap": 1000}]}]}'
 # Their keys are data, such as ids and paths.
 MAPS = (
     "artifacts",
@@ -110,6 +111,7 @@ def tour(fde, other):
     run("approve", "acme", "architecture", "--by", "The client")
     run("phase", "acme", "plan")
     put(fde, "plan", PLAN)
+    run("sync", "acme", "push", "--continue")
     run("approve", "acme", "plan", "--by", "The client", "--note", "Start small.")
     run("trust", "acme", "--yes", on=other)
     run("phase", "acme", "prototype")
@@ -139,6 +141,8 @@ def tour(fde, other):
 
     run("invite", "acme", "--name", "The client")
     run("invite", "acme", "--name", "The client", "--revoke")
+    run("invite", "--overview", "--name", "Ada")
+    FolderStore(fde.store).write("team/fde/atc/accounts.json", ACCOUNTS)
 
     for command in ("status", "next", "resume", "log", "cost", "trace", "doctor"):
         run(command, "acme")

@@ -36,7 +36,9 @@ class ChangedTests:
         # What each file would be if the earlier tests and settings were as they were written.
         self.altered: dict[str, TreeEntry | None] = {}
         has_earlier_tests = bool(self.earlier) or any(path.endswith(".rs") for path in self._old_files)
-        for path in sorted(self._differing - self.allowed) if has_earlier_tests else []:
+        if not has_earlier_tests:
+            return
+        for path in sorted(self._differing - self.allowed):
             if path in self.added and not conventions.is_runner_settings(path, self._workdir):
                 continue
             restored = self._with_tests_of(path, self._old_files, self._new_files)

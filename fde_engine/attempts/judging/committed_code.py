@@ -62,9 +62,10 @@ def _code_before(session: Session, repo: Repo, commit: str, id: str) -> str | No
 def _weakened(session: Session, repo: Repo, old: str, new: str, passes: Runs, on_old_code: Runs) -> Weakened | None:
     engagement = session.engagement
     allowed: list[str] = []
-    for milestone in engagement.items("M") if engagement.reached("build") else []:
-        if milestone.changes and not _was_built_by(session, repo, milestone.id, old):
-            allowed += milestone.changes
+    if engagement.reached("build"):
+        for milestone in engagement.items("M"):
+            if milestone.changes and not _was_built_by(session, repo, milestone.id, old):
+                allowed += milestone.changes
     own = [id for id in passes if not evidence.last_pass(engagement, engagement.by_id[id])]
     change = ChangedTests(engagement, repo, old, new, allowed)
     weakenings = EarlierTests(session, change, passes, own).weakenings(on_old_code)

@@ -53,8 +53,9 @@ def deliver_command(
 def _lines(slug: str, done: "HandedOver", advice: list[str]) -> list[str]:
     delivery = done.delivery
     lines = [f"{slug}: {delivery.describe()}", f"wrote {done.folder}"]
-    for step in delivery.runbook_test.fact.steps if delivery.runbook_test else ():
-        lines.append(f"runbook: {step.section}, line {step.line}: {step.outcome}. {step.note}".rstrip())
+    if delivery.runbook_test:
+        for step in delivery.runbook_test.fact.steps:
+            lines.append(f"runbook: {step.section}, line {step.line}: {step.outcome}. {step.note}".rstrip())
     lines += labelled("unfinished", done.points.unfinished)
     lines += labelled("unproven", done.points.unproven) + labelled("left out", done.points.left_out)
     if delivery.push:

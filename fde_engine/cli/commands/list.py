@@ -40,7 +40,7 @@ def list_command(
 def _as_json(card: Card) -> dict[str, object]:
     since = card.waiting_since if card.waiting_for else None
     return {
-        **card.model_dump(mode="json", exclude={"format", "redactions", "attempts"}),
+        **card.as_json(),
         "archived": card.archived,
         "rounds": card.rounds,
         "setbacks": card.setbacks,

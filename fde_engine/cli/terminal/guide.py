@@ -1,38 +1,31 @@
 """`run` at a terminal: the steps that need a person, or that no worker was named for."""
 
-import re
-
 from fde_engine.actions.answer import answer_worker
-from fde_engine.actions.approve import ShownForApproval, approve, name_given_before, reject, shown_for_approval
+from fde_engine.actions.approve import approve, name_given_before, reject, shown_for_approval
 from fde_engine.actions.attest import attest
 from fde_engine.actions.change import Placement, begin_next_round, withdraw
 from fde_engine.actions.phase import Waiver, check_final_code, move
 from fde_engine.actions.retry import allow_retries
 from fde_engine.actions.trust import trust
 from fde_engine.actions.verify import verify
-from fde_engine.cli.lines import trust_text
 from fde_engine.cli.output import indented
 from fde_engine.cli.terminal import client_repo, interview
+from fde_engine.cli.terminal.consent import agrees_to_trust, show_for_approval
 from fde_engine.cli.terminal.guesses import put_guesses
-from fde_engine.cli.terminal.prompts import ask, choose, edit, heading, insist, show, show_source
+from fde_engine.cli.terminal.prompts import ask, choose, edit, heading, insist, show
 from fde_engine.cli.terminal.sitting import Sitting
 from fde_engine.documents.catalog import AUTHORED
 from fde_engine.documents.items import Item
-from fde_engine.engagement.engagement import Engagement
-from fde_engine.engagement.facts import Gate
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.git.repo import Repo
-from fde_engine.remedies import Notice
 from fde_engine.render.command_line import COMMAND_LINE
-from fde_engine.render.plan_commands import TRUST_SCOPE, changes_lines, commands_text
 from fde_engine.render.wording import WordedStep
 from fde_engine.rules import approvals
 from fde_engine.rules.gates import NEEDS_ARE_DUE
 from fde_engine.rules.next_step import Step
-from fde_engine.rules.platform import consequences_of_approval
 from fde_engine.rules.tasks import unproven_items
-from fde_engine.rules.warnings import approval_warnings, current_failures
+from fde_engine.rules.warnings import current_failures
 from fde_engine.session.code import user_repo
 from fde_engine.session.code.saved_code import uncommitted_code
 from fde_engine.session.context import Context
@@ -93,7 +86,7 @@ class TerminalGuide:
             case "approve":
                 return self._approve(session, step)
             case "trust":
-                return trust(self.context, session.slug, _agrees_to_trust).granted
+                return trust(self.context, session.slug, agrees_to_trust).granted
             case "prototype" | "milestone":
                 return self._code(session, step)
             case "attest":
@@ -143,7 +136,7 @@ class TerminalGuide:
         if approvals.is_the_clients(session.engagement, gate) and put_guesses(self.context, session.engagement):
             return True  # A wrong guess changes what there is to approve.
         shown = shown_for_approval(session, gate)
-        _show_for_approval(session.engagement, gate, shown)
+        show_for_approval(session.engagement, gate, shown)
         options = ["approve", "reject", "edit", "quit"] if gate in AUTHORED else ["approve", "reject", "quit"]
         match choose(f"The {gate}:", *options):
             case "approve":
@@ -267,31 +260,3 @@ class TerminalGuide:
     def _ask_name(self) -> str:
         self.name = ask("Your name, for the record:", self.name)
         return self.name
-
-
-def _show_for_approval(engagement: Engagement, gate: Gate, shown: ShownForApproval) -> None:
-    heading(f"The {gate} needs your approval")
-    approval = approvals.approval(engagement, gate)
-    if approval.ruling:
-        show(f"It was {approval.describe()}", "yellow")
-    if shown.changes:
-        show_source(shown.changes, "diff")
-    elif gate == "verification":
-        show_source(re.sub(r"(?m)^<!-- fde-engine:(begin .*|end) -->\n", "", shown.text), "markdown")
-    else:
-        show_source(shown.text, "markdown")
-    if gate == "plan":
-        heading("Approving allows these commands on this machine")
-        show(f"{commands_text(engagement.commands)}\n{TRUST_SCOPE}")
-        for line in changes_lines(approvals.allowed_changes(engagement)):
-            show(line, "yellow")
-    if approvals.approves_the_design(engagement, gate) and (consequences := consequences_of_approval(engagement)):
-        show("\n".join(["", *consequences]))
-    for warning in approval_warnings(engagement, gate):
-        show(f"warning: {COMMAND_LINE.notice(warning)}", "yellow")
-
-
-def _agrees_to_trust(commands: list[Item], warnings: list[Notice]) -> bool:
-    heading("The plan's commands are not trusted on this machine")
-    show(trust_text(commands, warnings))
-    return choose("Trust them?", "yes", "no") == "yes"

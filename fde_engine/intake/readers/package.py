@@ -42,8 +42,10 @@ class Package:
         """The kind and the name of each part that this one refers to, by the reference's id."""
         folder, file = posixpath.split(part)
         listing = posixpath.join(folder, "_rels", f"{file}.rels")
+        if listing not in self._parts:
+            return {}
         found = {}
-        for reference in self.xml(listing) if listing in self._parts else ():
+        for reference in self.xml(listing):
             target = posixpath.normpath(posixpath.join(folder, unquote(reference.get("Target", "")))).lstrip("/")
             if target in self._parts:
                 found[reference.get("Id", "")] = (reference.get("Type", "").rpartition("/")[2], target)
@@ -91,5 +93,6 @@ def text_of(element: Element) -> str:
 
 
 def comment_line(author: str, subject: str, text: str) -> str:
-    by, on = f" by {author}" if author else "", f" on {subject}" if subject else ""
+    by = f" by {author}" if author else ""
+    on = f" on {subject}" if subject else ""
     return f"- Comment{by}{on}: {text}"

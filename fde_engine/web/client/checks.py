@@ -53,7 +53,8 @@ def post(visit: Visit) -> Redirect:
         raise not_saved("Please choose whether it worked.")
     if outcome == "failed" and not note:
         raise not_saved("Please write what went wrong.")
-    passed, files = outcome == "passed", [_small_enough(file) for file in form.uploads("files")]
+    passed = outcome == "passed"
+    files = [_small_enough(file) for file in form.uploads("files")]
     attest(visit.context, visit.slug, item.id, visit.name, passed, note, files=files, seen=form.get("version"))
     return done("signed")
 

@@ -13,13 +13,14 @@ from typing import ClassVar, NamedTuple
 from fde_engine.errors import FdeError
 from fde_engine.machine.run_shell import Finished, run_shell
 from fde_engine.secret_patterns import redact
+from fde_engine.text import without_colour
 from fde_engine.workers.coding_agents.agent_transcript import Event, Transcript
 from fde_engine.workers.coding_agents.permissions import grant
 from fde_engine.workers.coding_agents.vendor_trouble import vendor_trouble
 from fde_engine.workers.protocol import CANNOT_START, Assignment, Report
 
 PROBE_SECONDS = 20
-_STACK_FRAME_OR_COLOUR = re.compile(r"^[ \t]+at .*\n|\x1b\[[\d;]*m", re.M)
+_STACK_FRAME = re.compile(r"^[ \t]+at .*\n", re.M)
 
 _UNKNOWN_FLAG = re.compile(
     r"^(error: )?(unknown (option|arguments?)|unexpected argument|unrecognized flag)\b.*", re.I | re.M
@@ -116,7 +117,7 @@ class CodingAgent(ABC):
         done = run_shell(command, assignment.folder, environment, assignment.timeout, tick, prompt)
         transcript.feed(b"\n")
         stderr = log.read_text("utf-8", "replace") if log.is_file() else ""
-        return self._report(assignment, done, transcript, _STACK_FRAME_OR_COLOUR.sub("", stderr))
+        return self._report(assignment, done, transcript, without_colour(_STACK_FRAME.sub("", stderr)))
 
     def _report(self, assignment: Assignment, done: Finished, transcript: Transcript, stderr: str) -> Report:
         for call in self.refusals(stderr):
