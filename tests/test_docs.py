@@ -29,18 +29,26 @@ def blocks(path):
     return re.findall(r"^ *```sh\n(.*?)^ *```$", (ROOT / path).read_text(), re.M | re.S)
 
 
+def anchors(page):
+    prose = re.sub(r"^(`{3,}).*?^\1$", "", page.read_text(), flags=re.M | re.S)
+    headings = re.findall(r"^#+ (.*)", prose, re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_the_generated_pages_are_current():
     for path, text in generated.pages().items():
         assert path.read_text() == text, "Run `make docs`."
 
 
 @pytest.mark.slow
-def test_the_tutorial_runs_to_a_complete_retro(fde):
+def test_the_tutorial_runs_to_an_accepted_delivery(fde):
     identity = {f"GIT_{role}_{key}": "t@example.com" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")}
     script = "".join(blocks("docs/tutorial.md"))
     done = subprocess.run(["sh", "-ec", script], cwd=fde.folder, env=fde.env | identity, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert fde.json("status", "tips")["complete"]
+    status = fde.json("status", "tips")
+    delivery = status["rounds"][0]["delivery"]
+    assert status["complete"] and (delivery["status"], delivery["runbook"]) == ("accepted", "tested")
 
 
 def test_the_skill_is_valid():
@@ -76,7 +84,14 @@ def test_every_command_has_examples_that_the_command_line_accepts():
 def test_every_link_and_every_test_that_the_docs_name_exists():
     tests = "".join(file.read_text() for file in ROOT.glob("tests/**/test_*.py"))
     for page in PAGES:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name} links to {path}"
+            assert not anchor or anchor in anchors(target), f"{page.name} links to {path}#{anchor}"
         for name in re.findall(r"`(test_\w+)`", page.read_text()):
             assert f"def {name}(" in tests, f"{page.name} names {name}"
+
+
+def test_the_index_in_the_readme_names_every_page():
+    index = (ROOT / "README.md").read_text().partition("\n## Manual\n")[2]
+    assert set(re.findall(r"\]\(docs/([^)]+)", index)) == {page.name for page in ROOT.glob("docs/*.md")}
