@@ -34,7 +34,7 @@ def test_any_questionnaire_gives_only_topics_that_exist(text):
 
 def with_the_bank():
     """An engagement with the topics that the engine draws up."""
-    return engagement(scaffolds.topics(Templates(str(BUNDLED / "templates")), engagement(""), ()))
+    return engagement(scaffolds.topics(Templates(str(BUNDLED / "templates")), engagement("")))
 
 
 def read(text, engagement):

@@ -6,7 +6,7 @@ from tests.rules.builder import Builder
 
 def interviewing(platform="none"):
     acme = Builder(platform).write("brief").move("interview")
-    return acme.write("topics", scaffolds.topics(Templates(), acme.engagement, ()))
+    return acme.write("topics", scaffolds.topics(Templates(), acme.engagement))
 
 
 def topics_asked(acme):
