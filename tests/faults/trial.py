@@ -83,8 +83,8 @@ class Trial:
         """What must hold at any moment, even for one who has nothing but the store."""
         self.land_late_writes()
         newcomer = self.world.newcomer
-        facts = [entry["fact"] for entry in newcomer.json("log", "acme")]
-        # The reason for refusing an attempt may quote a request.
+        # The reason for refusing an attempt may quote a request, and so may the failures that a stop lists.
+        facts = [entry["fact"] | {"failures": []} for entry in newcomer.json("log", "acme")]
         said = [mark for fact in facts if fact["kind"] != "attempt-ended" for mark in marks(json.dumps(fact))]
         assert not (lost := self.said - set(said)), f"lost: {lost}"
         assert not (repeated := [mark for mark in self.said if said.count(mark) > 1]), f"repeated: {repeated}"
