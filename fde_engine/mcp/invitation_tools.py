@@ -33,7 +33,7 @@ def invite(
     slug: Slug,
     name: Name,
     client: Client,
-    url: Annotated[str, Field(description="Where `fde-engine serve` is reached. Ask the person.")] = action.DEFAULT_URL,
+    url: Annotated[str, Field(description="The address of the client pages. Ask the person.")] = action.DEFAULT_URL,
     days: Annotated[float, Field(description="How long the link lasts.")] = action.DEFAULT_DAYS,
 ) -> Json | InputRequiredResult:
     """Offer the person a link to send to a client, who can then answer, read and approve from a phone.
