@@ -7,7 +7,8 @@ from fde_engine.console.dialog import Request
 from fde_engine.console.task_rows import DONE, Row
 from fde_engine.errors import FdeError
 from fde_engine.machine.live_folder import is_running
-from fde_engine.remedies import do
+from fde_engine.remedies import Action, do
+from fde_engine.render.command_line import COMMAND_LINE
 from fde_engine.session.context import Context
 from fde_engine.session.session import Session
 from fde_engine.text import counted
@@ -75,4 +76,5 @@ def _require_undone(row: Row) -> None:
 def _if_no_run(session: Session) -> str:
     if is_running(session.memory) or session.state.open_attempts:
         return ""
-    return f" No run is going on here: start `fde-engine run {session.slug}`."
+    command = COMMAND_LINE.reference(Action("continue", session.slug))
+    return f" No run is going on here: start {command}."
