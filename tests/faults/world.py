@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import shutil
+import signal
 from collections import Counter
 from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
@@ -98,6 +99,7 @@ class World:
             patch.object(run_worker, "time", stopwatch),
             patch.object(listener, "time", stopwatch),
             patch.object(attempt, "_JUDGING", nullcontext()),  # Each agent stands for a process, with its own.
+            patch.object(signal, "signal", lambda *_: None),  # A command may interrupt the server, in its thread.
             patch.object(context, "Templates", _templates),
         ):
             yield self
