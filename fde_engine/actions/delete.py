@@ -61,7 +61,8 @@ def _what_would_go(session: Session) -> Deletion:
     paths = sorted(own_paths(session))
     files = sum(data is not None for data in store.each(store.read, paths))
     blobs = store.listing(f"{session.journal.root}/blobs").files
-    if not (exists(session) or session.journal.is_being_deleted or files or blobs or bus.own):
+    has_remains = session.journal.is_being_deleted or files or bus.own or any(walk(store, session.journal.root))
+    if not (exists(session) or has_remains):
         raise not_found(session.context, session.slug)
     return Deletion(
         title=state.title,

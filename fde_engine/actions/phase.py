@@ -112,7 +112,7 @@ def _waiver_fields(context: Context, waiver: Waiver | None, waived: list[Blocker
 def _refusal(engagement: Engagement, target: Phase, waived: list[Blocker], waiver: Waiver | None) -> FdeError:
     """Why the table refused the move."""
     if engagement.state.contested:
-        message = f"None of the moves in dispute reached {target}."
+        message = f"None of the moves in dispute reached {target} in this round."
         return FdeError("invalid-transition", message, "Settle on one of their phases, or an earlier one.")
     allowed = lifecycle.allowed_phases(engagement)
     if target not in allowed:

@@ -40,7 +40,7 @@ TRANSITIONS: list[dict[str, Any]] = [
     # A request begins a round once the last one is over, or in place of a first one that has not begun.
     {"trigger": "round", "source": "retro", "dest": "plan", "conditions": "round_is_over"},
     {"trigger": "round", "source": "intake", "dest": "plan", "conditions": "is_untouched"},
-    # Moves that disagree are settled on a phase that one of them reached, and never further on.
+    # Moves that disagree are settled on a phase of the round that one of them reached, and never further on.
     *(
         {"trigger": dest, "source": "*", "dest": dest, "conditions": ["is_contested", "a_disputed_move_reached"]}
         for dest in PHASES
@@ -74,7 +74,8 @@ class _Move:
         return self.engagement.state.contested
 
     def a_disputed_move_reached(self, event: EventData) -> bool:
-        return bool(disputed_visits_reaching(self.engagement, _destination(event)))
+        phase = _destination(event)
+        return phase in self.engagement.phases and bool(disputed_visits_reaching(self.engagement, phase))
 
 
 def can_enter(engagement: Engagement, phase: Phase, waived: Collection[Blocker] = ()) -> bool:

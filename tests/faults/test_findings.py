@@ -61,6 +61,27 @@ def test_a_deletion_that_was_cut_short_is_noticed_although_the_listing_lags(worl
     assert bo.error("decide", "acme", "Too late.", lag=12)["code"] == "deleting"
 
 
+def test_a_pack_that_a_deletion_missed_goes_when_it_is_repeated(world):
+    ada, *_ = world.load("build")
+    pack = next(world.store.glob("fde/journals/acme/events/pack*"))
+    events = pack.read_bytes()
+    ada("delete", "acme", "--yes")
+    pack.parent.mkdir(parents=True, exist_ok=True)
+    pack.write_bytes(events)
+    world.versions.clear()  # Listings have caught up.
+    ada("delete", "acme", "--yes")
+    assert oracle.files_of_engagement(world.store) == []
+
+
+def test_a_contest_in_a_round_is_not_settled_on_a_phase_that_rounds_lack(world):
+    ada, bo, _ = world.load("round")
+    stop = Fault("interleaving", 0, "/events/", lambda: bo("stop", "acme", "--reason", "Enough."))
+    ada("phase", "acme", "plan", "--reason", "Rethink.", fault=stop)
+    assert ada.json("status", "acme")["contested"]
+    assert ada.error("phase", "acme", "prototype", "--reason", "Settled.")["code"] == "invalid-transition"
+    ada("phase", "acme", "plan", "--reason", "Settled.")
+
+
 def test_status_says_so_when_a_documents_content_is_lost(world):
     ada, *_ = world.load("build", locking=True)
     view = world.store / "fde/engagements/acme/architecture.md"
