@@ -107,6 +107,12 @@ def check_divergence(history, status):
     assert not (passed and len(history.heads()) > 1), f"twice: {passed} count while the code has diverged"
 
 
+def has_rival_redactions(history):
+    """Whether two were made at once, so that neither writer had seen the other's."""
+    events = [redaction.event for redaction in history.facts("redacted")]
+    return any(one not in history.past[two] and two not in history.past[one] for one, two in permutations(events, 2))
+
+
 def check_one_line(history):
     forks = [name for n, name in enumerate(history.events) if len(history.past[name]) != n]
     assert not forks, f"fork: {forks} were written beside other events, in a store that locks"

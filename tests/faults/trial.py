@@ -135,7 +135,10 @@ class Trial:
     def _outlook(self, agent):
         status = agent.json("status", "acme")
         shared = {key: status[key] for key in SHARED}
-        return shared | {"log": agent.json("log", "acme")} | documents.in_mirror(agent)
+        log = agent.json("log", "acme")
+        if oracle.has_rival_redactions(History(self.world.store)):  # A stated limit: the facts' hashes may differ.
+            log = [entry["text"] for entry in log]
+        return shared | {"log": log} | documents.in_mirror(agent)
 
     def _file_at(self, commit, name):
         for agent in self.agents:
