@@ -57,6 +57,7 @@ ActionKind = Literal[
     "set-workdir",
     "name-agent",
     "copy",
+    "copy-back",
     # Delivering
     "deliver",
     "write-runbook",

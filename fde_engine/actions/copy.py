@@ -8,7 +8,7 @@ from fde_engine.engagement.event import Event
 from fde_engine.engagement.facts import Fact, Revised
 from fde_engine.errors import Damaged, FdeError, UsageError, required
 from fde_engine.hashing import blob_id
-from fde_engine.session import views
+from fde_engine.session import copies, views
 from fde_engine.session.context import Context
 from fde_engine.session.open import connect, exists, open_to_edit, open_to_fetch
 from fde_engine.session.outside.import_outside import import_outside
@@ -40,7 +40,9 @@ def _copy(context: Context, there: Context, slug: str) -> Copied:
         import_outside(source)
     there.warn_of_readers()
     with there.store.lock(slug):
-        copied = _copy_journal(source, connect(there, slug))
+        target = connect(there, slug)
+        copied = _copy_journal(source, target)
+        copies.note_brought_up_to_date(target, source)
     with open_to_edit(there, slug, mirror="leave") as target:
         target.look_everywhere()
         import_outside(target)

@@ -8,7 +8,7 @@ from fde_engine.engagement.facts import Parked
 from fde_engine.errors import FdeError, required
 from fde_engine.git.repo import Repo
 from fde_engine.remedies import Action, Remedy, do
-from fde_engine.session import mirror_sync
+from fde_engine.session import copies, mirror_sync
 from fde_engine.session.checkpoint import write_checkpoint
 from fde_engine.session.code import client_history, saved_code, user_repo
 from fde_engine.session.code.saved_code import uncommitted_code
@@ -59,6 +59,7 @@ def park_engagement(
         if has_code and not commit:
             context.warn("This machine has no commits to save.", do("name-repo"))
         write_checkpoint(session)
+        session.store.once_saved(lambda: copies.note_parked_here(session))
         return HandOver(notes, pushed, commit)
 
 

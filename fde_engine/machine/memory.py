@@ -17,6 +17,7 @@ Name = Literal[
     "sandbox",  # Whether the sandbox is on.
     "store",  # The identity of the store that holds the engagement.
     "journal",  # The id of its first event. With these two, a deletion can be noticed.
+    "parked-in",  # The name of another store, if this machine last parked the engagement in a copy there.
     "redactions",  # The ids of those that this machine has followed.
     "mirrors",  # Their folders, one on each line.
     "worker",  # The worker that a person chose. This one is kept for all engagements at once.

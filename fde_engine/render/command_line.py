@@ -77,6 +77,7 @@ _WORDS: dict[ActionKind, _Words] = {
     "set-workdir": _Words("run {slug} --workdir {folder}", "To start them there, run {command}."),
     "name-agent": _Words("", "Give another name with --agent."),
     "copy": _Words("copy SLUG --store {folder} --to {detail}", "Bring one over with {command}."),
+    "copy-back": _Words("copy {slug} --store {folder} --to {detail}", "To work here, first run {command}."),
     "deliver": _Words("deliver {slug}"),
     "write-runbook": _Words("deliver {slug}", "Edit {file} and run {command}, or add --worker to have that done."),
     "trust-runbook": _Words("trust {slug} --runbook", "Read them with {command}, and add --yes to allow them."),

@@ -44,6 +44,7 @@ class Link(NamedTuple):
     ask: Callable[[asks.Ask], str | None]  # Where this is given. With None, it has no button.
     request: str  # Where they ask for a change, report a bug, or say which of some choices they want.
     form: str = ""  # The markup that follows the first screen, in which the first thing that is needed can be given.
+    form_has_points: bool = False  # Whether the form lists what is unfinished, left out and unproven.
 
 
 def page(templates: Templates, engagement: Engagement, read_blob: Callable[[str], bytes], costs: bool = True) -> str:

@@ -9,7 +9,7 @@ from fde_engine.engagement.engagement import Engagement
 from fde_engine.engagement.tasks import Task
 from fde_engine.errors import FdeError
 from fde_engine.remedies import Action, Notice, Remedy, do
-from fde_engine.rules import approvals, deliveries, evidence, gates, guesses, reviews
+from fde_engine.rules import approvals, deliveries, evidence, gates, guesses, links, reviews
 from fde_engine.rules.blockers import Blocked, Blocker, StepKind
 from fde_engine.rules.interview_gate import UNCONFIRMED
 from fde_engine.rules.next_step import Actor, Step
@@ -176,8 +176,9 @@ class Wording(ABC):
                 about = f"about {named}" if id else "again"
                 return f"Interview the client {about}.", Action("answer", slug, id or "TOPIC")
             case "approve":
-                who = "the client" if approvals.is_the_clients(engagement, id) else "the engineer"
-                return f"A person must review and approve the {id}. That falls to {who}.", Action("approve", slug, id)
+                is_theirs = approvals.is_the_clients(engagement, id)
+                who = f"the client.{_through_their_link(engagement)}" if is_theirs else "the engineer."
+                return f"A person must review and approve the {id}. That falls to {who}", Action("approve", slug, id)
             case "trust":
                 return "A person must read and trust the plan's commands on this machine.", Action("trust", slug)
             case "prototype":
@@ -226,4 +227,15 @@ class Wording(ABC):
                 if rejection := deliveries.open_rejection(engagement.state):
                     summary = f"The engagement is complete, but {rejection.by} rejected the delivery"
                     return f"{summary}: {one_line(rejection.note)}", Action("change", slug)
+                if deliveries.awaits_acceptance(engagement.state):
+                    summary = "The engagement is complete. The client has yet to accept the delivery."
+                    how = _through_their_link(engagement) or " Record it only once they have."
+                    return summary + how, Action("approve", slug, "delivery")
                 return "The engagement is complete.", None
+
+
+def _through_their_link(engagement: Engagement) -> str:
+    state = engagement.state
+    if any(links.standing(link, state.revoked_links, state.updated_at) == "open" for link in state.links.values()):
+        return " They can do it through their link, or tell you, for you to record."
+    return ""

@@ -10,7 +10,7 @@ from fde_engine.errors import FdeError, ReadOnly, Unreachable, did_you_mean
 from fde_engine.remedies import Action, Remedy
 from fde_engine.rules import gates
 from fde_engine.rules.warnings import OFFLINE
-from fde_engine.session import mirror_sync, views
+from fde_engine.session import copies, mirror_sync, views
 from fde_engine.session.context import Context
 from fde_engine.session.outside.import_outside import has_outside_changes, import_outside
 from fde_engine.session.removal import local_copies
@@ -154,6 +154,7 @@ def existing(context: Context, slug: str) -> Session:
     session = connect(context, slug)
     if not exists(session):
         raise not_found(context, slug, Action("init", slug))
+    copies.warn_if_left_behind(session)
     session.store.if_overtaken(slug, partial(_join_other_writers, context, slug))
     return session
 

@@ -1,12 +1,15 @@
 """From the `store` setting to a store. An error in one store is never a reason to use another."""
 
+import os
 import re
+from pathlib import Path
 
 from fde_engine.errors import FdeError
 from fde_engine.files import with_home
 from fde_engine.fulcra.login import credentials_path
 from fde_engine.settings import FOLDERS
 from fde_engine.store.folder import FolderStore
+from fde_engine.store.layout import JOURNALS
 from fde_engine.store.protocol import Store
 
 # A scheme, as in s3://bucket or git+file:path, or git's short form, as in git@host:repo.
@@ -34,6 +37,9 @@ def open_store(name: str) -> Store:
     if not folder.is_dir() and _is_nearly_fulcra(name):
         advice = f"Did you mean fulcra? To make a folder of that name the store, write ./{name}"
         raise FdeError("bad-setting", f"There is no store '{name}'.", advice)
+    if _is_bare_repo(folder) and not (folder / JOURNALS).is_dir():
+        advice = f"To keep engagements in its commits, write git+{folder.as_uri()}"
+        raise FdeError("bad-setting", f"{folder} is a bare git repo, so it cannot be a folder store.", advice)
     return FolderStore(folder)
 
 
@@ -50,6 +56,10 @@ def _open_bucket(url: str) -> Store:
     from fde_engine.store.s3.store import S3Store
 
     return S3Store(url, FOLDERS.user_cache_path)
+
+
+def _is_bare_repo(folder: Path) -> bool:
+    return all(os.path.lexists(folder / name) for name in ("HEAD", "objects", "refs"))
 
 
 def _is_nearly_fulcra(name: str) -> bool:

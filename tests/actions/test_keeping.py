@@ -1,5 +1,7 @@
 """`copy` and `doctor`."""
 
+import subprocess
+
 import pytest
 
 from tests.acme import BRIEF, reach
@@ -33,6 +35,31 @@ def test_a_copy_that_was_cut_short_is_finished_by_repeating_it(fde, other, accou
     account.faults.clear()
     fde("copy", "acme", "--to", "fulcra")
     assert other("list").out == "acme\tarchitecture\tAcme Orders\n"
+
+
+@pytest.mark.slow
+def test_a_copy_that_was_left_behind_says_so_until_it_is_brought_up_to_date(fde):
+    second = fde.root / "second"
+    fde("init", "acme")
+    fde("init", "acme", "--store", "unrelated")
+    fde("copy", "acme", "--to", second)
+    assert fde("status", "acme").err == ""
+    fde("park", "acme", "--store", second, "--next", "Ask about refunds")
+    for command in (("status", "acme"), ("decide", "acme", "Said in the old copy")):
+        assert fde(*command).err.count(f"was last parked in {second}") == 1
+    assert f"copy acme --store {second} --to {fde.store}" in fde("status", "acme").err
+    assert [fde("status", "acme", "--store", store).err for store in (second, "unrelated")] == ["", ""]
+    assert fde("copy", "acme", "--store", second, "--to", fde.store).err == ""
+    assert fde("status", "acme").err == ""
+
+
+def test_a_bare_repo_is_not_taken_for_a_folder_store(fde):
+    repo = fde.root / "engagements.git"
+    subprocess.run(["git", "init", "-q", "--bare", repo], check=True)
+    fde("init", "acme")
+    assert f"git+{repo.as_uri()}" in fde.error("copy", "acme", "--to", repo)["hint"]
+    assert not (repo / "fde").exists()
+    assert fde.json("copy", "acme", "--to", f"git+{repo.as_uri()}")["events"] > 0
 
 
 def test_copy_never_mixes_two_engagements_of_one_name(fde):

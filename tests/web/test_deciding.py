@@ -199,6 +199,32 @@ def test_accepting_holds_for_the_delivery_that_was_shown(fde, served):
     assert "The total is wrong. We have not delivered a new version yet." in home.text
 
 
+def test_the_front_page_lists_what_is_unproven_once(fde, served):
+    shop.built(fde)
+    fde("deliver", "acme")
+    home = opened(served, served.invite())
+    assert home.text.count("There is no runbook") == 1 and "what changed and what was checked." in home.text
+    assert home.send("Accept the delivery").text.count("There is no runbook") == 1
+
+
+def test_the_next_step_names_the_link_of_a_client_who_has_one(fde, served):
+    acme.reach(fde, "architecture")
+    publish(fde, "architecture", acme.ARCHITECTURE)
+    assert "their link" not in fde("status", "acme").out
+    served.invite()
+    assert "That falls to the client. They can do it through their link" in fde("status", "acme").out
+
+
+def test_the_next_step_is_the_acceptance_until_the_client_gives_it(fde, served):
+    acme.reach(fde, "retro")
+    publish(fde, "retro", acme.RETRO)
+    fde("deliver", "acme")
+    said = fde("next", "acme").out
+    assert "has yet to accept the delivery" in said and "approve acme delivery --by NAME" in said
+    opened(served, served.invite()).send("Accept the delivery")
+    assert fde("next", "acme").out == "The engagement is complete.\n"
+
+
 def test_a_request_starts_no_work_and_stays_visible_with_what_became_of_it(fde, served):
     acme.reach(fde, "retro")
     publish(fde, "retro", acme.RETRO)

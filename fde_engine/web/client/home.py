@@ -49,7 +49,7 @@ def _link(visit: Visit, first: Ask | None) -> report.Link:
     def address(ask: Ask) -> str:
         return "#now" if form and ask == first else visit.base + _FORMS[ask.kind][0].format(ask.subject)
 
-    return report.Link(address, f"{visit.base}/requests", form)
+    return report.Link(address, f"{visit.base}/requests", form, first is not None and first.kind == "accept")
 
 
 def _report(visit: Visit, link: report.Link, appendix: bool) -> str:
