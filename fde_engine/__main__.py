@@ -1,6 +1,7 @@
 """The `fde-engine` program."""
 
 import gc
+import os
 import sys
 
 ON_WINDOWS = (
@@ -8,13 +9,19 @@ ON_WINDOWS = (
     " Run `wsl --install`, then install and use fde-engine inside WSL."
 )
 
+# These start none of the user's programs, which would inherit the variable that is set for them below.
+_ONLY_READ = ("status", "list", "log", "trace", "cost")
+
 
 def main() -> None:
     if sys.platform == "win32":
         sys.exit(ON_WINDOWS)
     # Most commands spend their time importing, and collecting garbage during imports or at exit frees little.
     gc.set_threshold(200_000)
-    is_context = _command(sys.argv[1:]) == "context"
+    command = _command(sys.argv[1:])
+    if command in _ONLY_READ:  # Otherwise pydantic searches every installed package for plugins, and we use none.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    is_context = command == "context"
     if is_context:
         from fde_engine.hooks import fast_exit
 
