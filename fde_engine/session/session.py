@@ -164,6 +164,8 @@ class Session:
             try:
                 texts[name] = self.text(document.path)
             except Damaged as error:
+                if (blob := self.state.blob(document.path)) and not self.offline:
+                    self.journal.check_not_redacted(blob)
                 texts[name] = ""
                 faults.append(f"The content of {document.path} cannot be read: {error.message}")
         is_known_platform = self.state.platform in all_platforms()

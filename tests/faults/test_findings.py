@@ -44,6 +44,14 @@ def test_a_redaction_between_a_writers_content_and_its_event_loses_nothing(world
     assert "mark-1-" in plan and documents.PRIVATE[0] not in plan
 
 
+def test_content_that_a_redaction_took_is_not_called_damage_while_the_listing_lags(world):
+    ada, *_ = world.load("build")
+    cut_short = Fault("crash before a write", 0, "/events/pack")
+    assert ada("redact", "acme", "--yes", f"<{documents.PRIVATE[0]}", code=None, fault=cut_short).code is None
+    assert world.newcomer.error("decide", "acme", "Go on.", lag=12)["code"] == "busy"
+    world.newcomer("decide", "acme", "Go on.")
+
+
 def crash_at_event(number):
     return Fault("crash after a write", number, "/events/")
 

@@ -125,7 +125,10 @@ class Trial:
             apart = {key: (first.get(key), other.get(key)) for key in first | other if first.get(key) != other.get(key)}
             if "log" in apart:
                 one, two = apart["log"]
-                apart["log"] = [entry for entry in one if entry not in two], [entry for entry in two if entry not in one]
+                apart["log"] = (
+                    [entry for entry in one if entry not in two],
+                    [entry for entry in two if entry not in one],
+                )
             assert not apart, f"apart: {apart}"
         assert not (lost := self.edited - marks(str(first))), f"lost: {lost}"
         views = self.world.store / "fde/engagements/acme"

@@ -140,6 +140,11 @@ class Journal:
             self._require_stored()
             self._read_at = time.monotonic()
 
+    def check_not_redacted(self, blob: str) -> None:
+        """A redaction that the listing does not show yet may have taken a blob, which is then no damage."""
+        if self.is_rewritten and self.store.read(self.forwarding_path(blob)):
+            raise self._removed_meanwhile()
+
     def clear_cache(self) -> None:
         """The events stay, since a listing that lags may lack them."""
         self._cache.clear()
@@ -253,8 +258,11 @@ class Journal:
         if not (self.events and self.is_saved):
             return
         if not any(self.store.read(self.event_path(name)) for name in sorted(self.raw)[:2]):
-            message = f"'{self.slug}' was deleted or redacted while this command ran."
-            raise FdeError("busy", message, "This step was not recorded. Run the command again.")
+            raise self._removed_meanwhile()
+
+    def _removed_meanwhile(self) -> FdeError:
+        message = f"'{self.slug}' was deleted or redacted while this command ran."
+        return FdeError("busy", message, "This step was not recorded. Run the command again.")
 
     def _was_deleted(self, named: set[str]) -> bool:
         """Whether the cache holds a journal that the store no longer does. The cache must not bring it back."""
