@@ -1,10 +1,11 @@
-"""Faults that the schedules brought to light, each played by hand so that it does not depend on a seed."""
+"""Faults that the schedules brought to light, played by hand where possible so that they do not depend on a seed."""
 
 import lxml.html
 import pytest
 
 from tests.faults import documents, oracle
 from tests.faults.agent import Fault
+from tests.faults.schedules import Schedule
 
 pytestmark = pytest.mark.slow
 
@@ -50,6 +51,11 @@ def test_content_that_a_redaction_took_is_not_called_damage_while_the_listing_la
     assert ada("redact", "acme", "--yes", f"<{documents.PRIVATE[0]}", code=None, fault=cut_short).code is None
     assert world.newcomer.error("decide", "acme", "Go on.", lag=12)["code"] == "busy"
     world.newcomer("decide", "acme", "Go on.")
+
+
+def test_a_journal_that_was_dropped_as_deleted_is_not_begun_again_from_its_views(world):
+    """This one takes a full cache, a listing that lags and two redactions, so it is played from its seed."""
+    Schedule(world, 605).play()
 
 
 def crash_at_event(number):

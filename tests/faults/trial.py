@@ -21,6 +21,7 @@ class Trial:
     def __init__(self, world, start, seed=0, locking=False, remote=None):
         self.world, self.agents = world, world.load(start, seed, locking, remote)
         self.marks, self.story = 0, []
+        self.has_redacted = False
         self.forget()
 
     def forget(self):
@@ -50,13 +51,18 @@ class Trial:
         head = agent.git("rev-parse", "HEAD") if verb in ("verify", "park") else None
         shown = " ".join(word[:24] for word in words)
         line = self.tell(f"{agent.name}: {verb} {shown} {fault and fault[:3]} {lag=}")
+        self.has_redacted |= verb == "redact"
         done = agent(verb, "acme", *words, "--json", code=None, fault=fault, lag=lag)
         reply = None if done.code is None else json.loads(done.out)
         error = reply.get("error") if isinstance(reply, dict) else None
         self.story[line] += f" -> {error['code'] if error else done.code}"
         self.world.counts["commands"] += 1
         if error:
-            assert error["code"] in EXPECTED and error["message"] and error["hint"], f"unclear: {error}"
+            # A stated limit. That the journal reads whole again is checked at the end.
+            is_passing = error["code"] == "incomplete" and self.has_redacted and not self.world.locking
+            is_passing = is_passing and bool(lag or self.world.running)
+            assert is_passing or error["code"] in EXPECTED, f"unclear: {error}"
+            assert error["message"] and error["hint"], f"unclear: {error}"
             if error["code"] == "merge-conflict":
                 agent.git("merge", "--quiet", "--no-edit", "-Xours", re.search(r"git merge (\w+)", error["hint"])[1])
         elif reply is not None:

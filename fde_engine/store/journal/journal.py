@@ -94,6 +94,9 @@ class Journal:
         if self.store.cache and (len(firsts := self._firsts()) > 1 or not stamped):
             for first in firsts:
                 self._drop_if_deleted(first)
+            # Without its heads, it could pass for an engagement that never had a journal, and be begun again.
+            if named.intersection(stamped).difference(self.raw, self.faults, self.successors):
+                raise self._removed_meanwhile()
         # An event that is listed, is not there, and that nothing refers to has been removed on purpose.
         for name in self.faults.keys() - self._parents() - set(stamped):
             if self.faults[name].kind == "missing":
