@@ -39,7 +39,7 @@ def _lacks(history, move, start, file_at):
     def seen(*kinds):
         return history.facts(*kinds, before=move.event)
 
-    if "### G1: Orders are counted" not in history.text("intake/brief.md", move.event):
+    if not start and "### G1: Orders are counted" not in history.text("intake/brief.md", move.event):
         yield "a brief"
     if move.source == "interview":
         topics = re.findall(r"# (T\d+):.*\n+- Priority: P1", history.text("interview/plan.md", move.event))
