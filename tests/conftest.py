@@ -1,5 +1,6 @@
 import compileall
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ from tests.store.s3_server import s3, s3_endpoint  # noqa: F401 - fixtures
 
 def pytest_configure(config):
     os.fsync = lambda descriptor: None  # No test cuts the power.
+    # A suite that was started in the background ignores Ctrl-C, and so would every command that it starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Where Python may not write bytecode, every command would otherwise compile the package again.
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(Path(fde_engine.__file__).parent, quiet=1)

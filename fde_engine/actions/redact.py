@@ -10,7 +10,7 @@ from fde_engine.errors import Damaged, FdeError
 from fde_engine.packed_text import packed_parts
 from fde_engine.rules import gates
 from fde_engine.session.context import Context
-from fde_engine.session.open import connect, existing, finish
+from fde_engine.session.open import existing, finish
 from fde_engine.session.outside.import_outside import import_outside
 from fde_engine.session.removal.bus_files import bus_files
 from fde_engine.session.removal.finish_redaction import files_beside, finish_redaction
@@ -51,7 +51,7 @@ def redact(context: Context, slug: str, text: str, agrees: Callable[[Redaction],
         if eraser.redaction.id not in session.journal.redactions:
             _record(session, eraser)
         finish_redaction(session, [eraser])
-        session = connect(context, slug)
+        session = _whole(context, slug)
         session.look_everywhere()
         import_outside(session)
         finish(session, "update")

@@ -29,7 +29,10 @@ def running(machine, *options, **scripts):
             yield run
         finally:
             run.send_signal(signal.SIGINT)
-            run.communicate(timeout=30)
+            try:
+                run.communicate(timeout=30)
+            finally:
+                run.kill()
 
 
 async def test_one_worker_is_steered_one_is_cancelled_and_the_third_is_answered(fde):

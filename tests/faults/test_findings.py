@@ -53,9 +53,10 @@ def test_content_that_a_redaction_took_is_not_called_damage_while_the_listing_la
     world.newcomer("decide", "acme", "Go on.")
 
 
-def test_a_journal_that_was_dropped_as_deleted_is_not_begun_again_from_its_views(world):
-    """This one takes a full cache, a listing that lags and two redactions, so it is played from its seed."""
-    Schedule(world, 605).play()
+@pytest.mark.parametrize("seed", [605, 1554])
+def test_a_redacted_journal_that_cannot_be_read_yet_is_not_begun_again_from_its_views(world, seed):
+    """These take a full cache, a listing that lags and two redactions, so they are played from their seeds."""
+    Schedule(world, seed).play()
 
 
 def crash_at_event(number):

@@ -1,6 +1,5 @@
 """Workers that do half of a task and then wait, so that a test can act on a run while it goes on."""
 
-import signal
 from contextlib import contextmanager
 
 from tests.acme import worker
@@ -29,9 +28,7 @@ def let_go(machine):
 
 @contextmanager
 def running(machine, *arguments, **scripts):
-    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # A suite started in the background ignores it.
     with machine.spawn(*arguments, "--worker", worker(machine, **scripts)) as process:
-        signal.signal(signal.SIGINT, earlier)
         try:
             yield process
         finally:

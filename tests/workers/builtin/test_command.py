@@ -109,7 +109,6 @@ def test_ctrl_c_stops_it_cleanly_and_spends_no_attempt(fde, server, during):
         return reply
 
     server.script = script
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A suite started in the background ignores it.
     with fde.spawn(*RUN, "--idea", "Count orders", FDE_ALLOW="sh", FDE_ATTEMPTS="1") as process:
         try:
             assert asked.wait(60)
