@@ -20,7 +20,8 @@ def exists(engagement: Engagement, document: Document) -> bool:
         return bool(state.answers or state.proposals or state.verdicts or state.decisions)
     if document.name == "log" and state.provisioned:
         return True
-    return any(visit.fact.phase == document.phase for visit in state.history)
+    # A move that lost a contest counts too, or the file that it made would be left behind and go stale.
+    return any(visit.fact.phase == document.phase for visit in state.visits.versions.values())
 
 
 def checklist(engagement: Engagement) -> list[str]:

@@ -97,6 +97,18 @@ def test_a_contest_in_a_round_is_not_settled_on_a_phase_that_rounds_lack(world):
     ada("phase", "acme", "plan", "--reason", "Settled.")
 
 
+def test_the_record_that_a_losing_move_made_is_kept_up_to_date(world):
+    ada, bo, _ = world.load("plan")
+    documents.edit(ada, "plan")
+    ada("approve", "acme", "plan", "--by", "Client")
+    forward = Fault("interleaving", 0, "/events/", lambda: bo("phase", "acme", "prototype"))
+    ada("phase", "acme", "interview", "--reason", "Ask again.", fault=forward)
+    ada("phase", "acme", "interview", "--reason", "Settled.")
+    ada("sync", "acme", "pull")
+    path = "prototype/verification.md"
+    assert ada.read(f"fde/acme/{path}") == (world.store / "fde/engagements/acme" / path).read_text()
+
+
 def test_status_says_so_when_a_documents_content_is_lost(world):
     ada, *_ = world.load("build", locking=True)
     view = world.store / "fde/engagements/acme/architecture.md"
