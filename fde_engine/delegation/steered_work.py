@@ -1,4 +1,4 @@
-"""Doing a delegated attempt. A note, a fall-back or an answer restarts the worker within it, on its work so far."""
+"""A delegated attempt's worker. A note, a fall-back or an answer restarts it on its work so far."""
 
 from collections.abc import Sequence
 from contextlib import suppress

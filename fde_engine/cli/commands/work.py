@@ -9,6 +9,7 @@ from fde_engine.cli.output import Output
 from fde_engine.cli.parameters import WORKERS
 from fde_engine.cli.signals import terminating_as_interrupt
 from fde_engine.delegation.desk import Desk
+from fde_engine.delegation.work_loop import WorkLoop
 from fde_engine.errors import UsageError
 from fde_engine.session.context import Context
 from fde_engine.workers.protocol import Delegate
@@ -36,6 +37,6 @@ def work_command(
     # A budget is the lead's, who enforces it by handing out no more work.
     context.settings = context.settings.model_copy(update={"budget": None})
     with terminating_as_interrupt():
-        handled = Desk(context, workers, role or ()).serve(once)
+        handled = WorkLoop(Desk(context, workers, role or ())).run(once)
     lines = [f"{item.ticket}\t{item.outcome}" for item in handled]
     return Output({"handled": [item._asdict() for item in handled]}, "\n".join(lines))
