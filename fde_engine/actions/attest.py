@@ -59,7 +59,7 @@ def attest(
             how=context.how,
             link=context.link,
             artifacts=tuple(
-                Artifact(name=name, blob=session.journal.stage(data), size=len(data)) for name, data in contents
+                Artifact(name=name, blob=session.journal.blobs.stage(data), size=len(data)) for name, data in contents
             ),
         )
         session.record(result)

@@ -80,10 +80,10 @@ def _new_events(source: Session, target: Session) -> dict[str, bytes]:
         )
         source.context.warn(f"{message} Copy the other way to remove it there too.")
     new = {name: ours.events[name] for name in set(ours.events).difference(theirs.raw, theirs.successors)}
-    rewriter = Rewriter(theirs.erasers, ours.blob)
+    rewriter = Rewriter(theirs.erasers, ours.blobs.read)
     raw = rewriter.events(new, theirs.successors)
     for data in rewriter.blobs.values():
-        ours.remember(data)
+        ours.blobs.remember(data)
     raw |= {name: ours.raw[name] for name, event in new.items() if set(theirs.redactions) <= set(event.redactions)}
     return {name: data for name, data in raw.items() if name not in theirs.raw}
 
@@ -102,7 +102,7 @@ def _drop_outdated_views(target: Session, facts: list[Fact]) -> None:
 def _content(source: Session, blob: str) -> bytes | None:
     """History can be copied without an old version that is lost. The present state cannot."""
     try:
-        return source.journal.blob(blob)
+        return source.journal.blobs.read(blob)
     except Damaged as error:
         if blob in source.state.blobs().values() or any(head.bundle == blob for head in source.state.saved):
             raise

@@ -121,8 +121,8 @@ def _erase_from_store(session: Session) -> None:
             store.write(path, rest)
     delete_all([*bus.own, *own_paths(session)])
     _take_out_of_playbook(session)
-    delete_all(map(journal.blob_path, journal.all_blobs))
-    delete_all(journal.forwarding_path(old) for eraser in journal.erasers for old in eraser.redaction.hashes)
+    delete_all(map(journal.blobs.path, journal.all_blobs))
+    delete_all(journal.blobs.forwarding_path(old) for eraser in journal.erasers for old in eraser.redaction.hashes)
     delete_all(f"{journal.root}/events/{name}" for name in packs.all_names(journal.raw))
     delete_all(map(journal.event_path, [*journal.raw, *journal.successors]))
     # A command that was under way may have written meanwhile.

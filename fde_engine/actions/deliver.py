@@ -146,7 +146,7 @@ def _record(session: Session, repo: Repo, code: Code) -> Delivery:
     last = entries[-1] if entries else None
     if not last or last.fact.model_copy(update={"bundle": None}) != fact:
         bundle = bundle_of(session, repo, code)
-        session.record(fact.model_copy(update={"bundle": session.journal.stage(bundle) if bundle else None}))
+        session.record(fact.model_copy(update={"bundle": session.journal.blobs.stage(bundle) if bundle else None}))
     return deliveries.standing(session.state, session.state.deliveries[-1])
 
 

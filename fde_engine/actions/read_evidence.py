@@ -37,7 +37,7 @@ def write_artifacts(session: Session, result: ResultRecorded, folder: Path) -> d
     if not result.artifacts:
         session.context.warn(f"The latest result of {result.item} kept no files, so nothing was written.")
     paths = {artifact: folder / name for artifact, name in safe_names(result.artifacts).items()}
-    contents = {path: session.journal.blob(artifact.blob) for artifact, path in paths.items()}
+    contents = {path: session.journal.blobs.read(artifact.blob) for artifact, path in paths.items()}
     for path, data in contents.items():
         is_inside = path.resolve().is_relative_to(folder.resolve())
         if not is_inside or (path.exists() and not (path.is_file() and path.read_bytes() == data)):

@@ -74,7 +74,7 @@ def _prepared(session: Session, forms: set[bytes]) -> tuple[Eraser, Redaction]:
     earlier = next((eraser for eraser in session.journal.erasers if eraser.is_for(forms)), None)
     eraser = Eraser(earlier.redaction, forms) if earlier else Eraser.new(forms)
     with suppress(Damaged):
-        session.journal.fetch(session.journal.all_blobs)
+        session.journal.blobs.fetch(session.journal.all_blobs)
     found = _search(session, eraser)
     if earlier:
         return eraser, found
@@ -89,7 +89,7 @@ def _prepared(session: Session, forms: set[bytes]) -> tuple[Eraser, Redaction]:
 
 def _record(session: Session, eraser: Eraser) -> None:
     """The new blobs go first. From the event on, the redaction holds, and any machine can finish it."""
-    rewriter = Rewriter([eraser], session.journal.blob)
+    rewriter = Rewriter([eraser], session.journal.blobs.read)
     rewriter.events(session.journal.events, {})
     session.journal.receive({}, rewriter.blobs)
     session.record(eraser.redaction)
@@ -116,7 +116,7 @@ def _search(session: Session, eraser: Eraser) -> Redaction:
 def _blobs(session: Session) -> Iterator[tuple[str, bytes]]:
     for blob in sorted(session.journal.all_blobs):
         with suppress(Damaged):
-            yield blob, session.journal.blob(blob)
+            yield blob, session.journal.blobs.read(blob)
 
 
 def _out_of_reach(
@@ -153,10 +153,10 @@ def _binary_holders(session: Session, eraser: Eraser, blobs: dict[str, bytes], f
         return bool(eraser.forms_in(clean)) or any(eraser.forms_in(part.data) for part in packed_parts(clean))
 
     journal, state = session.journal, session.state
-    paths = {journal.blob_path(blob) for blob, data in blobs.items() if still_holds(data)}
+    paths = {journal.blobs.path(blob) for blob, data in blobs.items() if still_holds(data)}
     paths |= {path for path, data in files.items() if still_holds(data)}
     for source in state.sources.values():  # A PDF or a picture hides its words, but the text read from it shows them.
         original, text = blobs.get(source.blob, b""), blobs.get(state.blob(source.text or "") or "", b"")
         if eraser.erase(original) == original and eraser.erase(text) != text:
-            paths |= {journal.blob_path(source.blob), f"{session.root}/{source.original}"}
+            paths |= {journal.blobs.path(source.blob), f"{session.root}/{source.original}"}
     return paths

@@ -54,7 +54,7 @@ def check_bus_file(eraser: Eraser, path: str, data: bytes) -> None:
 
 
 def _rewritten(session: Session, eraser: Eraser) -> tuple[Engagement, Rewriter]:
-    rewriter, old = Rewriter([eraser], session.journal.blob), session.engagement
+    rewriter, old = Rewriter([eraser], session.journal.blobs.read), session.engagement
     events = {}
     for name, data in rewriter.events(session.journal.events, {}).items():
         event = codec.decode(name, data)

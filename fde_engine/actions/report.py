@@ -23,7 +23,7 @@ def make_report(context: Context, slug: str, path: Path | None, costs: bool = Tr
 
 def _page(context: Context, slug: str, costs: bool) -> str:
     session = open_to_read(context, slug)
-    return report.page(context.templates, session.engagement, session.journal.blob, costs)
+    return report.page(context.templates, session.engagement, session.journal.blobs.read, costs)
 
 
 def _overview(context: Context, costs: bool) -> str:

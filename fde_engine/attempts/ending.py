@@ -40,7 +40,7 @@ def end_attempt(
         report = Report("submitted", "", present.submitted.note if present.submitted else "")
     if outcome == "failed" and report.cause not in detail:
         detail = f"{detail}\n{report.cause}"
-    stage = session.journal.stage
+    stage = session.journal.blobs.stage
     ended = AttemptEnded(
         attempt=attempt.id,
         outcome=outcome,

@@ -44,7 +44,7 @@ def kept_head_start(session: Session, attempt: Attempt, repo: Repo | None) -> He
 def _kept_code(session: Session, kept: WorkKept, repo: Repo) -> HeadStart:
     commit, base = kept.commit or "", session.state.attempts[kept.attempt].base
     if kept.bundle and not repo.has(commit):
-        bundles.unpack(repo, session.journal.blob(kept.bundle))
+        bundles.unpack(repo, session.journal.blobs.read(kept.bundle))
     if not (repo.has(commit) and repo.has(base)):
         raise FdeError("missing", "Only the machine that did it has it.", "")
     return HeadStart(commit=commit, base=base)

@@ -24,4 +24,4 @@ def _where_work_is_kept(session: Session, step: Step) -> list[str]:
     if kept is None or not (blob := kept.bundle or kept.draft):
         return []
     what = f"a git bundle with the commit {kept.commit}" if kept.commit else "the text so far"
-    return [f"Earlier work on this task was cut short. In the store, {session.journal.blob_path(blob)} is {what}."]
+    return [f"Earlier work on this task was cut short. In the store, {session.journal.blobs.path(blob)} is {what}."]

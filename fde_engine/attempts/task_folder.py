@@ -100,7 +100,7 @@ def _copy_documents(session: Session, folder: Path, with_originals: bool) -> Non
         request = session.state.requests.get(f"R{session.state.round}")  # The prompt names the files that came with it.
         paths -= session.state.sources.keys() - set(request.fact.sources if request else ())
     blobs = [session.state.blob(path) for path in paths]
-    session.journal.fetch(blob for blob in blobs if blob)
+    session.journal.blobs.fetch(blob for blob in blobs if blob)
     views.write_copies(session, folder, paths)
 
 

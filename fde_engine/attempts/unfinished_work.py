@@ -66,7 +66,7 @@ def _kept_document(session: Session, attempt: Attempt, text: bytes) -> WorkKept 
     except FdeError as error:
         session.context.warn(f"The unfinished {attempt.task} is not kept. {error.message}")
         return None
-    return WorkKept(attempt=attempt.id, draft=session.journal.stage(text))
+    return WorkKept(attempt=attempt.id, draft=session.journal.blobs.stage(text))
 
 
 def _kept_code(session: Session, attempt: Attempt, commit: str) -> WorkKept | None:
@@ -87,7 +87,7 @@ def _kept_code(session: Session, attempt: Attempt, commit: str) -> WorkKept | No
         obstacle = error.message
     if obstacle:
         session.context.warn(f"The unfinished work on {attempt.task} is kept on this machine only. {obstacle}")
-    return WorkKept(attempt=attempt.id, commit=commit, bundle=session.journal.stage(bundle) if bundle else None)
+    return WorkKept(attempt=attempt.id, commit=commit, bundle=session.journal.blobs.stage(bundle) if bundle else None)
 
 
 def left_by_dead_process(session: Session, attempt: Attempt, repo: Repo | None) -> Work | None:

@@ -127,5 +127,5 @@ def _body(session: Session, attempt: Attempt, role: Role | None) -> str:
         start=None if task.is_code else starting_text(templates, engagement, task.id),
         head=session.state.heads[0].commit if session.state.heads else None,
         remotes=list(dict.fromkeys(remote.url for remote in session.state.remotes)),
-        bundles=[session.journal.blob_path(head.bundle) for head in session.state.saved if head.bundle],
+        bundles=[session.journal.blobs.path(head.bundle) for head in session.state.saved if head.bundle],
     )

@@ -56,7 +56,7 @@ def repo_with_the_code(session: Session) -> Iterator[Repo]:
             delivered = entry.fact
             if delivered.bundle and delivered.bundle not in session.state.lost and not repo.has(delivered.commit):
                 saved_code.restore(session, repo)
-                bundles.unpack(repo, session.journal.blob(delivered.bundle))
+                bundles.unpack(repo, session.journal.blobs.read(delivered.bundle))
         yield repo
 
 

@@ -57,7 +57,7 @@ def pack_files(session: Session, contents: Contents) -> dict[str, bytes]:
     }
     texts = {path: templates.render(f"delivery/{name}.md.j2", **names) for path, name in _PAGES.items()}
     # The pack can be fetched through the client's link, which shows no costs.
-    texts["report.html"] = report.page(templates, session.engagement, session.journal.blob, costs=False)
+    texts["report.html"] = report.page(templates, session.engagement, session.journal.blobs.read, costs=False)
     if runbook:
         texts["RUNBOOK.md"] = templates.render("delivery/runbook.md.j2", **names, text=decode(runbook) or "")
     return {path: text.encode(errors="replace") for path, text in texts.items()} | kept
@@ -88,7 +88,7 @@ def _evidence_files(session: Session, engagement: Engagement, delivery: Delivery
     for path, blob in _evidence_blobs(engagement, delivery):
         try:
             if blob:
-                files[f"evidence/{path}"] = session.journal.blob(blob)
+                files[f"evidence/{path}"] = session.journal.blobs.read(blob)
         except Damaged:
             lost.append(f"evidence/{path}")
     return files, lost

@@ -67,7 +67,7 @@ def _try_it(context: Context, slug: str, code: Candidate, agrees: Agrees) -> boo
         return status == "failed"
     steps, output = follow(session, runbook, code.archive)
     with open_to_edit(context, slug) as recording:
-        printed = recording.journal.stage(output.encode(errors="replace")) if output else None
+        printed = recording.journal.blobs.stage(output.encode(errors="replace")) if output else None
         test = RunbookFollowed(blob=blob, commit=code.commit, steps=steps, output=printed)
         recording.record(test)
     return deliveries.status_of_test(test) == "failed"

@@ -40,7 +40,7 @@ def recheck(session: Session, repo: Repo, commit: str) -> None:
                 tree=tree,
                 passed=run.result.passed,
                 summary=test_results.describe(run.result),
-                output=recording.journal.stage(run.output.encode()) if run.output else None,
+                output=recording.journal.blobs.stage(run.output.encode()) if run.output else None,
             )
             for item, run in runs.items()
         ]

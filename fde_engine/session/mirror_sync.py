@@ -127,7 +127,7 @@ def push(session: Session, mirror: Mirror) -> Transfer:
 def pull(session: Session, mirror: Mirror, merging: bool) -> Transfer:
     """Bring the mirror up to date. An edited file is merged if `merging`, and otherwise left alone."""
     state = session.state
-    session.journal.fetch(blob for path, blob in state.blobs().items() if blob != mirror.base.get(path))
+    session.journal.blobs.fetch(blob for path, blob in state.blobs().items() if blob != mirror.base.get(path))
     local = edits(session, mirror)
     moved, skipped = [], []
     for path in _in_pull_order(state):

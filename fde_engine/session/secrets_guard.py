@@ -57,7 +57,7 @@ class Guard:
         self.check_text(
             "The name of the agent or its model", well_formed(signature).encode(), partial(_quotable, journal)
         )
-        self.check_facts(admitted, journal.blob, journal)
+        self.check_facts(admitted, journal.blobs.read, journal)
         return admitted
 
     def check_facts(self, facts: Iterable[Fact], content: Callable[[str], bytes], journal: Journal) -> None:
@@ -215,8 +215,8 @@ def _redacted(fact: Fact, journal: Journal) -> Fact:
 
     cleaned: Fact = clean(fact)
     if output := getattr(fact, "output", None):
-        text = journal.blob(output).decode(errors="replace")
-        return cleaned.model_copy(update={"output": journal.stage(clean(text).encode())})
+        text = journal.blobs.read(output).decode(errors="replace")
+        return cleaned.model_copy(update={"output": journal.blobs.stage(clean(text).encode())})
     return cleaned
 
 
@@ -236,7 +236,7 @@ def _quotable(journal: Journal, path: str = "") -> bytes:
     parts = [text.encode() for event in list(journal.events.values()) for text in _texts(event.model_dump())]
     for blob in _versions(journal, path, *DOCUMENT_PATHS):
         with suppress(Damaged):
-            parts.append(secret_patterns.with_packed(journal.blob(blob)))
+            parts.append(secret_patterns.with_packed(journal.blobs.read(blob)))
     return b"\n".join(parts)
 
 

@@ -137,7 +137,7 @@ class Session:
         return Revised(
             path=path,
             later_fields=path == AUTHORED["plan"].path and self._has_later_fields(data or b""),
-            blob=None if data is None else self.journal.stage(data),
+            blob=None if data is None else self.journal.blobs.stage(data),
             replaces=self.tips(path) if replaces is None else replaces,
             origin=origin,
             conflict=in_conflict(path, data),
@@ -151,7 +151,7 @@ class Session:
         return self.blob(self.state.blob(path))
 
     def blob(self, blob: str | None) -> bytes | None:
-        return self.journal.blob(blob) if blob else None
+        return self.journal.blobs.read(blob) if blob else None
 
     def text(self, path: str) -> str:
         return (self.content(path) or b"").decode(errors="replace")
@@ -217,10 +217,10 @@ class Session:
         return not all(repo.contains(repo.recent_head, commit) for commit in new)
 
     def _without_redacted_texts(self, facts: tuple[Fact, ...]) -> tuple[Fact, ...]:
-        rewriter = Rewriter(self.journal.erasers, self.journal.blob)
+        rewriter = Rewriter(self.journal.erasers, self.journal.blobs.read)
         clean = tuple(rewriter.facts(facts))
         for data in rewriter.blobs.values():
-            self.journal.stage(data)
+            self.journal.blobs.stage(data)
         if clean != facts:
             self.context.warn_once(f"A text that was removed from '{self.slug}' came up again. It is stored as {MARK}.")
         return clean
@@ -244,7 +244,7 @@ class Session:
     def _earlier_text(self, blob: str) -> str:
         """An old version that cannot be read only means that nothing can be shown to be the same as it."""
         try:
-            return self.journal.blob(blob).decode(errors="replace")
+            return self.journal.blobs.read(blob).decode(errors="replace")
         except (Damaged, Unreachable):
             return ""
 
@@ -265,7 +265,7 @@ class Session:
     def _note_view(self, path: str, data: bytes | None) -> None:
         self.views[path] = data
         if data is not None:
-            self.journal.remember(data)
+            self.journal.blobs.remember(data)
 
     @cached_property
     def _folds_names(self) -> bool:

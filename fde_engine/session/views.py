@@ -136,7 +136,7 @@ def write_copies(session: Session, folder: Path, paths: Iterable[str]) -> None:
 
 def _outdated(session: Session) -> dict[str, bytes | None]:
     """What to write in place of each view that is out of date and may be replaced. None deletes it."""
-    session.journal.fetch(blob for path in session.views if (blob := session.state.blob(path)))
+    session.journal.blobs.fetch(blob for path in session.views if (blob := session.state.blob(path)))
     changed = {}
     for path, found in session.views.items():
         wanted = view(session, path)

@@ -30,10 +30,10 @@ def record_run(store, names):
     journal.read(journal.listing())
     tests = {"format": 1, "tests": [["t.py::adds", "passed", "t.py"], ["t.py::counts", "failed", "t.py"]]}
     run = ev.TestsRun(
-        runners=("pytest",), passed=1, failed=1, skipped=0, names=journal.stage(json.dumps(tests).encode())
+        runners=("pytest",), passed=1, failed=1, skipped=0, names=journal.blobs.stage(json.dumps(tests).encode())
     )
-    files = tuple(ev.Artifact(name=name, blob=journal.stage(name.encode()), size=len(name)) for name in names)
-    output = journal.stage(b"assert 1 == 2\n")
+    files = tuple(ev.Artifact(name=name, blob=journal.blobs.stage(name.encode()), size=len(name)) for name in names)
+    output = journal.blobs.stage(b"assert 1 == 2\n")
     result = ev.ResultRecorded(
         item="V1",
         item_hash="",
@@ -47,7 +47,7 @@ def record_run(store, names):
         tests=run,
         artifacts=files,
     )
-    weakened = ev.TestsWeakened(commit="a" * 40, files=("t.py",), reasons=(), diff=journal.stage(b"-assert"))
+    weakened = ev.TestsWeakened(commit="a" * 40, files=("t.py",), reasons=(), diff=journal.blobs.stage(b"-assert"))
     journal.append("ada", [result, weakened])
     return [run.names, weakened.diff, *(file.blob for file in files)]
 

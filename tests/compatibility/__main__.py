@@ -21,7 +21,7 @@ HERE = Path(__file__).parent
 
 def evidence_of_tests(journal):
     commit, test = "0" * 40, ["test_till.py::test_total", "passed", "test_till.py"]
-    names = journal.stage(json.dumps({"format": 1, "tests": [test]}).encode())
+    names = journal.blobs.stage(json.dumps({"format": 1, "tests": [test]}).encode())
     tests = ev.TestsRun(runners=("pytest",), passed=1, failed=0, skipped=0, names=names)
     return [
         ev.BaselineRecorded(item="V1", command="pytest", commit=commit, failed=("test_till.py::test_refund",)),
@@ -29,7 +29,7 @@ def evidence_of_tests(journal):
             item="M1", item_hash="", covers={}, passed=True, commit=commit, tree="", tests=tests, by_suite="V1"
         ),
         ev.TestsWeakened(
-            commit=commit, files=("test_till.py",), reasons=("It failed.",), diff=journal.stage(b"-6\n+3\n")
+            commit=commit, files=("test_till.py",), reasons=("It failed.",), diff=journal.blobs.stage(b"-6\n+3\n")
         ),
     ]
 

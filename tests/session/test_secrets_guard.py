@@ -52,7 +52,7 @@ def test_the_ways_round_the_guard_are_few_and_named():
         "actions/redact.py",
         "session/removal/finish_redaction.py",
     }
-    assert users("journal.put_and_read_back") == {"session/code/saved_code.py"}
+    assert users("journal.blobs.put_and_read_back") == {"session/code/saved_code.py"}
     assert users("journal.store") == {"store/journal/repair.py"}
 
 
@@ -68,7 +68,7 @@ def test_a_new_kind_of_fact_is_checked_to_any_depth(guarded):
         blob: str | None = None
 
     journal = guarded.open_journal("acme")
-    for fact in (Uploaded(notes={"a": ("fine", KEY)}), Uploaded(blob=journal.stage(KEY.encode()))):
+    for fact in (Uploaded(notes={"a": ("fine", KEY)}), Uploaded(blob=journal.blobs.stage(KEY.encode()))):
         with pytest.raises(Secret):
             Guard().admit(journal, [fact], "ada")
 
@@ -87,11 +87,11 @@ def test_a_new_kind_of_write_is_checked_unless_it_quotes_what_is_stored(guarded)
 def test_what_the_engine_captured_is_redacted_and_never_refused(guarded, text):
     journal = guarded.open_journal("acme")
     facts = [
-        ev.AttemptEnded(attempt="a", outcome="failed", detail=text, output=journal.stage(text.encode())),
+        ev.AttemptEnded(attempt="a", outcome="failed", detail=text, output=journal.blobs.stage(text.encode())),
         ev.LessonsRecalled(lessons=(ev.Lesson(title="From the playbook", text=text),)),
     ]
     ended, recalled = Guard().admit(journal, facts, "ada")
-    for kept in (ended.detail, journal.blob(ended.output).decode(), recalled.lessons[0].text):
+    for kept in (ended.detail, journal.blobs.read(ended.output).decode(), recalled.lessons[0].text):
         assert "[redacted]" in kept
 
 

@@ -115,7 +115,7 @@ def test_a_path_from_the_store_cannot_leave_the_mirror(fde, other, store, shared
     paths = ["../../../outside/a", f"{outside}/b", "linked/c", ".git/hooks/d"]
     journal = Journal(FolderStore(store), "acme")
     journal.read(journal.listing())
-    journal.append("forger", [Revised(path=path, blob=journal.stage(b"x")) for path in paths])
+    journal.append("forger", [Revised(path=path, blob=journal.blobs.stage(b"x")) for path in paths])
     assert other.json("sync", "acme", "pull")["skipped"] == sorted(paths)
     assert list(outside.iterdir()) == []
     assert not (other.folder / "fde/acme/.git").exists()

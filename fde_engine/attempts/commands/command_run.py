@@ -42,7 +42,7 @@ class CommandRun(NamedTuple):
 
     def recorded(self, session: Session, **changes: object) -> ResultRecorded:
         """The result as a fact, with its output, its tests' names and its files staged beside it."""
-        stage = session.journal.stage
+        stage = session.journal.blobs.stage
         changes["output"] = stage(self.output.encode()) if self.output else None
         changes["artifacts"] = tuple(
             Artifact(name=name, blob=stage(data), size=len(data)) for name, data in self.artifacts

@@ -105,7 +105,7 @@ def submit(session: Session, attempt: Attempt, work: Work) -> None:
         attempt=attempt.id,
         commit=work.commit,
         usage=report.usage,
-        output=session.journal.stage(report.output.encode()) if report.output else None,
+        output=session.journal.blobs.stage(report.output.encode()) if report.output else None,
         note=report.cause,
     )
     session.record(submitted)

@@ -26,7 +26,8 @@ class Weakened(NamedTuple):
     diff: str
 
     def recorded(self, session: Session) -> TestsWeakened:
-        return self.fact.model_copy(update={"diff": session.journal.stage(self.diff.encode()) if self.diff else None})
+        diff = session.journal.blobs.stage(self.diff.encode()) if self.diff else None
+        return self.fact.model_copy(update={"diff": diff})
 
 
 def examine(session: Session, repo: Repo, commit: str, runs: Runs) -> tuple[Runs, list[Weakened]]:

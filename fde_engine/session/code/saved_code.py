@@ -95,7 +95,7 @@ def saving(session: Session, repo: Repo, commit: str, address: str = "") -> list
     bundle = session.context.guard.bundle(repo, commit, stored, inherited)
     blob = None
     if bundle:
-        blob = session.journal.put_and_read_back(bundle)
+        blob = session.journal.blobs.put_and_read_back(bundle)
         bundles.verify(repo, bundle)
     tree, root = repo.code_tree(commit), repo.root_of(commit, {head.commit: head.root for head in state.heads})
     return [
@@ -129,9 +129,9 @@ def restore(session: Session, repo: Repo) -> None:
         raise Damaged("missing", "The store's copy of the code was lost.", remedy)
     present = repo.present([head.commit for head in saved])
     wanted = [head.bundle for head in saved if head.bundle and head.commit not in present]
-    session.journal.fetch(wanted)
+    session.journal.blobs.fetch(wanted)
     for blob in wanted:
-        bundles.unpack(repo, session.journal.blob(blob))
+        bundles.unpack(repo, session.journal.blobs.read(blob))
 
 
 def _fetch_from_remotes(session: Session, repo: Repo) -> None:

@@ -58,7 +58,7 @@ def cut_from(session: Session, path: str, whole: bytes, blob: str) -> str | None
         for key, revision in later:
             if revision.origin != "outside" or not revision.blob:
                 break
-            if not is_start_of(session.journal.blob(revision.blob), whole):
+            if not is_start_of(session.journal.blobs.read(revision.blob), whole):
                 break
             cut = key
     return cut

@@ -141,6 +141,6 @@ def _is_half_of_a_sibling(session: Session, tip: Revised) -> bool:
     """A view that was read while it was still arriving, and ahead of its event, was imported as an outside edit."""
     if tip.origin != "outside" or not tip.blob:
         return False
-    part = session.journal.blob(tip.blob)
+    part = session.journal.blobs.read(tip.blob)
     siblings = [other for other in session.state.files[tip.path].tips.values() if other.blob != tip.blob]
     return any(half_written.is_start_of(part, session.blob(other.blob) or b"") for other in siblings)

@@ -20,7 +20,7 @@ from fde_engine.store.protocol import walk
 def finish_redaction(session: Session, erasers: Sequence[Eraser]) -> None:
     """The session is out of date afterwards."""
     journal, store = session.journal, session.store.unguarded
-    rewriter = Rewriter(erasers, journal.blob_or_forwarded)
+    rewriter = Rewriter(erasers, journal.blobs.read_or_forwarded)
     old_packs = packs.all_names(journal.raw) if store.cache else set()
     journal.receive_rewritten(rewriter.events(journal.events, journal.successors), rewriter.blobs)
 
@@ -94,8 +94,8 @@ def _remove_old_blobs(session: Session, erasers: Sequence[Eraser], replaced: dic
 
     def remove(blob: str) -> None:
         if blob in became:
-            store.write(journal.forwarding_path(blob), became[blob].encode())
-        store.delete(journal.blob_path(blob))
+            store.write(journal.blobs.forwarding_path(blob), became[blob].encode())
+        store.delete(journal.blobs.path(blob))
 
     store.each(remove, sorted({*became, *strays} - journal.all_blobs))
 
@@ -104,7 +104,7 @@ def _stray_blobs(session: Session, erasers: Sequence[Eraser], known: Collection[
     """Blobs that hold a text and that no event names, such as those of a write that was cut short."""
     journal, store = session.journal, session.store
     unnamed = sorted(store.listing(f"{journal.root}/blobs").files.keys() - journal.all_blobs - set(known))
-    for blob, data in zip(unnamed, store.each(store.read, map(journal.blob_path, unnamed)), strict=True):
+    for blob, data in zip(unnamed, store.each(store.read, map(journal.blobs.path, unnamed)), strict=True):
         if data and any(eraser.forms_in(data) for eraser in erasers):
             yield blob, data
 

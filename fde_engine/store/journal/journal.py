@@ -1,18 +1,16 @@
-"""One engagement's events and blobs. Nothing here is ever overwritten, so nothing here needs a lock."""
+"""One engagement's events. Nothing here is ever overwritten, so nothing here needs a lock."""
 
 import os
-import re
 import time
 from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 
 from fde_engine.engagement.event import Event
 from fde_engine.engagement.facts import AttemptStarted, Fact, PhaseEntered, Redacted, Started
-from fde_engine.errors import Damaged, FdeError, Unreachable
-from fde_engine.hashing import blob_id
-from fde_engine.remedies import do
+from fde_engine.errors import FdeError
 from fde_engine.store import batching
 from fde_engine.store.journal import codec, packs
+from fde_engine.store.journal.blobs import Blobs
 from fde_engine.store.journal.cache import Cache
 from fde_engine.store.journal.codec import Fault
 from fde_engine.store.journal.eraser import Eraser
@@ -22,7 +20,6 @@ from fde_engine.store.protocol import Listing, Store
 # Two of these that are made at once would contest each other.
 _EXCLUSIVE = (Started, PhaseEntered, AttemptStarted)
 
-_BLOB = re.compile(r"[0-9a-f]{64}")
 _DELETION = "deleting"  # The file that stands among the events while `delete` is at work.
 FRESH_SECONDS = 2.0  # After this long, a writer checks that the journal which it read is still the store's.
 
@@ -41,16 +38,15 @@ class Journal:
         self._read_at = time.monotonic()
         self._cache = Cache(store.cache and store.cache / "journals" / slug)
         self._listed: dict[str, str] = {}
-        self._blobs: dict[str, bytes] = {}
-        self._staged: set[str] = set()
+        self.blobs = Blobs(store, slug, self._cache, self._require_stored)
         self.is_saved = True  # Otherwise new events stay in memory, for a reader who may not write to the store.
 
     def copy(self) -> "Journal":
         """A journal with the same events. The blobs that it goes on to read are let go with it."""
         twin = Journal(self.store, self.slug)
         twin.events, twin.raw, twin.faults = dict(self.events), dict(self.raw), dict(self.faults)
-        twin._listed, twin._blobs = dict(self._listed), dict(self._blobs)
-        twin.successors, twin._read_at = dict(self.successors), self._read_at
+        twin._listed, twin.successors, twin._read_at = dict(self._listed), dict(self.successors), self._read_at
+        twin.blobs.take_from(self.blobs)
         return twin
 
     def listing(self) -> Listing:
@@ -58,13 +54,6 @@ class Journal:
 
     def event_path(self, name: str) -> str:
         return f"{self.root}/events/{name}.json"
-
-    def blob_path(self, blob: str) -> str:
-        return f"{self.root}/blobs/{blob}"
-
-    def forwarding_path(self, blob: str) -> str:
-        """Where a redaction that removes a blob leaves the name of what it became."""
-        return f"{self.root}/forwarded/{blob}"
 
     def read_cache(self) -> None:
         for name in self._cache.names("events"):
@@ -119,13 +108,11 @@ class Journal:
     @property
     def erasers(self) -> list[Eraser]:
         """One for each redaction, in the order in which they were made."""
-        events = [self.events[name] for name in sorted(self.events) if self.events[name].requires]
-        found = {fact.id: fact for event in events for fact in event.facts if isinstance(fact, Redacted)}
-        return [Eraser(redaction) for redaction in found.values()]
+        return [Eraser(redaction) for redaction in self._redactions_by_id().values()]
 
     @property
     def redactions(self) -> tuple[str, ...]:
-        return tuple(sorted(eraser.redaction.id for eraser in self.erasers))
+        return tuple(sorted(self._redactions_by_id()))
 
     @property
     def is_rewritten(self) -> bool:
@@ -145,7 +132,7 @@ class Journal:
 
     def check_not_redacted(self, blob: str) -> None:
         """A redaction that the listing does not show yet may have taken a blob, which is then no damage."""
-        if self.is_rewritten and self.store.read(self.forwarding_path(blob)):
+        if self.is_rewritten and self.store.read(self.blobs.forwarding_path(blob)):
             raise self._removed_meanwhile()
 
     def clear_cache(self) -> None:
@@ -178,16 +165,14 @@ class Journal:
         if not self.is_saved:
             self._take(name, data)
             return
-        needed = self._staged.intersection(event.all_blobs)
-        self.store.each(self._put, needed)
-        self._staged -= needed
+        self.blobs.write_staged(event.all_blobs)
         self.store.write(self.event_path(name), data)
         self._keep(name, data)
 
     def receive(self, events: Mapping[str, bytes], blobs: Mapping[str, bytes]) -> None:
         """Write events and blobs, by name, that another copy of this journal holds."""
         batching.insist_on(self.store, f"{self.root}/", f"'{self.slug}'")
-        self.store.each(lambda blob: self.store.write(self.blob_path(blob), blobs[blob]), sorted(blobs))
+        self.store.each(lambda blob: self.store.write(self.blobs.path(blob), blobs[blob]), sorted(blobs))
         names = sorted(events)
         # The first event goes alone, so that a copy which is cut short is known by it and can be repeated.
         for batch in (names[:1], names[1:]):
@@ -208,54 +193,9 @@ class Journal:
         self._listed |= dict.fromkeys(made, "")
         return {f"{self.root}/events/{name}": data for name, data in made.items()}
 
-    def stage(self, data: bytes) -> str:
-        """Hold content for the event that will name it, and return its name."""
-        blob = self.remember(data)
-        self._staged.add(blob)
-        return blob
-
-    def remember(self, data: bytes) -> str:
-        """Note content met elsewhere, to save fetching it."""
-        blob = blob_id(data)
-        self._blobs[blob] = data
-        return blob
-
-    def put_and_read_back(self, data: bytes) -> str:
-        """Write a blob and check that it reads back, since the store may soon hold its only copy."""
-        blob = blob_id(data)
-        self.store.write(self.blob_path(blob), data)
-        if self.store.read(self.blob_path(blob)) != data:
-            message = f"The store took {self.blob_path(blob)}, but does not give the same bytes back."
-            raise Unreachable(message, "Nothing counts as saved. Try again.")
-        return blob
-
-    def blob(self, blob: str) -> bytes:
-        if blob not in self._blobs:
-            data = self._cache.get("blobs", blob)
-            if data is None or blob_id(data) != blob:
-                data = self.store.read(self.blob_path(blob))
-            if data is None or blob_id(data) != blob:
-                self._require_stored()  # Content that went with its journal is no damage.
-                state = "missing" if data is None else "corrupt"
-                raise Damaged(state, f"{self.blob_path(blob)} is {state}.", do("doctor", self.slug))
-            self._blobs[blob] = data
-        if blob not in self._staged:  # What is staged may yet be refused, or have a text removed from it.
-            self._cache.put("blobs", blob, self._blobs[blob])
-        return self._blobs[blob]
-
-    def blob_or_forwarded(self, blob: str) -> bytes:
-        """For an event that a redaction had not seen when it removed the event's content."""
-        try:
-            return self.blob(blob)
-        except Damaged:
-            became = (self.store.read(self.forwarding_path(blob)) or b"").decode(errors="replace")
-            if not _BLOB.fullmatch(became) or became == blob:
-                raise
-        return self.blob_or_forwarded(became)
-
-    def fetch(self, blobs: Iterable[str]) -> None:
-        """Get several blobs at once, ahead of their use."""
-        self.store.each(self.blob, set(blobs) - self._blobs.keys())
+    def _redactions_by_id(self) -> dict[str, Redacted]:
+        events = [self.events[name] for name in sorted(self.events) if self.events[name].requires]
+        return {fact.id: fact for event in events for fact in event.facts if isinstance(fact, Redacted)}
 
     def _require_stored(self) -> None:
         if not (self.events and self.is_saved):
@@ -303,10 +243,6 @@ class Journal:
                 self.faults[name] = Fault("corrupt", f"The event {name} is corrupt: its bytes do not match its name.")
             else:
                 self._keep(name, data)
-
-    def _put(self, blob: str) -> None:
-        self.store.write(self.blob_path(blob), self._blobs[blob])
-        self._cache.put("blobs", blob, self._blobs[blob])
 
     def _read_listed(self, file: str) -> bytes | None:
         return self.store.read(f"{self.root}/events/{file}", self._listed.get(file, ""))

@@ -17,7 +17,7 @@ def repair(journal: Journal) -> Repair:
     blobs, lost = {}, set()
     for blob in _damaged_blobs(journal):
         try:
-            blobs[blob] = journal.blob(blob)
+            blobs[blob] = journal.blobs.read(blob)
         except Damaged:
             lost.add(blob)
     journal.receive(events, blobs)
@@ -38,7 +38,7 @@ def _damaged_blobs(journal: Journal) -> list[str]:
     versions = journal.store.listing(f"{journal.root}/blobs").files
 
     def is_whole(blob: str) -> bool:
-        data = journal.store.read(journal.blob_path(blob), versions.get(blob, ""))
+        data = journal.store.read(journal.blobs.path(blob), versions.get(blob, ""))
         return data is not None and blob_id(data) == blob
 
     blobs = sorted({blob for event in journal.events.values() for blob in event.all_blobs})

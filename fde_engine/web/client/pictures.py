@@ -24,7 +24,7 @@ def _picture(visit: Visit, blob: str) -> Download | None:
     if blob not in kept and blob not in state.blobs().values():
         return None
     try:
-        data = visit.session.journal.blob(blob)
+        data = visit.session.journal.blobs.read(blob)
     except (Damaged, Unreachable):
         return None
     media_type = media_type_of(data)
